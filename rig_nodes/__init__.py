@@ -1,0 +1,1 @@
+"""A full-body physics player for VR."""

@@ -1,0 +1,33 @@
+"""What is known about a person's size."""
+
+from dataclasses import dataclass
+
+DEFAULT_HEIGHT_M = 1.75
+DEFAULT_MASS_KG = 65.0
+EYE_HEIGHT_PER_HEIGHT = 0.936
+ARM_LENGTH_PER_HEIGHT = 0.332
+
+
+@dataclass(frozen=True)
+class Measurements:
+    height_m: float = DEFAULT_HEIGHT_M
+    mass_kg: float = DEFAULT_MASS_KG
+    arm_length_m: float | None = None
+    """Shoulder joint to wrist. None takes it from the height."""
+
+    floor_offset_m: float = 0.0
+    """Added to tracked heights to make them heights above the real floor."""
+
+    @property
+    def eye_height_m(self) -> float:
+        return EYE_HEIGHT_PER_HEIGHT * self.height_m
+
+    @property
+    def shoulder_to_wrist_m(self) -> float:
+        return self.arm_length_m or ARM_LENGTH_PER_HEIGHT * self.height_m
+
+
+def measurements_from_eye_height(standing_eye_height_m: float) -> Measurements:
+    """A person of the default build, from nothing but how high their headset stands."""
+    height_m = standing_eye_height_m / EYE_HEIGHT_PER_HEIGHT
+    return Measurements(height_m, DEFAULT_MASS_KG * (height_m / DEFAULT_HEIGHT_M) ** 2)

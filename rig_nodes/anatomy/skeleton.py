@@ -1,0 +1,82 @@
+"""One person's whole anatomy, and where its segments are for given joint angles."""
+
+from collections.abc import Sequence
+
+from rig_nodes.anatomy.joints import HINGES, SIDES
+from rig_nodes.anatomy.measurements import DEFAULT_MASS_KG, Measurements
+from rig_nodes.anatomy.proportions import proportions_of
+from rig_nodes.anatomy.segments import (
+    HANDS,
+    HEAD,
+    PELVIS,
+    SEGMENT_INDEX,
+    SEGMENT_NAMES,
+    segments_of,
+)
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+SEGMENT_HINGES = tuple(
+    tuple(index for index, hinge in enumerate(HINGES) if hinge.segment == name)
+    for name in SEGMENT_NAMES
+)
+"""For each segment, the hinges between it and its parent, in order."""
+
+_SEGMENT_AT_JOINT = {
+    "shoulder": "upper_arm",
+    "elbow": "forearm",
+    "wrist": "hand",
+    "hip": "thigh",
+    "knee": "shank",
+    "ankle": "foot",
+}
+_LANDMARK_SEGMENTS = {
+    f"{side}_{joint}": SEGMENT_INDEX[f"{side}_{segment}"]
+    for side in SIDES
+    for joint, segment in _SEGMENT_AT_JOINT.items()
+}
+LANDMARK_NAMES = ("pelvis", "neck", *_LANDMARK_SEGMENTS)
+
+
+class Skeleton:
+    def __init__(self, measurements: Measurements) -> None:
+        self.measurements = measurements
+        self.proportions = proportions_of(measurements)
+        self.segments = segments_of(measurements, self.proportions)
+        self.cap_scale = measurements.mass_kg / DEFAULT_MASS_KG
+        """Multiplies the caps of the joint table."""
+
+    def segment_poses(self, pelvis: Pose, angles_rad: Sequence[float]) -> list[Pose]:
+        """Forward kinematics. Given the upper body's angles alone, it leaves out the legs."""
+        poses = [pelvis]
+        for segment, hinges in zip(self.segments[1:], SEGMENT_HINGES[1:], strict=True):
+            if segment.parent is None or hinges[-1] >= len(angles_rad):
+                break
+            parent = poses[SEGMENT_INDEX[segment.parent]]
+            rotation = parent.rotation
+            for index in hinges:
+                turn = quat.about(HINGES[index].axis, angles_rad[index])
+                rotation = quat.multiply(rotation, turn)
+            poses.append(Pose(parent.apply(segment.origin_in_parent), rotation))
+        return poses
+
+    def eyes(self, segments: Sequence[Pose]) -> Pose:
+        """The head frame of tracking: between the eyes, x along the gaze."""
+        head = segments[HEAD]
+        return Pose(head.apply(self.proportions.eyes_in_head), head.rotation)
+
+    def grip(self, segments: Sequence[Pose], side: int) -> Pose:
+        """The hand frame of tracking: the centre of the fist."""
+        return segments[HANDS[side]].compose(self.proportions.hand_from_grip)
+
+
+def landmarks(segments: Sequence[Pose]) -> dict[str, Vec3]:
+    """Joint centres by name. Those of segments that are not given are left out."""
+    points = {
+        name: segments[index].position
+        for name, index in _LANDMARK_SEGMENTS.items()
+        if index < len(segments)
+    }
+    neck = vec.lerp(points["left_shoulder"], points["right_shoulder"], 0.5)
+    return {"pelvis": segments[PELVIS].position, "neck": neck, **points}

@@ -1,0 +1,103 @@
+"""The skeleton as plain URDF, for the engine, the controller's model and ROS tools alike."""
+
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from rig_nodes.anatomy.joints import HINGES, Hinge
+from rig_nodes.anatomy.skeleton import SEGMENT_HINGES, Skeleton
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Box, Capsule, Shape
+from rig_nodes.spatial.vec import Vec3
+
+MAX_JOINT_SPEED_RAD_S = 60.0
+
+# The links inside a ball joint stand for nothing, but engines take a massless link as fixed.
+_SPACER_MASS_KG = 1e-4
+_SPACER_INERTIA_KG_M2 = 1e-6
+
+
+def urdf_tree(skeleton: Skeleton) -> Element:
+    robot = Element("robot", name="ragdoll")
+    for segment, hinges in zip(skeleton.segments, SEGMENT_HINGES, strict=True):
+        parent, origin = segment.parent or "", segment.origin_in_parent
+        for index in hinges:
+            hinge = HINGES[index]
+            child = segment.name if index == hinges[-1] else f"{hinge.name}_link"
+            _add_hinge(robot, hinge, parent, child, origin, skeleton.cap_scale)
+            if child != segment.name:
+                add_spacer_link(robot, child)
+            parent, origin = child, vec.ZERO
+        link = _add_link(
+            robot, segment.name, segment.mass_kg, segment.centre_of_mass, segment.inertia_kg_m2
+        )
+        for shape in segment.colliders:
+            _add_collider(link, shape)
+    return robot
+
+
+def urdf_text(robot: Element) -> str:
+    # pybullet cannot read a long document on one line.
+    indent(robot)
+    return tostring(robot, encoding="unicode")
+
+
+def add_spacer_link(robot: Element, name: str) -> None:
+    inertia = _SPACER_INERTIA_KG_M2
+    _add_link(robot, name, _SPACER_MASS_KG, vec.ZERO, (inertia, inertia, inertia))
+
+
+def add_joint(robot: Element, name: str, kind: str, parent: str, child: str, axis: Vec3) -> Element:
+    joint = SubElement(robot, "joint", name=name, type=kind)
+    SubElement(joint, "parent", link=parent)
+    SubElement(joint, "child", link=child)
+    SubElement(joint, "axis", xyz=_numbers(axis))
+    return joint
+
+
+def _add_hinge(
+    robot: Element, hinge: Hinge, parent: str, child: str, origin: Vec3, cap_scale: float
+) -> None:
+    joint = add_joint(robot, hinge.name, "revolute", parent, child, hinge.axis)
+    _add_origin(joint, Pose(origin))
+    SubElement(
+        joint,
+        "limit",
+        lower=repr(hinge.lower_rad),
+        upper=repr(hinge.upper_rad),
+        effort=repr(cap_scale * max(hinge.negative_cap_nm, hinge.positive_cap_nm)),
+        velocity=repr(MAX_JOINT_SPEED_RAD_S),
+    )
+
+
+def _add_link(robot: Element, name: str, mass_kg: float, centre: Vec3, inertia: Vec3) -> Element:
+    link = SubElement(robot, "link", name=name)
+    inertial = SubElement(link, "inertial")
+    _add_origin(inertial, Pose(centre))
+    SubElement(inertial, "mass", value=repr(mass_kg))
+    ixx, iyy, izz = map(repr, inertia)
+    SubElement(inertial, "inertia", ixx=ixx, iyy=iyy, izz=izz, ixy="0", ixz="0", iyz="0")
+    return link
+
+
+def _add_collider(link: Element, shape: Shape) -> None:
+    def add(pose: Pose, kind: str, **size: str) -> None:
+        collision = SubElement(link, "collision")
+        _add_origin(collision, pose)
+        SubElement(SubElement(collision, "geometry"), kind, size)
+
+    if isinstance(shape, Box):
+        add(shape.pose, "box", size=_numbers(vec.scale(shape.half_extents_m, 2.0)))
+    elif isinstance(shape, Capsule):
+        add(shape.pose, "capsule", radius=repr(shape.radius_m), length=repr(shape.shaft_m))
+    else:
+        raise TypeError(f"a segment cannot have a {type(shape).__name__} as its collider")
+
+
+def _add_origin(element: Element, pose: Pose) -> None:
+    rpy = quat.to_euler(pose.rotation)
+    SubElement(element, "origin", xyz=_numbers(pose.position), rpy=_numbers(rpy))
+
+
+def _numbers(values: Iterable[float]) -> str:
+    return " ".join(map(repr, values))

@@ -1,0 +1,1 @@
+"""Controls, support, the room's place in the world, and gait."""

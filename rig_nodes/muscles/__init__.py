@@ -1,0 +1,1 @@
+"""Capped muscle commands that make the ragdoll match its targets."""

@@ -1,0 +1,1 @@
+"""Pictures of the simulated body. The only importer of OpenGL."""

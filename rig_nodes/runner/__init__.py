@@ -1,0 +1,1 @@
+"""The embedded runner, plugins, traces and trials."""

@@ -1,0 +1,69 @@
+"""Everything that decides a run apart from its tracking, and the stages that it names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+from pydantic import ValidationError
+
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.errors import InputError, unknown_name
+from rig_nodes.scene.model import ENDLESS_FLOOR, Scene
+from rig_nodes.signals.stages import Settings, Setup
+
+DEFAULT_PLUGINS = {
+    "true_body": "default",
+    "ground_control": "default",
+    "muscle_controller": "default",
+    "engine": "pybullet",
+    "renderer": "opengl",
+}
+"""By role. A role is also the setting that picks its plugin from `rig_nodes.<role>`."""
+
+
+@cache
+def load_plugin(role: str, name: str) -> Any:
+    """What an installed package offers under that name in the role's entry-point group."""
+    offered = entry_points(group=f"rig_nodes.{role}")
+    if name not in offered.names:
+        raise unknown_name(f"{role} plugin", name, offered.names)
+    return offered[name].load()
+
+
+@dataclass(frozen=True)
+class RigConfig:
+    """Picklable, so that it can be handed to another process."""
+
+    measurements: Measurements = field(default_factory=Measurements)
+    scene: Scene = ENDLESS_FLOOR
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """By flat name. Values may be text, as typed on the command line."""
+
+    def check_settings(self) -> None:
+        """Raise an InputError for a name that no stage has, or a value that its stage refuses."""
+        known = set(DEFAULT_PLUGINS)
+        for role in DEFAULT_PLUGINS:
+            known.update(type(self.stage_settings(role)).model_fields)
+        for name in self.settings:
+            if name not in known:
+                raise unknown_name("setting", name, known)
+
+    def stage_class(self, role: str) -> Any:
+        return load_plugin(role, str(self.settings.get(role, DEFAULT_PLUGINS[role])))
+
+    def stage_settings(self, role: str) -> Settings:
+        settings_type: type[Settings] = self.stage_class(role).settings_type
+        own = {k: v for k, v in self.settings.items() if k in settings_type.model_fields}
+        try:
+            return settings_type.model_validate(own)
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = first["msg"].removeprefix("Input ")
+            raise InputError(f'setting {first["loc"][0]} is "{first["input"]}"; {cause}') from None
+
+    def build_stage(self, role: str) -> Any:
+        setup = Setup(Skeleton(self.measurements), self.scene)
+        return self.stage_class(role)(setup, self.stage_settings(role))

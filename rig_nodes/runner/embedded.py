@@ -1,0 +1,66 @@
+"""The whole rig in one process, with no ROS."""
+
+from collections.abc import Iterable, Iterator
+from types import TracebackType
+from typing import NamedTuple
+
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stages import GroundStage, MuscleStage, PhysicsStage, TrueBodyStage
+from rig_nodes.signals.tracking import Tracking
+from rig_nodes.spatial.vec import Vec3
+
+
+class Tick(NamedTuple):
+    """What went in and what came out on one tick."""
+
+    tracking: Tracking
+    target: BodyTarget
+    state: BodyState
+
+
+class Rig:
+    """One player in one world. Give `step` the tracking of tick 0, 1, 2 and so on."""
+
+    def __init__(self, config: RigConfig | None = None) -> None:
+        config = config or RigConfig()
+        config.check_settings()
+        self._true_body: TrueBodyStage = config.build_stage("true_body")
+        self._ground: GroundStage = config.build_stage("ground_control")
+        self._muscles: MuscleStage = config.build_stage("muscle_controller")
+        self._physics: PhysicsStage = config.build_stage("engine")
+        self._state: BodyState | None = None
+
+    def step(self, tracking: Tracking) -> Tick:
+        target = self._true_body.step(tracking)
+        stance = self._ground.step(target, self._state)
+        command = self._muscles.step(target, stance, self._state)
+        self._state = self._physics.step(tracking.tick, self._deliver(command))
+        return Tick(tracking, target, self._state)
+
+    def play(self, ticks: Iterable[Tracking]) -> Iterator[Tick]:
+        return map(self.step, ticks)
+
+    def teleport(self, floor_point: Vec3, turn_rad: float = 0.0) -> None:
+        """On the next step, stand the body on a point of the world, turned about the vertical."""
+        self._ground.teleport(floor_point, turn_rad)
+
+    def remove_body(self, body_id: str) -> None:
+        self._physics.remove_body(body_id)
+
+    def close(self) -> None:
+        self._physics.close()
+
+    def _deliver(self, command: MuscleCommand) -> MuscleCommand:
+        """The newest command that has reached physics. In one process none is ever late."""
+        return command
+
+    def __enter__(self) -> "Rig":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self.close()

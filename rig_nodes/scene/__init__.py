@@ -1,0 +1,1 @@
+"""Scene documents as data, with no engine."""

@@ -1,0 +1,77 @@
+"""The simulated world after a tick, in the world frame."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig_nodes.signals.muscle_command import Floats
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+
+class Contact(NamedTuple):
+    """A segment that touches a scene body, or nearly does."""
+
+    segment: int
+    body: int
+    point: Vec3
+    normal: Vec3
+    """The way the segment is pushed."""
+
+    gap_m: float
+    """Negative where the two overlap."""
+
+    force_n: float
+
+
+class ProbeHit(NamedTuple):
+    body: int
+    """NO_BODY where the ray hit nothing; `point` is then its end."""
+
+    point: Vec3
+    normal: Vec3
+    velocity_m_s: Vec3
+    """Of the body, at that point."""
+
+    spin_rad_s: Vec3
+
+
+class BodyPose(NamedTuple):
+    body: int
+    """An index into the scene's bodies."""
+
+    pose: Pose
+
+
+@dataclass(frozen=True, slots=True)
+class BodyState:
+    tick: int
+    command_tick: int
+    """The command that this tick applied."""
+
+    room: Pose
+    warp: Pose
+    """The teleports and snap turns carried out so far."""
+
+    segments: tuple[Pose, ...]
+    """In the segment table's order."""
+
+    pelvis_velocity_m_s: Vec3
+    centre_of_mass: Vec3
+    angles_rad: Floats
+    velocities_rad_s: Floats
+    torques_nm: Floats
+    """All the muscle torque at each hinge, feed-forward included."""
+
+    caps_nm: Floats
+    """Each hinge's cap in the direction of its torque."""
+
+    grounded: bool
+    support_force_n: Vec3
+    contacts: tuple[Contact, ...]
+    probes: tuple[ProbeHit, ...]
+    """One for each ray that the applied command asked for."""
+
+    bodies: tuple[BodyPose, ...]
+    """Every scene body that is not static."""
+
+    removed_bodies: tuple[int, ...]

@@ -1,0 +1,36 @@
+"""Where the person's body is thought to be, in the room frame."""
+
+from dataclasses import dataclass
+
+from rig_nodes.signals.tracking import Controls
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+
+@dataclass(frozen=True, slots=True)
+class BodyTarget:
+    """`pelvis` and `angles_rad` pose the skeleton; the other poses follow from them."""
+
+    tick: int
+    pelvis: Pose
+    angles_rad: tuple[float, ...]
+    """The upper body's hinges, within their ranges, in the joint table's order."""
+
+    chest: Pose
+    head: Pose
+    """Between the eyes."""
+
+    hands: tuple[Pose, Pose]
+    """The grip poses to aim for: as tracked, or as held while tracking is lost."""
+
+    elbows_toward: tuple[Vec3, Vec3]
+    """The way each elbow points. Unlike its position, this is defined for a straight arm."""
+
+    floor_z_m: float
+    """The height in the room that should lie on the ground. A stick crouch raises it."""
+
+    room_from_steady: Pose
+    """All recentring so far: the steady frame is the room as it was before any."""
+
+    controls: tuple[Controls, Controls]
+    """Those of the same tick's tracking."""

@@ -1,0 +1,7 @@
+"""The fixed clock that every stage shares. Tick 0 is the first tracking sample."""
+
+TICK_RATE_HZ = 144
+TICK_S = 1.0 / TICK_RATE_HZ
+
+NO_TICK = -1
+"""Stands for an input that there was none of yet."""

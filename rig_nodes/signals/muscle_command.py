@@ -1,0 +1,40 @@
+"""Set-points, gains, caps and feed-forward. Physics closes the loops on its own state."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig_nodes.signals.stance import Stance
+from rig_nodes.spatial.vec import Vec3
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class MuscleCommand:
+    """Arrays hold one value for each hinge, in the joint table's order."""
+
+    tick: int
+    state_tick: int
+    """The body state that this was worked out from."""
+
+    stance: Stance
+    angles_rad: Floats
+    """To be reached by the end of the tick."""
+
+    velocities_rad_s: Floats
+    feed_forward_nm: Floats
+    negative_caps_nm: Floats
+    """Positive numbers."""
+
+    positive_caps_nm: Floats
+    correction_hz: float
+    """How quickly an error in angle is taken back."""
+
+    pelvis_velocity_m_s: Vec3
+    pelvis_spin_rad_s: Vec3
+    pelvis_force_n: Vec3
+    """The support that this motion is expected to need, in world axes."""
+
+    pelvis_torque_nm: Vec3

@@ -1,0 +1,62 @@
+"""What a stage is: a plain object with one step method, values in and values out.
+
+A stage class is called with a `Setup` and an instance of its own `settings_type`.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.scene.model import Scene
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stance import Stance
+from rig_nodes.signals.tracking import Tracking
+from rig_nodes.spatial.vec import Vec3
+
+
+class Settings(BaseModel):
+    """A stage's settings. Names are flat: one that two stages declare sets both."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+@dataclass(frozen=True)
+class Setup:
+    skeleton: Skeleton
+    scene: Scene
+
+
+class TrueBodyStage(Protocol):
+    def step(self, tracking: Tracking) -> BodyTarget: ...
+
+
+class GroundStage(Protocol):
+    def step(self, target: BodyTarget, state: BodyState | None) -> Stance:
+        """`state` is the newest there is: None before the body has been spawned."""
+
+    def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
+        """On the next step, stand the body on a point of the world, turned about the vertical."""
+
+
+class MuscleStage(Protocol):
+    def step(
+        self, target: BodyTarget, stance: Stance, state: BodyState | None
+    ) -> MuscleCommand: ...
+
+
+class PhysicsStage(Protocol):
+    def step(self, tick: int, command: MuscleCommand) -> BodyState:
+        """The first call spawns the body in the command's pose; each later one takes a step.
+
+        `command` is the newest there is, and may be older than `tick`.
+        """
+
+    def remove_body(self, body_id: str) -> None: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,53 @@
+"""How the body stands in the world: what ground control decides."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+NO_BODY = -1
+"""In place of an index into the scene's bodies."""
+
+
+class Ray(NamedTuple):
+    start: Vec3
+    end: Vec3
+
+
+class Support(NamedTuple):
+    """The limits of what may act on the pelvis from outside. All zero when not grounded."""
+
+    grounded: bool
+    ground_body: int
+    """The scene body that takes the reaction."""
+
+    ground_point: Vec3
+    max_lift_n: float
+    max_side_n: float
+    max_torque_nm: float
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    """Everything is in the world frame."""
+
+    tick: int
+    state_tick: int
+    """The body state that this was worked out from."""
+
+    room: Pose
+    warp: Pose
+    """All teleports and snap turns so far, as one motion, so that a lost message loses none."""
+
+    pelvis: Pose
+    support: Support
+    feet: tuple[Pose, Pose]
+    """At the ankles."""
+
+    planted: tuple[bool, bool]
+    legs_rest: bool
+    """The legs are not holding the body up, so they collide with the ground."""
+
+    probes: tuple[Ray, ...]
+    """To be cast after this tick's step."""

@@ -1,0 +1,1 @@
+"""Vectors, quaternions, poses and shapes, as plain tuples: numpy is slower at this size."""

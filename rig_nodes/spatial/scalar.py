@@ -1,0 +1,22 @@
+"""Small functions of one number."""
+
+import math
+
+
+def clamp(value: float, lowest: float, highest: float) -> float:
+    return lowest if value < lowest else highest if value > highest else value
+
+
+def smoothstep(start: float, end: float, value: float) -> float:
+    """0 at `start`, 1 at `end`, with no kink at either. `start` may be the greater."""
+    part = clamp((value - start) / (end - start), 0.0, 1.0)
+    return part * part * (3.0 - 2.0 * part)
+
+
+def wrap_angle(angle_rad: float) -> float:
+    """The same direction, between -pi and pi."""
+    return (angle_rad + math.pi) % math.tau - math.pi
+
+
+def move_toward(value: float, goal: float, max_step: float) -> float:
+    return value + clamp(goal - value, -max_step, max_step)

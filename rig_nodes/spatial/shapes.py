@@ -1,0 +1,47 @@
+"""The solids that bodies are made of, for the ragdoll and for scenes alike."""
+
+from dataclasses import dataclass
+
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.vec import Vec3
+
+
+@dataclass(frozen=True)
+class Box:
+    half_extents_m: Vec3
+    pose: Pose = ORIGIN
+
+
+@dataclass(frozen=True)
+class Sphere:
+    radius_m: float
+    pose: Pose = ORIGIN
+
+
+@dataclass(frozen=True)
+class Capsule:
+    """Lies along its own z."""
+
+    radius_m: float
+    shaft_m: float
+    """Between the centres of the two caps."""
+
+    pose: Pose = ORIGIN
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Endless, and solid below its own z = 0."""
+
+    pose: Pose = ORIGIN
+
+
+Shape = Box | Sphere | Capsule | Plane
+
+
+def capsule_between(start: Vec3, end: Vec3, radius_m: float) -> Capsule:
+    """The capsule whose caps are centred on two points."""
+    shaft = vec.sub(end, start)
+    rotation = quat.shortest_arc(vec.Z, vec.unit(shaft, vec.Z))
+    return Capsule(radius_m, vec.norm(shaft), Pose(vec.lerp(start, end, 0.5), rotation))

@@ -1,0 +1,1 @@
+"""Tracking sources and recordings."""

@@ -1,0 +1,1 @@
+"""The person's body, estimated from head and hands."""
