@@ -1,0 +1,66 @@
+"""Output files, written whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from rig_nodes.errors import InputError, RigError
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """An empty file beside `path`, with its suffix, that replaces `path` if nothing is raised."""
+    destination = Path(os.path.realpath(path))
+    partial = _new_partial_file(path, destination)
+    try:
+        yield partial
+        if destination.exists():
+            shutil.copymode(destination, partial)
+        partial.replace(destination)
+    except OSError as error:
+        # A failed write names no file. Any other file's trouble is not this one's to explain.
+        if error.filename is None or Path(os.fsdecode(error.filename)) == partial:
+            raise RigError(f"{path}: not written: {error.strerror or error}") from None
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def check_outputs(outputs: Mapping[str, Path | None], inputs: Mapping[str, Path | None]) -> None:
+    """Refuse an output that cannot be written, or that is another of the files. Keys are flags."""
+    taken = {flag: path for flag, path in inputs.items() if path is not None}
+    for flag, path in outputs.items():
+        if path is None:
+            continue
+        for other_flag, other in taken.items():
+            if _same_file(path, other):
+                raise InputError(f"{path}: {flag} would overwrite {other_flag}; name another file")
+        _new_partial_file(path, Path(os.path.realpath(path))).unlink()
+        taken[flag] = path
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _new_partial_file(path: Path, destination: Path) -> Path:
+    partial = destination.with_name(f".rig-{secrets.token_hex(6)}{path.suffix}")
+    try:
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder; expected the name of a file to write")
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: is a device or a pipe; expected the name of a file to write")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise InputError(f"{path}: cannot be written: the file is read-only")
+        partial.touch(exist_ok=False)
+    except FileNotFoundError:
+        raise InputError(f"{path}: cannot be written: there is no folder {path.parent}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    return partial
