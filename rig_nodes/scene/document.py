@@ -1,0 +1,59 @@
+"""Scenes from Rig documents (rig.works)."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from rig_nodes.scene.axes import vector_to_world
+from rig_nodes.scene.bodies import bodies_of
+from rig_nodes.scene.findings import Findings, in_component
+from rig_nodes.scene.hierarchy import Node, resolve
+from rig_nodes.scene.json_file import read_json
+from rig_nodes.scene.model import Scene
+from rig_nodes.scene.schema import METRES_PER_UNIT, Entity
+from rig_nodes.scene.validation import validate
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+_UNSEEN_TILT_RAD = math.radians(0.1)
+
+
+def load_scene(path: Path | str) -> Scene:
+    """Raises an InputError for a bad document, and logs a warning for whatever it ignores."""
+    content = read_json(Path(path))
+    findings = Findings(Path(path), content)
+    document = validate(content, findings)
+    entities, metres_per_unit = document.entities, METRES_PER_UNIT[document.document.default_unit]
+    nodes = resolve(entities, metres_per_unit, findings)
+    scene = Scene(
+        bodies_of(entities, nodes, metres_per_unit, findings),
+        _gravity_m_s2(entities, metres_per_unit, findings),
+        _spawn(entities, nodes, findings),
+    )
+    findings.log_warnings()
+    return scene
+
+
+def _gravity_m_s2(entities: Sequence[Entity], metres_per_unit: float, findings: Findings) -> Vec3:
+    stated = [
+        (index, world.gravity)
+        for index, entity in enumerate(entities)
+        if (world := entity.components.world) and world.gravity
+    ]
+    for index, _ in stated[1:]:
+        findings.warn(in_component(index, "world", "gravity"), "is ignored: the first one counts")
+    return vector_to_world(stated[0][1], metres_per_unit) if stated else Scene.gravity_m_s2
+
+
+def _spawn(entities: Sequence[Entity], nodes: Sequence[Node], findings: Findings) -> Pose:
+    marked = [index for index, entity in enumerate(entities) if entity.components.spawn]
+    if not marked:
+        return Scene.spawn
+    for index in marked[1:]:
+        findings.warn(in_component(index, "spawn"), "is ignored: the first one counts")
+    position, rotation = nodes[marked[0]].placement.pose
+    level = quat.about(vec.Z, quat.heading_rad(rotation))
+    if quat.angle_between(rotation, level) > _UNSEEN_TILT_RAD:
+        findings.warn(in_component(marked[0], "spawn"), "is tilted; only its heading is used")
+    return Pose(position, level)

@@ -1,0 +1,63 @@
+"""A JSON file of bounded size and depth, as plain values."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from rig_nodes.errors import InputError
+
+MAX_MEGABYTES = 50
+MAX_LEVELS = 64
+
+GIVEN_TWICE = object()
+"""Replaces the value of a repeated key, so that whoever reads it can say where it stands."""
+
+_MAX_BYTES = MAX_MEGABYTES * 1_000_000
+
+
+def read_json(path: Path) -> Any:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(content) > _MAX_BYTES:
+        raise InputError(f"{path}: is over {MAX_MEGABYTES} MB, the limit for a scene")
+    if not content.strip():
+        raise InputError(f"{path}: is empty; expected a Rig document")
+
+    too_deep = InputError(f"{path}: its JSON is nested over {MAX_LEVELS} levels deep")
+    try:
+        value = json.loads(content, object_pairs_hook=_object_of)
+    except RecursionError:
+        raise too_deep from None
+    except json.JSONDecodeError as error:
+        place = f"{path}, line {error.lineno}, column {error.colno}"
+        raise InputError(f"{place}: is not JSON: {error.msg.removesuffix(' at')}") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: is not UTF-8 text; save it as UTF-8") from None
+    except ValueError:
+        raise InputError(f"{path}: holds a number with too many digits") from None
+    if _is_too_deep(value):
+        raise too_deep
+    return value
+
+
+def _object_of(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for key, value in pairs:
+        members[key] = GIVEN_TWICE if key in members else value
+    return members
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [[value]]
+    for _ in range(MAX_LEVELS + 1):
+        level = [
+            child
+            for node in level
+            for child in (node.values() if isinstance(node, dict) else node)
+            if isinstance(child, (dict, list))
+        ]
+    return bool(level)

@@ -1,0 +1,152 @@
+"""The parts of the Rig format (rig.works) that we know, as written: its own axes, units and names.
+
+A new component is a model here and a field of `Components`. A field starts to count once it is
+taken out of its model's `not_simulated`.
+"""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic.alias_generators import to_camel
+
+from rig_nodes.scene.model import BodyKind
+
+Positive = Annotated[StrictFloat, Field(gt=0)]
+NotNegative = Annotated[StrictFloat, Field(ge=0)]
+Fraction = Annotated[StrictFloat, Field(ge=0, le=1)]
+Triple = tuple[StrictFloat, StrictFloat, StrictFloat]
+EntityId = Annotated[StrictStr, Field(min_length=1)]
+Combine = Literal["average", "multiply", "minimum", "maximum"]
+
+METRES_PER_UNIT = {
+    "m": 1.0,
+    "cm": 0.01,
+    "mm": 0.001,
+    "km": 1000.0,
+    "in": 0.0254,
+    "ft": 0.3048,
+    "pt": 0.0254 / 72,
+    "px": 0.0254 / 96,
+}
+
+
+class Part(BaseModel):
+    """Any object of a document. Keys that it does not know are kept in `model_extra`."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="allow", allow_inf_nan=False, alias_generator=to_camel
+    )
+
+    not_simulated: ClassVar[tuple[str, ...]] = ()
+    """Fields that have no effect yet. Their defaults describe what happens instead."""
+
+
+class Named(Part):
+    name: StrictStr
+    stable_id: StrictStr | None = None
+
+
+class Marker(Part):
+    """Says something by being there."""
+
+
+class Transform(Part):
+    position: Triple = (0.0, 0.0, 0.0)
+    rotation: tuple[StrictFloat, StrictFloat, StrictFloat, StrictFloat] = (0.0, 0.0, 0.0, 1.0)
+    scale: Triple = (1.0, 1.0, 1.0)
+
+
+class Relationship(Part):
+    parent: EntityId | None
+    order: StrictInt | None = None
+
+
+class World(Part):
+    gravity: Triple | None = None
+    step_seconds: Positive | None = None
+
+    not_simulated = ("step_seconds",)
+
+
+class RigidBody(Part):
+    body_type: BodyKind = "dynamic"
+    mass: Positive = 1.0
+    velocity: Triple = (0.0, 0.0, 0.0)
+    angular_velocity_degrees: Triple = (0.0, 0.0, 0.0)
+    inertia: Annotated[tuple[StrictFloat, ...], Field(min_length=6, max_length=6)] | None = None
+    center_of_mass: Triple | None = None
+    drag: Fraction = 0.0
+    angular_drag: Fraction = 0.0
+    gravity: Triple | None = None
+    gravity_scale: StrictFloat = 1.0
+    lock_rotation: StrictBool = False
+    can_sleep: StrictBool = False
+    continuous: StrictBool = False
+
+    not_simulated = (
+        *("inertia", "center_of_mass", "drag", "angular_drag", "gravity", "gravity_scale"),
+        *("lock_rotation", "can_sleep", "continuous"),
+    )
+
+
+class Collider(Part):
+    kind: Literal["sphere", "box", "capsule", "mesh"]
+    radius: Positive | None = None
+    height: Positive | None = None
+    half_extents: tuple[Positive, Positive, Positive] | None = None
+    mesh: EntityId | None = None
+    offset: Triple = (0.0, 0.0, 0.0)
+    sensor: StrictBool = False
+    friction: NotNegative | None = None
+    restitution: Fraction | None = None
+    restitution_threshold: StrictFloat | None = None
+    density: Positive | None = None
+    layer: StrictInt | None = None
+    mask: Annotated[StrictInt, Field(ge=0)] | None = None
+    friction_combine: Combine | None = None
+    restitution_combine: Combine | None = None
+
+    not_simulated = (
+        *("restitution_threshold", "density", "layer", "mask"),
+        *("friction_combine", "restitution_combine"),
+    )
+
+
+class Colour(Part):
+    rgb: tuple[Fraction, Fraction, Fraction]
+
+
+class Components(Part):
+    named: Named | None = Field(None, alias="rig.meta.named")
+    vertex: Marker | None = Field(None, alias="rig.spatial.vertex")
+    transform: Transform = Field(Transform(), alias="rig.spatial.transform")
+    relationship: Relationship | None = Field(None, alias="rig.spatial.relationship")
+    world: World | None = Field(None, alias="rig.sim.world")
+    rigidbody: RigidBody | None = Field(None, alias="rig.sim.rigidbody")
+    collider: Collider | None = Field(None, alias="rig.sim.collider")
+    spawn: Marker | None = Field(None, alias="x.rig_nodes.spawn")
+    colour: Colour | None = Field(None, alias="x.rig_nodes.colour")
+
+
+class Entity(Part):
+    id: EntityId
+    components: Components = Components()
+
+
+class Metadata(Part):
+    default_unit: StrictStr = "m"
+
+
+class Document(Part):
+    rig: StrictStr
+    document: Metadata = Metadata()
+    entities: Annotated[list[Entity], Field(fail_fast=True)]
+
+
+def key_of(part: type[Part], field: str) -> str:
+    """A field's name as documents spell it."""
+    return part.model_fields[field].alias or field
+
+
+def keys_of(part: type[Part]) -> list[str]:
+    return [key_of(part, field) for field in part.model_fields]

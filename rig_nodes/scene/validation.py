@@ -1,0 +1,113 @@
+"""From plain JSON values to a checked `Document`."""
+
+import difflib
+import re
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from rig_nodes.scene.findings import Findings, Place, in_component, quoted
+from rig_nodes.scene.json_file import GIVEN_TWICE
+from rig_nodes.scene.schema import METRES_PER_UNIT, Components, Document, Part, key_of, keys_of
+
+KNOWN_VERSION = (0, 36)
+"""Major and minor. Later minor versions add fields, so theirs are warned of and not refused."""
+
+_VERSION = re.compile(r"(\d{1,9})\.(\d{1,9})\.\d+([-+].*)?")
+_OUR_PREFIX = "x.rig_nodes."
+_LIKENESS_OF_A_TYPO = 0.85
+
+# pydantic words these in Python's terms.
+_EXPECTED = {
+    "model_type": "should be an object",
+    "list_type": "should be an array",
+    "tuple_type": "should be an array of numbers",
+}
+
+
+def validate(content: Any, findings: Findings) -> Document:
+    is_newer = _check_version(content, findings)
+    try:
+        document = Document.model_validate(content)
+    except ValidationError as error:
+        first = error.errors(include_url=False)[0]
+        raise findings.error(first["loc"], _cause(first)) from None
+
+    unit = document.document.default_unit
+    if unit not in METRES_PER_UNIT:
+        cause = f"is {quoted(unit)}; should be one of {', '.join(METRES_PER_UNIT)}"
+        raise findings.error(("document", "defaultUnit"), cause)
+    for key in document.document.model_extra or ():
+        if _suggestion(key, ["defaultUnit"]) or key.lower() in ("unit", "units"):
+            findings.warn(("document", key), "is ignored; did you mean defaultUnit?")
+    _check_fields(document, (), findings, lenient=True)
+    for index, entity in enumerate(document.entities):
+        _check_fields(entity, ("entities", index), findings, lenient=is_newer)
+        _check_component_names(entity.components, index, findings)
+        for name, component in vars(entity.components).items():
+            if component is not None:
+                _check_fields(component, in_component(index, name), findings, lenient=is_newer)
+    return document
+
+
+def _check_version(content: Any, findings: Findings) -> bool:
+    """Whether the document is newer than this reader. Comes first: it may explain all else."""
+    example = '"{}.{}.0"'.format(*KNOWN_VERSION)
+    if not isinstance(content, dict) or "rig" not in content:
+        raise findings.error((), f'is not a Rig document; expected {{"rig": {example}, ...}}')
+    written = content["rig"]
+    parts = _VERSION.fullmatch(written) if isinstance(written, str) else None
+    if parts is None:
+        raise findings.error(("rig",), f"is {quoted(written)}; should be a version like {example}")
+    version = (int(parts[1]), int(parts[2]))
+    if version[0] != KNOWN_VERSION[0]:
+        cause = f"version {quoted(written)} cannot be read; only {KNOWN_VERSION[0]}.x can"
+        raise findings.error(("rig",), cause)
+    if version > KNOWN_VERSION:
+        findings.warn(("rig",), f"version {quoted(written)} is newer than ours; read as {example}")
+    return version > KNOWN_VERSION
+
+
+def _cause(error: ErrorDetails) -> str:
+    if error["type"] == "missing":
+        return "is missing"
+    if error["input"] is GIVEN_TWICE:
+        return "is given twice"
+    if error["type"] in ("too_long", "too_short"):
+        count = error["ctx"].get("max_length") or error["ctx"]["min_length"]
+        return f"is {quoted(error['input'])}; should hold {count} numbers"
+    expected = _EXPECTED.get(error["type"], error["msg"].removeprefix("Input "))
+    return f"is {quoted(error['input'])}; {expected}"
+
+
+def _check_component_names(components: Components, entity: int, findings: Findings) -> None:
+    for key in components.model_extra or ():
+        if key.startswith("x.") and not key.startswith(_OUR_PREFIX):
+            continue
+        place = ("entities", entity, "components", key)
+        hint = _suggestion(key, keys_of(Components))
+        if not key.startswith(("rig.", _OUR_PREFIX)):
+            raise findings.error(place, f"a component's name should start with rig. or x.{hint}")
+        findings.warn(place, f"this component is not supported, and is ignored{hint}")
+
+
+def _check_fields(part: Part, place: Place, findings: Findings, *, lenient: bool) -> None:
+    for key in part.model_extra or ():
+        if key == "$schema":
+            continue
+        known = keys_of(type(part))
+        hint = _suggestion(key, known) or f"; known: {', '.join(known) or 'none'}"
+        if not lenient:
+            raise findings.error((*place, key), f"unknown field{hint}")
+        findings.warn((*place, key), f"unknown field, ignored{hint}")
+    for field in part.not_simulated:
+        is_set = field in part.model_fields_set
+        if is_set and getattr(part, field) != type(part).model_fields[field].default:
+            findings.warn((*place, key_of(type(part), field)), "is not simulated yet; ignored")
+
+
+def _suggestion(key: str, known: list[str]) -> str:
+    spellings = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(key.lower(), spellings, n=1, cutoff=_LIKENESS_OF_A_TYPO)
+    return f"; did you mean {spellings[close[0]]}?" if close else ""
