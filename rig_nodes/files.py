@@ -1,13 +1,38 @@
-"""Output files, written whole or not at all."""
+"""The user's files: inputs that can be read, and outputs written whole or not at all."""
 
+import json
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from rig_nodes.errors import InputError, RigError
+
+_MAX_QUOTED_CHARACTERS = 40
+
+
+def quoted(value: object) -> str:
+    """Something from a file, short and on one line, for an error message."""
+    text = str(value)
+    if len(text) > _MAX_QUOTED_CHARACTERS:
+        text = text[:_MAX_QUOTED_CHARACTERS] + "..."
+    return json.dumps(text, ensure_ascii=False)
+
+
+def check_readable(path: Path) -> None:
+    """Refuse anything but a plain file, which can be read twice and has an end."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if not stat.S_ISREG(mode):
+        kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
+        raise InputError(f"{path}: is {kind}; expected a file")
 
 
 @contextmanager

@@ -1,0 +1,113 @@
+"""Recognises a recording made in other units or axes. Each sample votes; a majority convicts."""
+
+import math
+from collections import Counter
+
+from rig_nodes.signals.tracking import Tracking
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+MAX_RATE_HZ = 2_000
+MAX_USUAL_STEP_S = 3.0
+MIN_ROWS_TO_JUDGE_TIME = 20
+"""Fewer rows than this may be key frames, at any spacing."""
+
+MAX_USUAL_HEAD_HEIGHT_M = 3.5
+
+_NOT_METRES = 10.0
+_NOT_CENTIMETRES = 250.0
+"""As a distance from the head to a hand or to the floor."""
+
+_UPRIGHT_EYES_M = (0.9, 2.3)
+_LOWEST_EYES_M = 0.03
+_LOWEST_HAND_M = -0.15
+_LYING_EYES_M = 0.5
+_HANGING_HANDS_M = 0.1
+_ALONG = 0.7
+"""The cosine within which one direction counts as another."""
+
+_FAULTS = {
+    "millimetres": "positions look like millimetres; expected metres, so divide them by 1000",
+    "centimetres": "positions look like centimetres; expected metres, so divide them by 100",
+    "y_up": (
+        "positions look Y-up: head_y is at eye height and head_z is not; expected Z-up, with "
+        "x forward and y left (from OpenXR: x, y, z = -z, -x, y, and likewise qx, qy, qz)"
+    ),
+    "too_high": (
+        f"head_z is mostly above {MAX_USUAL_HEAD_HEIGHT_M:g}; expected metres above the floor"
+    ),
+}
+
+
+class Conventions:
+    def __init__(self) -> None:
+        self._votes: Counter[str] = Counter()
+        self._heads = 0
+        self._rows = 0
+        self._long_steps = 0
+        self._first_s = self._last_s = 0.0
+
+    @property
+    def duration_s(self) -> float:
+        return self._last_s - self._first_s
+
+    def add(self, sample: Tracking) -> None:
+        if self._rows == 0:
+            self._first_s = self._last_s = sample.time_s
+        self._rows += 1
+        self._long_steps += sample.time_s - self._last_s > MAX_USUAL_STEP_S
+        self._last_s = sample.time_s
+        if sample.head:
+            self._heads += 1
+            hands = [hand.position for hand in sample.hands if hand]
+            if vote := _vote(sample.head, hands):
+                self._votes[vote] += 1
+
+    def fault(self) -> str | None:
+        """What is plainly wrong with the recording as a whole, and how to put it right."""
+        if 2 * self._votes.total() > self._heads:
+            return _FAULTS[self._votes.most_common(1)[0][0]]
+        if self._rows < MIN_ROWS_TO_JUDGE_TIME:
+            return None
+        step_s = self.duration_s / (self._rows - 1)
+        if 2 * self._long_steps > self._rows:
+            return (
+                f"t looks like milliseconds: it rises by {step_s:.3g} a row; expected seconds, "
+                f"with most rows within {MAX_USUAL_STEP_S:g} s of the one before"
+            )
+        if step_s * MAX_RATE_HZ < 1.0:
+            return f"t rises by {step_s:.3g} a row; expected seconds, at up to {MAX_RATE_HZ} Hz"
+        return None
+
+
+def _vote(head: Pose, hands: list[Vec3]) -> str | None:
+    _, y, z = head.position
+    if max(abs(y), abs(z)) > _NOT_METRES:
+        # The distance to a hand does not depend on where the room's origin is.
+        size = min((math.dist(head.position, hand) for hand in hands), default=abs(z))
+        if size > _NOT_METRES:
+            return "millimetres" if size > _NOT_CENTIMETRES else "centimetres"
+    if _UPRIGHT_EYES_M[0] < y < _UPRIGHT_EYES_M[1] and _stands_along_y(head, hands):
+        return "y_up"
+    return "too_high" if z > MAX_USUAL_HEAD_HEIGHT_M else None
+
+
+def _stands_along_y(head: Pose, hands: list[Vec3]) -> bool:
+    """Whether a pose with its head at eye height along y makes no sense with z up."""
+    _, y, z = head.position
+    if not hands:
+        return z < _LOWEST_EYES_M
+    drop_y_m = y - sum(hand[1] for hand in hands) / len(hands)
+    drop_z_m = z - sum(hand[2] for hand in hands) / len(hands)
+    if drop_y_m < _HANGING_HANDS_M:
+        return False
+    if z < _LOWEST_EYES_M or min(hand[2] for hand in hands) < _LOWEST_HAND_M:
+        # Hands that hang along z belong to a room whose origin is at the head.
+        return 2.0 * drop_y_m > drop_z_m
+    crown = quat.rotate(head.rotation, vec.Z)
+    if drop_z_m > drop_y_m or (z > _UPRIGHT_EYES_M[0] and crown[2] > _ALONG):
+        return False
+    hands_both_to_one_side = abs(quat.rotate(head.rotation, vec.Y)[1]) > _ALONG
+    lying_in_the_air = crown[1] > _ALONG and z > _LYING_EYES_M
+    return hands_both_to_one_side or lying_in_the_air

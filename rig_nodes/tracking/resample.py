@@ -1,0 +1,83 @@
+"""Samples at any rate, to one for each tick."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
+from rig_nodes.signals.tracking import Tracking
+from rig_nodes.spatial import quat
+from rig_nodes.spatial.pose import Pose
+
+_ROUNDING_S = 6e-5
+"""A sample this close to a tick is on it, so that times printed to four decimals lose no tick."""
+
+
+class _Reach(NamedTuple):
+    """The most that a person can move between two samples. The slack is for uneven timestamps."""
+
+    slack: float
+    per_second: float
+
+    def within(self, span_s: float) -> float:
+        return self.slack + self.per_second * span_s
+
+
+_HEAD_TRAVEL_M = _Reach(0.1, 10.0)
+_HEAD_TURN_RAD = _Reach(math.radians(10), math.radians(900))
+_HAND_TRAVEL_M = _Reach(0.3, 15.0)
+
+
+def count_ticks(duration_s: float) -> int:
+    """How many ticks `to_ticks` makes of samples that span this time."""
+    return math.floor((duration_s + _ROUNDING_S) * TICK_RATE_HZ) + 1
+
+
+def to_ticks(samples: Iterable[Tracking]) -> Iterator[Tracking]:
+    """Tick 0 is the first sample's time. Of samples that share a time, the last counts.
+
+    Poses are interpolated and controls hold their last value. Next to a lost pose, and across a
+    jump that no person could make, the earlier sample holds until the later one's time.
+    """
+    rest = iter(samples)
+    earlier = next(rest, None)
+    if earlier is None:
+        return
+    start_s = earlier.time_s
+    tick = 0
+    for later in rest:
+        span_s = later.time_s - earlier.time_s
+        head_goal, left_goal, right_goal = _goals(earlier, later, span_s)
+        while tick * TICK_S < later.time_s - start_s - _ROUNDING_S:
+            part = max(0.0, tick * TICK_S - (earlier.time_s - start_s)) / span_s
+            head = _between(earlier.head, head_goal, part)
+            left = _between(earlier.hands[0], left_goal, part)
+            right = _between(earlier.hands[1], right_goal, part)
+            yield Tracking(tick, tick * TICK_S, head, (left, right), earlier.controls)
+            tick += 1
+        earlier = later
+    for last in range(tick, count_ticks(earlier.time_s - start_s)):
+        yield Tracking(last, last * TICK_S, earlier.head, earlier.hands, earlier.controls)
+
+
+def _goals(earlier: Tracking, later: Tracking, span_s: float) -> list[Pose | None]:
+    """For head and hands, the pose to move toward, or None to stay."""
+    if earlier.head and later.head and _head_jumps(earlier.head, later.head, span_s):
+        # The room itself has moved. A hand that slid across would leave the head behind.
+        return [None, None, None]
+    reach_m = _HAND_TRAVEL_M.within(span_s)
+    hands = (
+        end if start and end and math.dist(start.position, end.position) <= reach_m else None
+        for start, end in zip(earlier.hands, later.hands, strict=True)
+    )
+    return [later.head, *hands]
+
+
+def _head_jumps(start: Pose, end: Pose, span_s: float) -> bool:
+    travel_m = math.dist(start.position, end.position)
+    turn_rad = quat.angle_between(start.rotation, end.rotation)
+    return travel_m > _HEAD_TRAVEL_M.within(span_s) or turn_rad > _HEAD_TURN_RAD.within(span_s)
+
+
+def _between(start: Pose | None, goal: Pose | None, part: float) -> Pose | None:
+    return start.blend(goal, part) if start and goal else start

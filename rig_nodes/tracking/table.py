@@ -1,0 +1,185 @@
+"""Columns of numbers from a CSV file, as people and spreadsheets save it. It streams."""
+
+import codecs
+import csv
+import itertools
+import math
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from rig_nodes.errors import InputError
+from rig_nodes.files import check_readable, quoted
+
+MAX_LINE_CHARACTERS = 65_536
+MAX_COLUMNS = 2_048
+MAX_LINES_TO_HEADER = 50
+
+_SEPARATORS = ",;\t| "
+_UNIT = re.compile(r"[(\[].*")
+_WORD_BREAK = re.compile(r"[\s.\-]+|(?<=[a-z])(?=[A-Z])")
+_DECIMAL = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
+_GROUPED = re.compile(
+    r"[+-]?\d{1,3}(?P<mark>[.,' \xa0\u202f])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+"
+)
+_TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+
+
+class Row(NamedTuple):
+    line: int
+    """Counted from 1, as an editor does."""
+
+    values: list[float | None]
+    """The required columns, then the optional ones. None for an empty cell or an absent column."""
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    names: list[str]
+
+
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    switches: Collection[str] = (),
+    expected: str = "a number",
+) -> Iterator[Row]:
+    """The named columns of each row. There is at least one row, and every number is finite.
+
+    Columns in `switches` may also say true or false. `expected` ends the error for other text.
+    """
+    check_readable(path)
+    try:
+        with _open_text(path) as file:
+            lines = _lines(path, file)
+            header = _find_header(path, lines, required)
+            wanted = (*required, *optional)
+            places = _places(path, header, wanted)
+            row = None
+            for line, cells in _records(path, lines, header, places):
+                texts = ["" if place is None else cells[place] for place in places]
+                values = _plain_numbers(texts) or [
+                    _number(f"{path}, line {line}: {name}", text, name in switches, expected)
+                    for name, text in zip(wanted, texts, strict=True)
+                ]
+                yield (row := Row(line, values))
+            if row is None:
+                raise InputError(f"{path}: has a header but no rows")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def _open_text(path: Path) -> TextIO:
+    with path.open("rb") as file:
+        wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    # Only ASCII carries meaning here, so a note in another encoding does no harm.
+    return path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace")
+
+
+def _lines(path: Path, file: TextIO) -> Iterator[str]:
+    for number in itertools.count(1):
+        line = file.readline(MAX_LINE_CHARACTERS + 1)
+        if not line:
+            return
+        if "\0" in line:
+            raise InputError(f"{path}, line {number}: is binary data; expected a CSV text file")
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"{path}, line {number}: is longer than {MAX_LINE_CHARACTERS} characters"
+            )
+        yield line
+
+
+def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> _Header:
+    """The first line that names every required column, whichever separator that takes."""
+    closest: _Header | None = None
+    missing = list(required)
+    blank = True
+    for number, line in enumerate(itertools.islice(lines, MAX_LINES_TO_HEADER), 1):
+        blank = blank and not line.strip()
+        for separator in _SEPARATORS:
+            cells = next(csv.reader([line.lstrip("#")], delimiter=separator, skipinitialspace=True))
+            if len(cells) > MAX_COLUMNS:
+                if separator == " ":
+                    continue
+                raise InputError(f"{path}, line {number}: has more than {MAX_COLUMNS} columns")
+            header = _Header(number, separator, [_column_name(c, required) for c in cells])
+            absent = [name for name in required if name not in header.names]
+            if not absent:
+                return header
+            if len(absent) < len(missing):
+                closest, missing = header, absent
+    if blank:
+        raise InputError(f"{path}: is empty; expected a header row and then rows of numbers")
+    if closest is None:
+        raise InputError(
+            f"{path}: has no header row in its first {MAX_LINES_TO_HEADER} lines; "
+            f"expected the columns {', '.join(required)}"
+        )
+    plural = "s" if len(missing) > 1 else ""
+    raise InputError(f"{path}, line {closest.line}: missing column{plural} {', '.join(missing)}")
+
+
+def _column_name(cell: str, known: Collection[str]) -> str:
+    """`Head X (m)` and `headX` are `head_x`."""
+    name = _UNIT.sub("", cell).strip()
+    return name.lower() if name.lower() in known else _WORD_BREAK.sub("_", name).lower()
+
+
+def _places(path: Path, header: _Header, wanted: Sequence[str]) -> list[int | None]:
+    for name in wanted:
+        if header.names.count(name) > 1:
+            raise InputError(f"{path}, line {header.line}: more than one column is named {name}")
+    return [header.names.index(name) if name in header.names else None for name in wanted]
+
+
+def _records(
+    path: Path, lines: Iterator[str], header: _Header, places: Sequence[int | None]
+) -> Iterator[tuple[int, list[str]]]:
+    needed = 1 + max(place for place in places if place is not None)
+    width = len(header.names)
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    while True:
+        line = header.line + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            raise InputError(f"{path}, line {line}: a quote is out of place ({error})") from None
+        if not any(map(str.strip, cells)) or cells[0].startswith("#"):
+            continue
+        if len(cells) < needed or any(map(str.strip, cells[width:])):
+            cause = "is the row cut short?" if len(cells) < needed else "is a separator in a cell?"
+            raise InputError(
+                f"{path}, line {line}: has {len(cells)} cells and the header {width}; {cause}"
+            )
+        yield line, cells
+
+
+def _plain_numbers(texts: Sequence[str]) -> list[float | None] | None:
+    """The quick way through a clean row. None if any cell needs a closer look."""
+    try:
+        values = [float(text.replace(",", ".")) if text else None for text in texts]
+    except ValueError:
+        return None
+    # Python also reads nan, inf and 1_000.
+    plain = math.isfinite(sum(filter(None, values))) and "_" not in "".join(texts)
+    return values if plain else None
+
+
+def _number(place: str, cell: str, is_switch: bool, expected: str) -> float | None:
+    text = cell.strip().lower().replace("\N{MINUS SIGN}", "-")
+    if not text:
+        return None
+    if is_switch and text in _TRUTH_VALUES:
+        return _TRUTH_VALUES[text]
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped["mark"], "")
+    if _DECIMAL.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
+        return value
+    raise InputError(f"{place} is {quoted(cell.strip())}; expected {expected}")
