@@ -30,3 +30,6 @@ class RenderSettings(Settings):
 
     video_fps: int = Field(30, ge=1, le=TICK_RATE_HZ)
     """Frames for each simulated second of a video, and for each real second of the window."""
+
+    video_antialias: bool = True
+    """Smooth the edges of bodies. Without a graphics card, off draws faster."""

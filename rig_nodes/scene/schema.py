@@ -117,15 +117,15 @@ class Colour(Part):
 
 
 class Components(Part):
-    named: Named | None = Field(None, alias="rig.meta.named")
-    vertex: Marker | None = Field(None, alias="rig.spatial.vertex")
-    transform: Transform = Field(Transform(), alias="rig.spatial.transform")
-    relationship: Relationship | None = Field(None, alias="rig.spatial.relationship")
-    world: World | None = Field(None, alias="rig.sim.world")
-    rigidbody: RigidBody | None = Field(None, alias="rig.sim.rigidbody")
-    collider: Collider | None = Field(None, alias="rig.sim.collider")
-    spawn: Marker | None = Field(None, alias="x.rig_nodes.spawn")
-    colour: Colour | None = Field(None, alias="x.rig_nodes.colour")
+    named: Named | None = Field(default=None, alias="rig.meta.named")
+    vertex: Marker | None = Field(default=None, alias="rig.spatial.vertex")
+    transform: Transform = Field(default=Transform(), alias="rig.spatial.transform")
+    relationship: Relationship | None = Field(default=None, alias="rig.spatial.relationship")
+    world: World | None = Field(default=None, alias="rig.sim.world")
+    rigidbody: RigidBody | None = Field(default=None, alias="rig.sim.rigidbody")
+    collider: Collider | None = Field(default=None, alias="rig.sim.collider")
+    spawn: Marker | None = Field(default=None, alias="x.rig_nodes.spawn")
+    colour: Colour | None = Field(default=None, alias="x.rig_nodes.colour")
 
 
 class Entity(Part):

@@ -1,0 +1,63 @@
+"""What one picture shows, and the moments between two ticks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rig_nodes.anatomy.segments import HANDS
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial.pose import Pose
+
+TickPair = tuple[BodyState, BodyTarget | None]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Everything is in the world frame."""
+
+    time_s: float
+    segments: tuple[Pose, ...]
+    ghost: tuple[Pose, ...]
+    """The target's segments: the upper body's, or none."""
+
+    bodies: Mapping[int, Pose]
+    """The scene bodies that move, by index."""
+
+    removed_bodies: tuple[int, ...]
+
+
+def moment_of(skeleton: Skeleton, state: BodyState, target: BodyTarget | None) -> Moment:
+    ghost = () if target is None else _ghost(skeleton, state.room, target)
+    bodies = dict(state.bodies)
+    return Moment(state.tick * TICK_S, state.segments, ghost, bodies, state.removed_bodies)
+
+
+def moment_between(skeleton: Skeleton, earlier: TickPair, later: TickPair, part: float) -> Moment:
+    """`part` runs from 0 to 1. Nobody travels along a teleport, so it waits for its own tick."""
+    if part >= 1.0:
+        return moment_of(skeleton, *later)
+    start, end = moment_of(skeleton, *earlier), moment_of(skeleton, *later)
+    if earlier[0].warp != later[0].warp:
+        return start
+    return Moment(
+        start.time_s + (end.time_s - start.time_s) * part,
+        _blend(start.segments, end.segments, part),
+        _blend(start.ghost, end.ghost or start.ghost, part),
+        {body: pose.blend(end.bodies.get(body, pose), part) for body, pose in start.bodies.items()},
+        start.removed_bodies,
+    )
+
+
+def _blend(start: tuple[Pose, ...], end: tuple[Pose, ...], part: float) -> tuple[Pose, ...]:
+    return tuple(a.blend(b, part) for a, b in zip(start, end, strict=False))
+
+
+def _ghost(skeleton: Skeleton, world_from_room: Pose, target: BodyTarget) -> tuple[Pose, ...]:
+    poses = skeleton.segment_poses(world_from_room.compose(target.pelvis), target.angles_rad)
+    # The hands are shown where they are aimed, even where the arms cannot take them.
+    grip_from_hand = skeleton.proportions.hand_from_grip.inverse()
+    for index, grip in zip(HANDS, target.hands, strict=True):
+        poses[index] = world_from_room.compose(grip).compose(grip_from_hand)
+    return tuple(poses)

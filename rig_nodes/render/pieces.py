@@ -1,0 +1,98 @@
+"""Everything is drawn as one kind of piece: a box, grown by a radius.
+
+With no radius it is a sharp box, with no box a sphere, and with a box of one dimension a capsule.
+So a whole picture takes two meshes and a few instanced draws.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig_nodes.signals.muscle_command import Floats
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Box, Capsule, Plane, Shape, Sphere
+from rig_nodes.spatial.vec import Vec3
+
+# A table of pieces has a row for each. These are its columns, as the vertex shader reads them.
+CENTRE = slice(0, 3)
+ROTATION = slice(3, 7)
+CORE = slice(7, 10)
+"""Half extents of the inner box."""
+
+RADII = slice(10, 12)
+"""At the piece's own bottom and top."""
+
+COLOUR = slice(12, 15)
+OPACITY = 15
+GRID_ORIGIN = slice(16, 19)
+"""Where the centre lies in the grid, along the piece's own axes."""
+
+GRID_STRENGTH = 19
+COLUMN_COUNT = 20
+
+Piece = tuple[float, ...]
+
+
+def piece(pose: Pose, core_m: Vec3, radii_m: tuple[float, float], colour: Vec3) -> Piece:
+    """Opaque, and with no grid."""
+    return (*pose.position, *pose.rotation, *core_m, *radii_m, *colour, 1.0, *vec.ZERO, 0.0)
+
+
+def piece_of(shape: Shape, colour: Vec3) -> Piece:
+    match shape:
+        case Box():
+            return piece(shape.pose, shape.half_extents_m, (0.0, 0.0), colour)
+        case Sphere():
+            return piece(shape.pose, vec.ZERO, (shape.radius_m, shape.radius_m), colour)
+        case Capsule():
+            core_m = (0.0, 0.0, 0.5 * shape.shaft_m)
+            return piece(shape.pose, core_m, (shape.radius_m, shape.radius_m), colour)
+        case Plane():
+            return piece(shape.pose, (math.inf, math.inf, 0.0), (0.0, 0.0), colour)
+
+
+def table_of(pieces: Sequence[Piece]) -> Floats:
+    return np.array(pieces, dtype=np.float64).reshape(-1, COLUMN_COUNT)
+
+
+def pose_table(poses: Sequence[Pose]) -> Floats:
+    """Its columns are a piece table's first: CENTRE and ROTATION."""
+    rows = [(*pose.position, *pose.rotation) for pose in poses]
+    return np.array(rows, dtype=np.float64).reshape(-1, ROTATION.stop)
+
+
+def is_round(table: Floats) -> NDArray[np.bool_]:
+    return table[:, RADII.start] > 0.0
+
+
+def placed(table: Floats, owners: Floats) -> Floats:
+    """Pieces that are posed in their owners' frames, in the world. One owner pose for each."""
+    outer, inner = owners[:, ROTATION], table[:, ROTATION]
+    moved = table.copy()
+    moved[:, CENTRE] = owners[:, CENTRE] + rotate(outer, table[:, CENTRE])
+    moved[:, ROTATION] = np.column_stack(
+        (
+            outer[:, 3:] * inner[:, :3] + inner[:, 3:] * outer[:, :3] + _cross(outer, inner),
+            outer[:, 3] * inner[:, 3] - (outer[:, :3] * inner[:, :3]).sum(axis=1),
+        )
+    )
+    return moved
+
+
+def in_own_frames(table: Floats, point: Vec3) -> Floats:
+    """One point of the world, as each piece sees it."""
+    return rotate(table[:, ROTATION] * (-1.0, -1.0, -1.0, 1.0), point - table[:, CENTRE])
+
+
+def rotate(rotations: Floats, vectors: Floats) -> Floats:
+    twice = 2.0 * _cross(rotations, vectors)
+    return vectors + rotations[:, 3:] * twice + _cross(rotations, twice)
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """Of the first three columns."""
+    following, last = [1, 2, 0], [2, 0, 1]
+    return a[:, following] * b[:, last] - a[:, last] * b[:, following]

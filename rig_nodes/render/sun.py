@@ -1,0 +1,33 @@
+"""The one light, and the part of the world that its shadow map covers."""
+
+import numpy as np
+
+from rig_nodes.render.camera import view_matrix
+from rig_nodes.signals.muscle_command import Floats
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+TOWARD_SUN = vec.unit((0.55, 0.12, 0.83))
+
+SHADOW_TEXELS = 1024
+SHADOW_REACH_M = 8.0
+"""From the body to the map's edge."""
+
+SHADOW_TEXEL_M = 2.0 * SHADOW_REACH_M / SHADOW_TEXELS
+SHADOW_DEPTH_M = 30.0
+"""From the body to the furthest caster, either way along the light."""
+
+_GAZE = quat.shortest_arc(vec.X, vec.scale(TOWARD_SUN, -1.0))
+_SUN_FROM_WORLD = view_matrix(Pose(vec.ZERO, _GAZE))[:3, :3]
+
+
+def shadow_matrix(focus: Vec3, eye: Vec3) -> Floats:
+    """From positions relative to the eye to the clip space of a map round `focus`."""
+    # Moving the map by whole texels keeps the edges of still shadows from crawling.
+    centre = np.round(_SUN_FROM_WORLD @ focus / SHADOW_TEXEL_M) * SHADOW_TEXEL_M
+    matrix = np.eye(4)
+    matrix[:3, :3] = _SUN_FROM_WORLD
+    matrix[:3, 3] = _SUN_FROM_WORLD @ eye - centre
+    matrix[:3] /= ((SHADOW_REACH_M,), (SHADOW_REACH_M,), (-SHADOW_DEPTH_M,))
+    return matrix

@@ -1,0 +1,95 @@
+"""A renderer at work: ticks go in, and come out in a window, in a video or in both."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from rig_nodes.render.canvas import Canvas
+from rig_nodes.render.context import windowless_context
+from rig_nodes.render.painter import Painter
+from rig_nodes.render.settings import RenderSettings
+from rig_nodes.render.timeline import Timeline
+from rig_nodes.render.video import video_file
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.stages import Setup
+
+
+class _DiscardedError(Exception):
+    """Tells the video file that it is not wanted."""
+
+
+class View:
+    """Use it from one thread: the main one, if it has a window."""
+
+    def __init__(
+        self, setup: Setup, settings: RenderSettings, video: Path | None, window: bool
+    ) -> None:
+        self._timeline = Timeline(setup.skeleton, settings.video_fps)
+        self._frame_s = 1.0 / settings.video_fps
+        self._redraw_at_s = 0.0
+        self._window = None
+        with ExitStack() as stack:
+            self._add_frame = stack.enter_context(video_file(video, settings)) if video else None
+            if window:
+                from rig_nodes.render.window import Window
+
+                self._window = Window(settings)
+                stack.callback(self._window.destroy)
+                self._context = self._window.context
+            else:
+                self._context = windowless_context()
+                stack.callback(self._context.release)
+            painter = Painter(self._context, setup)
+            # The video keeps to the settings, however the window is steered or resized.
+            if video:
+                self._filmed = Canvas(self._context, painter, settings, setup.scene.spawn)
+            if self._window:
+                self._shown = Canvas(self._context, painter, settings, setup.scene.spawn)
+                self._window.steer(self._shown)
+            self._resources = stack.pop_all()
+
+    def push(self, state: BodyState, target: BodyTarget | None) -> None:
+        """Hand over a tick, and film every frame up to it. Ticks may be skipped."""
+        self._timeline.add((state, target), time.monotonic())
+        if self._add_frame is None:
+            return
+        for moment in self._timeline.due_frames():
+            with self._drawing():
+                self._add_frame(self._filmed.image(moment))
+
+    def refresh(self) -> bool:
+        """Take the window's input and redraw it if a frame is due. False once it is closed."""
+        if self._window is None:
+            return True
+        if not self._window.poll():
+            return False
+        start_s = time.monotonic()
+        if start_s >= self._redraw_at_s and (moment := self._timeline.live(start_s)):
+            with self._drawing():
+                self._window.show(self._shown, moment)
+            # However slow the drawing, the caller keeps at least half of the time.
+            self._redraw_at_s = start_s + max(self._frame_s, 2.0 * (time.monotonic() - start_s))
+        return True
+
+    def close(self) -> None:
+        """Finish the video and close the window."""
+        self._resources.close()
+
+    def abort(self) -> None:
+        """Close the window, and leave no video."""
+        self._resources.__exit__(_DiscardedError, _DiscardedError(), None)
+
+    @contextmanager
+    def _drawing(self) -> Iterator[None]:
+        """Makes this view's context the current one, since a process may hold several."""
+        if self._window:
+            self._window.make_current()
+        try:
+            with self._context:
+                yield
+        except Exception as error:
+            # The video file turns its encoder's failures into ones that name the file.
+            self._resources.__exit__(type(error), error, error.__traceback__)
+            raise
