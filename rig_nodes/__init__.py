@@ -1,1 +1,59 @@
-"""A full-body physics player for VR."""
+"""A full-body physics player for VR.
+
+These names are the public API. Each is imported on first use, so that a node's process loads
+only its own stage.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rig_nodes.anatomy.measurements import Measurements
+    from rig_nodes.errors import InputError, RigError
+    from rig_nodes.runner.config import RigConfig
+    from rig_nodes.runner.embedded import Rig, Tick
+    from rig_nodes.scene.document import load_scene
+    from rig_nodes.signals.tracking import Controls, Tracking
+    from rig_nodes.spatial.pose import Pose
+    from rig_nodes.tracking.profile import read_profile
+    from rig_nodes.tracking.recording import Recording
+
+_HOMES = {
+    "Controls": "signals.tracking",
+    "InputError": "errors",
+    "Measurements": "anatomy.measurements",
+    "Pose": "spatial.pose",
+    "Recording": "tracking.recording",
+    "Rig": "runner.embedded",
+    "RigConfig": "runner.config",
+    "RigError": "errors",
+    "Tick": "runner.embedded",
+    "Tracking": "signals.tracking",
+    "load_scene": "scene.document",
+    "read_profile": "tracking.profile",
+}
+
+__all__ = [
+    "Controls",
+    "InputError",
+    "Measurements",
+    "Pose",
+    "Recording",
+    "Rig",
+    "RigConfig",
+    "RigError",
+    "Tick",
+    "Tracking",
+    "load_scene",
+    "read_profile",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

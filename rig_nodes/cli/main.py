@@ -1,0 +1,106 @@
+"""The entry point: it gathers the commands, and turns every failure into a line and a status."""
+
+import logging
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+from rig_nodes.errors import InputError, RigError
+
+if TYPE_CHECKING:
+    import typer
+
+BAD_INPUT, FAILURE = 2, 1
+
+_CLEAN_UP_S = 10.0
+"""After one signal, others are ignored for this long, so that they do not cut the clean-up short."""
+
+
+class _Stopped(BaseException):
+    """Not a KeyboardInterrupt, to which typer gives an exit status of its own."""
+
+
+class _StopSignals:
+    def __init__(self) -> None:
+        self.received_s: float | None = None
+        signal.signal(signal.SIGINT, self._stop)
+        signal.signal(signal.SIGTERM, self._stop)
+        if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(signal.SIGHUP, self._stop)
+
+    def _stop(self, *_: object) -> None:
+        if self.received_s is None or time.monotonic() - self.received_s > _CLEAN_UP_S:
+            self.received_s = time.monotonic()
+            raise _Stopped
+
+
+def build_app() -> "typer.Typer":
+    # Imported here, so that Ctrl-C during start-up is handled like any other.
+    import typer
+
+    from rig_nodes.cli.run import demo, run
+    from rig_nodes.cli.settings import settings
+
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+    def print_version(wanted: bool) -> None:
+        if wanted:
+            from importlib.metadata import version
+
+            print(f"rig {version('rig_nodes')}")
+            raise typer.Exit
+
+    version_option = typer.Option("--version", callback=print_version, help="Print the version.")
+
+    @app.callback()
+    def rig(version: Annotated[bool, version_option] = False) -> None:
+        """A full-body physics player for VR."""
+
+    for command in (demo, run, settings):
+        app.command()(command)
+    return app
+
+
+def main() -> None:
+    signals = _StopSignals()
+    logging.basicConfig(format="rig: %(message)s")
+    try:
+        try:
+            build_app()(prog_name="rig")
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except (Exception, _Stopped) as error:
+        if os.environ.get("RIG_TRACEBACK"):
+            raise
+        # A library may have turned the interruption into an error of its own.
+        stopped = signals.received_s is not None
+        if stopped or not isinstance(error, BrokenPipeError):
+            with suppress(OSError):
+                print(f"rig: {'interrupted' if stopped else _explain(error)}", file=sys.stderr)
+        if isinstance(error, OSError):
+            _discard_unwritten_output()
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILURE)
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, RigError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"unexpected {type(error).__name__}: {error} (set RIG_TRACEBACK=1 to see where)"
+
+
+def _discard_unwritten_output() -> None:
+    """Or Python would try again on its way out, and print a traceback when that fails too."""
+    if sys.stdout:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

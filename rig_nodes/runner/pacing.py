@@ -1,0 +1,44 @@
+"""Holds a run in one process to the wall clock."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.tracking import Tracking
+
+MAX_CATCH_UP_TICKS = 12
+
+
+class Pacer:
+    """After a stall it gives up wall time, never a sample, so pacing cannot change a trace."""
+
+    def __init__(
+        self,
+        now_s: Callable[[], float] = time.monotonic,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self._now_s, self._sleep = now_s, sleep
+        self.late_ticks = 0
+        """Those that began after the next one was due."""
+
+        self.dropped_ticks = 0
+        """Wall time that was given up, in ticks."""
+
+    def pace(self, ticks: Iterable[Tracking]) -> Iterator[Tracking]:
+        rest = iter(ticks)
+        first = next(rest, None)
+        if first is None:
+            return
+        # The first tick builds the world, so the clock starts after it.
+        yield first
+        due_s = self._now_s()
+        for tracking in rest:
+            due_s += TICK_S
+            behind_s = self._now_s() - due_s
+            if behind_s < 0.0:
+                self._sleep(-behind_s)
+            self.late_ticks += behind_s > TICK_S
+            dropped = max(0, int(behind_s / TICK_S) - MAX_CATCH_UP_TICKS)
+            self.dropped_ticks += dropped
+            due_s += dropped * TICK_S
+            yield tracking

@@ -1,0 +1,55 @@
+"""A whole source through the embedded runner, with the pacing and pictures that were asked for."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.embedded import Rig, Tick
+from rig_nodes.runner.pacing import Pacer
+from rig_nodes.runner.viewer import Show, view_apart, view_in_step
+from rig_nodes.tracking.source import Source
+
+
+class Playback(Protocol):
+    """A run under way, in one process or in the graph. It ends early if its window is closed."""
+
+    @property
+    def late_ticks(self) -> int: ...
+
+    @property
+    def dropped_ticks(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Tick]: ...
+
+
+class _EmbeddedPlayback:
+    def __init__(self, ticks: Iterator[Tick], pacer: Pacer, show: Show | None) -> None:
+        self._ticks, self._pacer, self._show = ticks, pacer, show
+
+    @property
+    def late_ticks(self) -> int:
+        return self._pacer.late_ticks
+
+    @property
+    def dropped_ticks(self) -> int:
+        return self._pacer.dropped_ticks
+
+    def __iter__(self) -> Iterator[Tick]:
+        for tick in self._ticks:
+            yield tick
+            if self._show and not self._show(tick):
+                return
+
+
+@contextmanager
+def play_embedded(
+    source: Source, config: RigConfig, *, realtime: bool, video: Path | None, window: bool
+) -> Iterator[Playback]:
+    with ExitStack() as stack:
+        rig = stack.enter_context(Rig(config))
+        view = view_apart if realtime else view_in_step
+        show = stack.enter_context(view(config, video, window)) if video or window else None
+        pacer = Pacer()
+        yield _EmbeddedPlayback(rig.play(pacer.pace(source) if realtime else source), pacer, show)
