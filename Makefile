@@ -1,0 +1,49 @@
+# Every target makes .venv on first use. docs/install.md says what goes into it.
+
+# PyPI has a pybullet wheel for Python 3.11 only. A sourced ROS 2 needs the Python it was built for.
+ifdef ROS_DISTRO
+PYTHON ?= python3
+VENV_FLAGS := --system-site-packages
+LOCKS := requirements/base.txt
+else
+PYTHON ?= $(shell python3.11 -c '' 2>/dev/null && echo python3.11 || echo python3)
+LOCKS := requirements/base.txt requirements/ros.txt
+endif
+
+BIN := .venv/bin
+INSTALLED := .venv/installed-$(or $(ROS_DISTRO),wheels)
+WORKERS ?= 2
+
+.PHONY: setup demo test lint lock
+
+setup: $(INSTALLED)
+	@$(BIN)/python -m rig_nodes.graph.interfaces
+
+demo: setup
+	$(BIN)/rig demo
+
+test: lint
+	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n $(WORKERS) --dist worksteal
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# An environment that was made for another ROS is made afresh: the two must not mix.
+$(INSTALLED): pyproject.toml setup.py $(LOCKS)
+	@sh requirements/system.sh $(PYTHON)
+	$(if $(filter-out $@,$(wildcard .venv/installed-*)),rm -r .venv)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_FLAGS) .venv
+	$(BIN)/python -m pip install --quiet --require-hashes $(addprefix -r ,$(LOCKS))
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch $@
+
+# After a change of dependencies in pyproject.toml. Needs uv.
+LOCK := uv pip compile pyproject.toml --quiet --generate-hashes --no-header --no-annotate \
+	--python-version 3.11 --python-platform x86_64-manylinux_2_36
+lock:
+	$(LOCK) --extra dev --output-file requirements/base.txt
+	$(LOCK) --extra ros --constraint requirements/base.txt --output-file requirements/ros.txt \
+		$$(sed -n 's/==.*//p' requirements/base.txt | sed 's/^/--no-emit-package /')

@@ -1,0 +1,16 @@
+# Set-points, gains, caps and feed-forward, in the world frame.
+# Arrays hold one value for each hinge, in the joint table's order.
+std_msgs/Header header
+int64 tick
+int64 state_tick  # the body state that this was worked out from, or -1
+Stance stance
+float64[] angles_rad  # to be reached by the end of the tick
+float64[] velocities_rad_s
+float64[] feed_forward_nm
+float64[] negative_caps_nm  # positive numbers
+float64[] positive_caps_nm
+float64 correction_hz  # how quickly an error in angle is taken back
+geometry_msgs/Vector3 pelvis_velocity_m_s
+geometry_msgs/Vector3 pelvis_spin_rad_s
+geometry_msgs/Vector3 pelvis_force_n  # the support that this motion is expected to need
+geometry_msgs/Vector3 pelvis_torque_nm

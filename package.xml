@@ -1,0 +1,22 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>rig_nodes</name>
+  <version>0.1.0</version>
+  <description>A full-body physics player for VR, as a ROS 2 node graph</description>
+  <maintainer email="rig_nodes@example.invalid">The rig_nodes project</maintainer>
+  <license>NOASSERTION</license>
+
+  <!-- The Python libraries are in pyproject.toml, and are installed with pip. -->
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>rig_msgs</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,167 @@
+"""Finds ROS 2, and compiles rig_msgs against it whenever the definitions have changed.
+
+`python -m rig_nodes.graph.interfaces` does so ahead of the first run.
+"""
+
+import ctypes
+import fcntl
+import hashlib
+import importlib
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from rig_nodes.errors import RigError
+
+DEFINITIONS = (Path(__file__).parents[1] / "msgs").resolve()
+
+_SITE_PACKAGES = Path("lib", f"python{sysconfig.get_python_version()}", "site-packages")
+_SHARE = Path("share", "rig_msgs")
+_STAMP = _SHARE / "built_from"
+_QUOTED_BUILD_LINES = 25
+
+
+@cache
+def load_interfaces() -> None:
+    """Make an up-to-date `rig_msgs` importable in this process."""
+    rclpy = find_spec("rclpy")
+    if rclpy is None or rclpy.origin is None:
+        raise RigError(
+            "the graph needs ROS 2, and there is none here; source a ROS 2 install, "
+            'or type this in the rig_nodes checkout: pip install ".[ros]"'
+        )
+    prefix = _own_prefix()
+    workspace = _sourced_workspace(besides=prefix)
+    if workspace is not None:
+        if digest_of(workspace / _SHARE) != digest_of(DEFINITIONS):
+            raise RigError(
+                f"rig_msgs in {workspace} was built from other definitions than {DEFINITIONS}; "
+                "build it again: colcon build --base-paths . msgs"
+            )
+        return
+    ensure_built(DEFINITIONS, prefix, ros_identity=f"{rclpy.origin} {_rclpy_age(rclpy.origin)}")
+    if str(prefix / _SITE_PACKAGES) not in sys.path:
+        sys.path.append(str(prefix / _SITE_PACKAGES))
+    importlib.invalidate_caches()
+    # ROS opens type support by bare name, which finds a library that is already loaded
+    # even where its folder is not on LD_LIBRARY_PATH.
+    for library in sorted((prefix / "lib").glob("librig_msgs__*_c.so")):
+        ctypes.CDLL(str(library))
+
+
+def digest_of(package: Path) -> str:
+    """Changes with any .msg or .srv file of an interface package, as source or as installed."""
+    digest = hashlib.sha256()
+    for path in sorted([*package.glob("msg/*.msg"), *package.glob("srv/*.srv")]):
+        digest.update(path.name.encode() + b"\0" + path.read_bytes() + b"\0")
+    return digest.hexdigest()
+
+
+def ensure_built(definitions: Path, prefix: Path, ros_identity: str) -> None:
+    """Install rig_msgs under `prefix`, unless it was built there from the same inputs."""
+    wanted = f"{digest_of(definitions)} {ros_identity}"
+    stamp = prefix / _STAMP
+
+    def is_fresh() -> bool:
+        return stamp.is_file() and stamp.read_text() == wanted
+
+    if is_fresh():
+        return
+    try:
+        prefix.mkdir(parents=True, exist_ok=True)
+        with (prefix / ".rig_msgs.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not is_fresh():  # Another run may have built it while this one waited.
+                for old in (prefix / _SHARE, prefix / _SITE_PACKAGES / "rig_msgs"):
+                    shutil.rmtree(old, ignore_errors=True)
+                _compile(definitions, prefix)
+                stamp.write_text(wanted)
+    except OSError as error:
+        raise RigError(f"rig_msgs cannot be installed in {prefix}: {error.strerror}") from None
+
+
+def _rclpy_age(origin: str) -> int:
+    """Changes when ROS is upgraded in place."""
+    return int(Path(origin).stat().st_mtime)
+
+
+def _own_prefix() -> Path:
+    """The virtual environment, where any script of it finds rig_msgs; failing that, a cache."""
+    prefix = Path(sys.prefix)
+    is_usable = (prefix / _STAMP).exists() or os.access(prefix, os.W_OK)
+    if sys.prefix != sys.base_prefix and is_usable:
+        return prefix
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return caches / "rig_nodes" / hashlib.sha256(os.fsencode(sys.executable)).hexdigest()[:16]
+
+
+def _sourced_prefixes() -> list[Path]:
+    return [Path(p) for p in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if p]
+
+
+def _sourced_workspace(besides: Path) -> Path | None:
+    """The sourced colcon workspace that has its own rig_msgs, if there is one."""
+    holders = (p for p in _sourced_prefixes() if p != besides and (p / _SHARE / "msg").is_dir())
+    return next(holders, None)
+
+
+def _compile(definitions: Path, prefix: Path) -> None:
+    search_path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    _check_tools(search_path)
+    ros_prefixes = os.pathsep.join(map(str, _sourced_prefixes() or [Path(sys.prefix)]))
+    environment = os.environ | {
+        "PATH": search_path,
+        "AMENT_PREFIX_PATH": ros_prefixes,
+        "CMAKE_PREFIX_PATH": ros_prefixes,
+    }
+    print("Compiling the ROS 2 messages; this happens once.", file=sys.stderr, flush=True)
+    with tempfile.TemporaryDirectory(prefix="rig_msgs-") as build:
+        configure = [
+            *("cmake", "-S", str(definitions), "-B", build, "-G", "Ninja"),
+            f"-DCMAKE_INSTALL_PREFIX={prefix}",
+            f"-DCMAKE_PROJECT_INCLUDE={definitions / 'ros_wheels.cmake'}",
+            f"-DPython3_EXECUTABLE={sys.executable}",
+            f"-DPYTHON_INSTALL_DIR={_SITE_PACKAGES}",
+            "-DCMAKE_INSTALL_RPATH=$ORIGIN;$ORIGIN/../../..",
+            "-DBUILD_TESTING=OFF",
+        ]
+        for command in (configure, ["cmake", "--build", build, "--target", "install"]):
+            done = subprocess.run(
+                command,
+                env=environment,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                errors="replace",
+            )
+            if done.returncode != 0:
+                ending = "\n".join(done.stdout.splitlines()[-_QUOTED_BUILD_LINES:])
+                raise RigError(f"the messages in {definitions} did not compile:\n{ending}")
+
+
+def _check_tools(search_path: str) -> None:
+    debian_packages = {"c++": "g++", "cmake": "cmake", "ninja": "ninja-build"}
+    missing = [
+        package
+        for tool, package in debian_packages.items()
+        if shutil.which(tool, path=search_path) is None
+    ]
+    if not Path(sysconfig.get_path("include"), "Python.h").is_file():
+        missing.append(f"python{sysconfig.get_python_version()}-dev")
+    if missing:
+        raise RigError(
+            "compiling the ROS 2 messages needs tools that are missing; on Debian or Ubuntu type: "
+            f"sudo apt-get install {' '.join(missing)}"
+        )
+
+
+if __name__ == "__main__":
+    try:
+        load_interfaces()
+    except RigError as failure:
+        sys.exit(str(failure))

@@ -1,0 +1,44 @@
+"""body_target and body_state -> stance. Also answers `teleport`."""
+
+import math
+from collections import deque
+
+from rig_msgs.srv import Teleport
+
+from rig_nodes.graph import topics
+from rig_nodes.graph.join import with_previous_state
+from rig_nodes.graph.shell import Shell
+from rig_nodes.signals.stages import GroundStage
+from rig_nodes.spatial.vec import Vec3
+
+FURTHEST_TELEPORT_M = 10_000.0
+"""From the world's origin, along each axis."""
+
+
+def serve(shell: Shell) -> None:
+    stage: GroundStage = shell.build_stage("ground_control")
+    # Filled on the services' thread, so that the stage itself is only ever used on this one.
+    teleports: deque[tuple[Vec3, float]] = deque()
+
+    def on_teleport(request: Teleport.Request, response: Teleport.Response) -> Teleport.Response:
+        point = (request.floor_point.x, request.floor_point.y, request.floor_point.z)
+        if not all(abs(along) <= FURTHEST_TELEPORT_M for along in point):
+            response.message = (
+                f"floor_point is {point}; expected ±{FURTHEST_TELEPORT_M:g} m at most"
+            )
+        elif not math.isfinite(request.turn_rad):
+            response.message = f"turn_rad is {request.turn_rad}; expected a finite number"
+        else:
+            teleports.append((point, request.turn_rad))
+            response.success = True
+        return response
+
+    shell.ros.node.create_service(Teleport, "teleport", on_teleport)
+    targets = shell.ros.listen(topics.BODY_TARGET)
+    states = shell.ros.listen(topics.BODY_STATE)
+    send = shell.ros.sender(topics.STANCE)
+    shell.join_graph()
+    for target, state in with_previous_state(shell.ros, states, targets):
+        if teleports:
+            stage.teleport(*teleports.popleft())
+        send(stage.step(target, state))

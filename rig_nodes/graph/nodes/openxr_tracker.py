@@ -1,0 +1,41 @@
+"""Publishes a tracking source, no faster than the rest of the graph takes it."""
+
+from rcl_interfaces.msg import ParameterDescriptor
+
+from rig_nodes.graph import topics
+from rig_nodes.graph.shell import Shell
+
+LOCK_STEP_LEAD_TICKS = 64
+"""How far tracking runs ahead of the slowest reader. Every queue is longer than this."""
+
+LIVE_LEAD_TICKS = 3
+"""How far a recording is read ahead of /clock, which keeps `true_body` out of the loop."""
+
+
+def serve(shell: Shell) -> None:
+    ros, spec = shell.ros, shell.run.source
+    for name, value, description in (
+        ("source", spec.plugin, "The tracking source's plugin."),
+        ("source_argument", spec.argument, "What the source plays: a path, or a script's name."),
+    ):
+        text = value.encode(errors="replace").decode()  # A path need not be valid UTF-8.
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        ros.node.declare_parameter(name, text, descriptor)
+    source = spec.open()
+    if shell.run.realtime:
+        lead, paced_by = LIVE_LEAD_TICKS, [topics.CLOCK]
+    else:
+        lead, paced_by = LOCK_STEP_LEAD_TICKS, [topics.TICKS_READ, topics.TICKS_DRAWN]
+    reached = {ros.listen(topic): 0 for topic in paced_by}
+    send_tracking = ros.sender(topics.TRACKING)
+    send_count = ros.sender(topics.TICK_COUNT)
+    shell.join_graph()
+
+    count = 0
+    for tracking in source:
+        for inbox in reached:
+            while tracking.tick > reached[inbox] + lead:
+                reached[inbox] = ros.receive(inbox)
+        send_tracking(tracking)
+        count += 1
+    send_count(count)
