@@ -7,7 +7,7 @@ from rig_nodes.anatomy.joints import HINGES, Hinge
 from rig_nodes.anatomy.skeleton import SEGMENT_HINGES, Skeleton
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.shapes import Box, Capsule, Shape
+from rig_nodes.spatial.shapes import Box, Capsule, Shape, Sphere
 from rig_nodes.spatial.vec import Vec3
 
 MAX_JOINT_SPEED_RAD_S = 60.0
@@ -17,7 +17,7 @@ _SPACER_MASS_KG = 1e-4
 _SPACER_INERTIA_KG_M2 = 1e-6
 
 
-def urdf_tree(skeleton: Skeleton) -> Element:
+def urdf_tree(skeleton: Skeleton, *, colliders: bool = True) -> Element:
     robot = Element("robot", name="ragdoll")
     for segment, hinges in zip(skeleton.segments, SEGMENT_HINGES, strict=True):
         parent, origin = segment.parent or "", segment.origin_in_parent
@@ -28,11 +28,11 @@ def urdf_tree(skeleton: Skeleton) -> Element:
             if child != segment.name:
                 add_spacer_link(robot, child)
             parent, origin = child, vec.ZERO
-        link = _add_link(
+        link = add_link(
             robot, segment.name, segment.mass_kg, segment.centre_of_mass, segment.inertia_kg_m2
         )
-        for shape in segment.colliders:
-            _add_collider(link, shape)
+        for shape in segment.colliders if colliders else ():
+            add_collider(link, shape)
     return robot
 
 
@@ -44,7 +44,7 @@ def urdf_text(robot: Element) -> str:
 
 def add_spacer_link(robot: Element, name: str) -> None:
     inertia = _SPACER_INERTIA_KG_M2
-    _add_link(robot, name, _SPACER_MASS_KG, vec.ZERO, (inertia, inertia, inertia))
+    add_link(robot, name, _SPACER_MASS_KG, vec.ZERO, (inertia, inertia, inertia))
 
 
 def add_joint(robot: Element, name: str, kind: str, parent: str, child: str, axis: Vec3) -> Element:
@@ -70,7 +70,7 @@ def _add_hinge(
     )
 
 
-def _add_link(robot: Element, name: str, mass_kg: float, centre: Vec3, inertia: Vec3) -> Element:
+def add_link(robot: Element, name: str, mass_kg: float, centre: Vec3, inertia: Vec3) -> Element:
     link = SubElement(robot, "link", name=name)
     inertial = SubElement(link, "inertial")
     _add_origin(inertial, Pose(centre))
@@ -80,7 +80,7 @@ def _add_link(robot: Element, name: str, mass_kg: float, centre: Vec3, inertia: 
     return link
 
 
-def _add_collider(link: Element, shape: Shape) -> None:
+def add_collider(link: Element, shape: Shape) -> None:
     def add(pose: Pose, kind: str, **size: str) -> None:
         collision = SubElement(link, "collision")
         _add_origin(collision, pose)
@@ -90,8 +90,10 @@ def _add_collider(link: Element, shape: Shape) -> None:
         add(shape.pose, "box", size=_numbers(vec.scale(shape.half_extents_m, 2.0)))
     elif isinstance(shape, Capsule):
         add(shape.pose, "capsule", radius=repr(shape.radius_m), length=repr(shape.shaft_m))
+    elif isinstance(shape, Sphere):
+        add(shape.pose, "sphere", radius=repr(shape.radius_m))
     else:
-        raise TypeError(f"a segment cannot have a {type(shape).__name__} as its collider")
+        add(shape.pose, "plane", normal=_numbers(vec.Z))
 
 
 def _add_origin(element: Element, pose: Pose) -> None:
@@ -100,4 +102,4 @@ def _add_origin(element: Element, pose: Pose) -> None:
 
 
 def _numbers(values: Iterable[float]) -> str:
-    return " ".join(map(repr, values))
+    return " ".join(repr(float(value)) for value in values)

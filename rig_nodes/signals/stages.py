@@ -6,7 +6,7 @@ A stage class is called with a `Setup` and an instance of its own `settings_type
 from dataclasses import dataclass
 from typing import Protocol
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.scene.model import Scene
@@ -24,6 +24,13 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+
+class StrengthSettings(Settings):
+    """Shared by the stages that give the body its power."""
+
+    strength: float = Field(default=1.0, ge=0.0, le=20.0)
+    """Multiplies every muscle's cap and the legs' support. 1 is human; at 0 the body is limp."""
 
 
 @dataclass(frozen=True)

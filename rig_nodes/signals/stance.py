@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.vec import Vec3
+from rig_nodes.spatial.vec import ZERO, Vec3
 
 NO_BODY = -1
 """In place of an index into the scene's bodies."""
@@ -16,7 +16,7 @@ class Ray(NamedTuple):
 
 
 class Support(NamedTuple):
-    """The limits of what may act on the pelvis from outside. All zero when not grounded."""
+    """The limits of what may act on the pelvis from outside. No force when not grounded."""
 
     grounded: bool
     ground_body: int
@@ -26,6 +26,9 @@ class Support(NamedTuple):
     max_lift_n: float
     max_side_n: float
     max_torque_nm: float
+
+
+NO_SUPPORT = Support(False, NO_BODY, ZERO, 0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, slots=True)

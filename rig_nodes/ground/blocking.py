@@ -1,0 +1,108 @@
+"""How the room gives way to what blocks the body. That is how a wall pushes back."""
+
+import math
+from collections.abc import Sequence
+
+from rig_nodes.anatomy.segments import ABDOMEN, ARM_SEGMENTS, CHEST, HEAD, NECK, PELVIS
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.ground.room import Room
+from rig_nodes.ground.terrain import Obstacle
+from rig_nodes.scene.model import Scene
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.vec import Vec3
+
+# How far a target may lead the body into a contact. An arm or a loose body gives before the room.
+_FIRM_SLACK_M, _SOFT_SLACK_M = 0.002, 0.03
+_LEAST_SOFT_FORCE_N = 20.0
+
+_PART_OF_SEGMENT = {
+    **dict.fromkeys((PELVIS, ABDOMEN), PELVIS),
+    **dict.fromkeys((NECK, HEAD), HEAD),
+    **dict.fromkeys((CHEST, *ARM_SEGMENTS[0], *ARM_SEGMENTS[1]), CHEST),
+}
+_ARM_BELOW_SHOULDER = frozenset(segment for arm in ARM_SEGMENTS for segment in arm[1:])
+
+_LEGS_RADIUS_M = 0.11
+_CLAMBER_HEIGHT = 0.34
+"""As a part of the body's height."""
+
+_PRESSING_M_S = 0.25
+_HEAD_ON_COS = math.cos(math.radians(40))
+_PRESS_TO_CLAMBER_S = 0.35
+_CLAMBER_S = 0.8
+_NEARLY_UP_M = 0.1
+
+
+class Contacts:
+    """The ragdoll's own contacts."""
+
+    def __init__(self, skeleton: Skeleton, scene: Scene) -> None:
+        self._skeleton = skeleton
+        self._fixed = {i for i, body in enumerate(scene.bodies) if body.kind == "static"}
+
+    def push_back(self, room: Room, target: BodyTarget, state: BodyState) -> None:
+        """A projection and not a feedback loop, so a late state cannot make it overshoot."""
+        if not state.contacts:
+            return
+        places = {
+            PELVIS: (state.segments[PELVIS].position, target.pelvis.position),
+            CHEST: (state.segments[CHEST].position, target.chest.position),
+            HEAD: (self._skeleton.eyes(state.segments).position, target.head.position),
+        }
+        age_s = (target.tick - state.tick) * TICK_S
+        for contact in state.contacts:
+            if contact.segment not in _PART_OF_SEGMENT:
+                continue
+            actual, in_room = places[_PART_OF_SEGMENT[contact.segment]]
+            if contact.body in self._fixed and contact.segment not in _ARM_BELOW_SHOULDER:
+                slack_m = _FIRM_SLACK_M + max(contact.gap_m, 0.0)
+            elif contact.force_n > _LEAST_SOFT_FORCE_N:
+                slack_m = _SOFT_SLACK_M
+                actual = vec.add_scaled(actual, state.pelvis_velocity_m_s, age_s)
+            else:
+                continue
+            depth_m = vec.dot(vec.sub(actual, room.pose.apply(in_room)), contact.normal) - slack_m
+            if depth_m > 0.0:
+                room.give_way(contact.normal, depth_m)
+
+
+class LowObstacles:
+    """What the legs cannot walk through. Pressing on one that is low enough clambers up it."""
+
+    def __init__(self, height_m: float) -> None:
+        self._clamber_m = _CLAMBER_HEIGHT * height_m
+        self._pressed_s = 0.0
+        self._clamber_left_s = 0.0
+        self._top_z_m = -math.inf
+
+    @property
+    def clambering_to_z_m(self) -> float:
+        return self._top_z_m if self._clamber_left_s > 0.0 else -math.inf
+
+    def push_back(
+        self, room: Room, obstacles: Sequence[Obstacle], ground_z_m: float, stick_m_s: Vec3
+    ) -> None:
+        pressed: Obstacle | None = None
+        for obstacle in obstacles:
+            base = room.base
+            depth_m = _LEGS_RADIUS_M - vec.dot(vec.sub(base, obstacle.point), obstacle.normal)
+            if depth_m <= 0.0 or obstacle.top_z_m - base[2] < _NEARLY_UP_M:
+                continue
+            # No faster than a run, so that one found late does not jolt the view.
+            depth_m = min(depth_m, (vec.norm(room.velocity_m_s) + 3.0) * TICK_S)
+            room.give_way(obstacle.normal, depth_m)
+            pressing_m_s = max(-vec.dot(stick_m_s, obstacle.normal), depth_m / TICK_S)
+            head_on = pressing_m_s > max(_PRESSING_M_S, _HEAD_ON_COS * vec.norm(stick_m_s))
+            if head_on and obstacle.top_z_m - ground_z_m <= self._clamber_m:
+                pressed = obstacle
+        self._pressed_s = (
+            self._pressed_s + TICK_S if pressed else max(0.0, self._pressed_s - TICK_S)
+        )
+        self._clamber_left_s -= TICK_S
+        if pressed and self._pressed_s > _PRESS_TO_CLAMBER_S:
+            self._top_z_m, self._clamber_left_s = pressed.top_z_m, _CLAMBER_S
+        elif ground_z_m > self._top_z_m - _NEARLY_UP_M:
+            self._clamber_left_s = 0.0

@@ -1,0 +1,58 @@
+"""One foot's target: planted, or on its way to the next place."""
+
+import math
+from dataclasses import dataclass
+
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.scalar import smoothstep
+
+_CLEARANCE_PER_RISE = 0.25
+
+
+@dataclass
+class Foot:
+    """Poses are of the point of the sole under the ankle, in the world."""
+
+    sole: Pose
+    start: Pose
+    landing: Pose
+    swing_s: float = 0.0
+    since_lift_s: float = math.inf
+    clearance_m: float = 0.0
+
+    @property
+    def until_landing_s(self) -> float:
+        """Negative once planted."""
+        return self.swing_s - self.since_lift_s
+
+    @property
+    def planted(self) -> bool:
+        return self.since_lift_s >= self.swing_s
+
+    def lift(self, swing_s: float, clearance_m: float) -> None:
+        self.start = self.landing = self.sole
+        self.swing_s, self.since_lift_s, self.clearance_m = swing_s, 0.0, clearance_m
+
+    def swing(self) -> None:
+        """One tick on. It leaves and meets the ground at rest, so that it never scuffs."""
+        was_planted = self.planted
+        self.since_lift_s += TICK_S
+        if was_planted:
+            return
+        part = min(self.since_lift_s / self.swing_s, 1.0)
+        rise_m = abs(self.landing.position[2] - self.start.position[2])
+        arch_m = (self.clearance_m + _CLEARANCE_PER_RISE * rise_m) * math.sin(math.pi * part) ** 2
+        self.sole = self.start.blend(self.landing, smoothstep(0.0, 1.0, part))
+        self.sole = self.sole.moved((0.0, 0.0, arch_m))
+
+    def carry(self, motion: Pose) -> None:
+        self.sole, self.start, self.landing = (
+            motion.compose(pose) for pose in (self.sole, self.start, self.landing)
+        )
+
+
+def on_slope(heading: Quat, normal: vec.Vec3) -> Quat:
+    return quat.multiply(quat.shortest_arc(vec.Z, normal), heading)

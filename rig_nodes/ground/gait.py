@@ -1,0 +1,212 @@
+"""Where the feet go. There is no clock: a foot steps when the body has left it behind."""
+
+import math
+from collections.abc import Sequence
+
+from rig_nodes.anatomy.joints import SIDE_SIGNS
+from rig_nodes.anatomy.proportions import on_side
+from rig_nodes.anatomy.segments import ANKLE_TO_TOE
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.ground.foot import Foot, on_slope
+from rig_nodes.signals.body_state import ProbeHit
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep, wrap_angle
+from rig_nodes.spatial.vec import Vec3
+
+# Lengths are parts of the leg's length; times are for a one-metre leg and grow with its root.
+_SWING_S = 0.42
+_SWING_RANGE = (0.65, 1.25)
+_BOTH_DOWN_S = 0.05
+_LAND_AHEAD, _LEAVE_BEHIND = 0.22, 0.36
+_LEAD_S = 0.2
+_OUT_OF_PLACE = 0.15
+_OUT_OF_LINE_RAD = math.radians(35)
+_TWISTED_RAD = math.radians(70)
+_CLEARANCE, _CLEARANCE_PER_M_S = 0.05, 0.055
+_STANCE_WIDTH = 1.15
+_TOE_OUT_RAD = math.radians(6)
+_REACH = 0.997
+_HIGHEST_HEEL = 0.12
+_UNDER_THE_HEAD = 0.3
+_TOUCHDOWN_S = 0.12
+_VELOCITY_SMOOTHING_PER_TICK = 0.12
+_FOOTHOLD_M_S = 5.0
+
+# The legs go from squatting to kneeling between these heights of the eyes.
+_SQUATTING, _KNEELING = 1.0, 0.8
+_KNEE_RADIUS = 0.08
+_KNEELING_FOOT_RAD = math.radians(125)
+_SQUAT_HEEL, _SQUAT_HIP_HEIGHTS = 0.07, (0.9, 0.45)
+
+_HANGING = ((0.08, 0.0, -0.93), math.radians(25))
+_LYING = ((0.0, 0.0, -0.995), math.radians(45))
+_RELAX_PER_TICK = 0.06
+
+
+class Gait:
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._body = body = skeleton.proportions
+        self._leg_m = body.thigh_m + body.shank_m
+        self._toe_m = ANKLE_TO_TOE * skeleton.measurements.height_m
+        self._swing_s = _SWING_S * math.sqrt(self._leg_m)
+        self._hips = [on_side(body.hip_in_pelvis, sign) for sign in SIDE_SIGNS]
+        self._feet: list[Foot] = []
+        self._ankles_in_pelvis = [ORIGIN, ORIGIN]
+        self._walking = False
+        self._last_centre = self._velocity_m_s = vec.ZERO
+
+    @property
+    def planted(self) -> tuple[bool, bool]:
+        return (self._walking and self._feet[0].planted, self._walking and self._feet[1].planted)
+
+    @property
+    def landings(self) -> list[Vec3]:
+        return [foot.landing.position for foot in self._feet]
+
+    def ankles(self, pelvis: Pose) -> tuple[Pose, Pose]:
+        return pelvis.compose(self._ankles_in_pelvis[0]), pelvis.compose(self._ankles_in_pelvis[1])
+
+    def carry(self, motion: Pose) -> None:
+        """Move the feet with the ground, or with a teleport."""
+        for foot in self._feet:
+            foot.carry(motion)
+        self._last_centre = motion.apply(self._last_centre)
+        self._velocity_m_s = quat.rotate(motion.rotation, self._velocity_m_s)
+
+    def relax(self, pelvis: Pose, *, lying: bool) -> None:
+        """With nothing to stand on, the legs hang, or lie in line with the body."""
+        self._walking = False
+        offset, toes_down_rad = _LYING if lying else _HANGING
+        level = quat.about(vec.Z, quat.heading_rad(pelvis.rotation))
+        frame = quat.IDENTITY if lying else quat.relative(pelvis.rotation, level)
+        for side, hip in enumerate(self._hips):
+            relaxed = Pose(
+                vec.add_scaled(hip, quat.rotate(frame, offset), self._leg_m),
+                quat.multiply(frame, quat.about(vec.Y, toes_down_rad)),
+            )
+            self._ankles_in_pelvis[side] = self._ankles_in_pelvis[side].blend(
+                relaxed, _RELAX_PER_TICK
+            )
+
+    def walk(
+        self, pelvis: Pose, eyes: Vec3, base: Vec3, footholds: Sequence[ProbeHit | None]
+    ) -> None:
+        kneel = smoothstep(_SQUATTING, _KNEELING, (eyes[2] - base[2]) / self._leg_m)
+        homes = self._homes(pelvis, eyes, base, kneel)
+        if not self._walking:
+            self._touch_down(pelvis, homes, base)
+        travel = vec.scale(vec.level(vec.sub(base, self._last_centre)), 1.0 / TICK_S)
+        self._velocity_m_s = vec.lerp(self._velocity_m_s, travel, _VELOCITY_SMOOTHING_PER_TICK)
+        self._last_centre = base
+        lead = vec.limit(vec.scale(self._velocity_m_s, _LEAD_S), _LAND_AHEAD * self._leg_m)
+        hips = [pelvis.apply(hip) for hip in self._hips]
+
+        for side, foot in enumerate(self._feet):
+            if not foot.planted:
+                self._aim(foot, homes[side], lead, footholds[side])
+            foot.swing()
+        self._choose_steps(homes, hips, lead, kneel)
+        for side, foot in enumerate(self._feet):
+            self._ankles_in_pelvis[side] = pelvis.relative(self._ankle(foot, hips[side], kneel))
+
+    def _homes(self, pelvis: Pose, eyes: Vec3, base: Vec3, kneel: float) -> list[Pose]:
+        """Where each foot would be if the body stood still: under its weight, or behind a kneel."""
+        body = self._body
+        heading_rad = quat.heading_rad(pelvis.rotation)
+        facing = quat.about(vec.Z, heading_rad)
+        lean = vec.level(vec.sub(eyes, pelvis.position))
+        lean = vec.sub(lean, quat.rotate(facing, vec.level(body.eyes_in_head)))
+        centre = Pose(vec.add_scaled(base, lean, _UNDER_THE_HEAD * (1.0 - kneel)), facing)
+        thigh_drop_m = pelvis.position[2] - base[2] - _KNEE_RADIUS * self._leg_m
+        behind_m = kneel * (body.shank_m + math.sqrt(max(0.0, body.thigh_m**2 - thigh_drop_m**2)))
+        return [
+            Pose(
+                centre.apply((-0.95 * behind_m, _STANCE_WIDTH * hip[1], 0.0)),
+                quat.about(vec.Z, heading_rad + sign * _TOE_OUT_RAD),
+            )
+            for sign, hip in zip(SIDE_SIGNS, self._hips, strict=True)
+        ]
+
+    def _touch_down(self, pelvis: Pose, homes: Sequence[Pose], base: Vec3) -> None:
+        self._walking, self._last_centre, self._velocity_m_s = True, base, vec.ZERO
+        if not self._feet:
+            self._feet = [Foot(home, home, home) for home in homes]
+            return
+        for foot, ankle, home in zip(self._feet, self.ankles(pelvis), homes, strict=True):
+            x, y, z = ankle.position
+            foot.sole = Pose((x, y, max(z - self._body.ankle_height_m, base[2])), home.rotation)
+            foot.lift(_TOUCHDOWN_S, 0.0)
+            foot.landing = home
+
+    def _aim(self, foot: Foot, home: Pose, lead: Vec3, foothold: ProbeHit | None) -> None:
+        ahead = vec.add_scaled(lead, self._velocity_m_s, max(foot.until_landing_s - TICK_S, 0.0))
+        x, y, z = vec.add(home.position, ahead)
+        rotation = home.rotation
+        if foothold is not None:
+            z, rotation = foothold.point[2], on_slope(rotation, foothold.normal)
+        z = move_toward(foot.landing.position[2], z, _FOOTHOLD_M_S * TICK_S)
+        foot.landing = Pose((x, y, z), rotation)
+
+    def _choose_steps(
+        self, homes: Sequence[Pose], hips: Sequence[Vec3], lead: Vec3, kneel: float
+    ) -> None:
+        speed_m_s = vec.norm(self._velocity_m_s)
+        needs = [self._need(*pair, lead) for pair in zip(self._feet, homes, strict=True)]
+        for side in sorted(range(2), key=lambda side: -needs[side]):
+            foot, other = self._feet[side], self._feet[1 - side]
+            if not foot.planted or needs[side] < 1.0:
+                continue
+            free_to = other.until_landing_s < -_BOTH_DOWN_S and other.swing_s <= other.since_lift_s
+            if free_to or self._overstretched(foot, homes[side], hips[side]):
+                clearance = (_CLEARANCE + _CLEARANCE_PER_M_S * speed_m_s) * (1.0 - 0.5 * kneel)
+                foot.lift(self._swing_time_s(other, speed_m_s), clearance * self._leg_m)
+
+    def _need(self, foot: Foot, home: Pose, lead: Vec3) -> float:
+        """Over 1, the foot is far enough out of place to step."""
+        if not foot.planted:
+            return 0.0
+        offset = vec.sub(foot.sole.position, vec.add(home.position, lead))
+        out_of_place = vec.norm(vec.level(offset)) + 0.5 * abs(offset[2])
+        return max(
+            out_of_place / (_OUT_OF_PLACE * self._leg_m), _twist(foot, home) / _OUT_OF_LINE_RAD
+        )
+
+    def _overstretched(self, foot: Foot, home: Pose, hip: Vec3) -> bool:
+        """It must leave now, even with the other in the air. That is what makes a run."""
+        offset = vec.level(vec.sub(foot.sole.position, home.position))
+        if vec.norm(offset) > _LEAVE_BEHIND * self._leg_m or _twist(foot, home) > _TWISTED_RAD:
+            return True
+        trailing = vec.dot(offset, self._velocity_m_s) < 0.0
+        return trailing and self._heel_to_reach_m(foot, hip) > _HIGHEST_HEEL * self._leg_m
+
+    def _swing_time_s(self, other: Foot, speed_m_s: float) -> float:
+        """Land half a stride after the other foot, so that the two fall into step."""
+        if other.planted:
+            quick = 1.0 - 0.25 * smoothstep(0.05, 0.3, -other.until_landing_s)
+            return self._swing_s * quick
+        stance_s = (_LAND_AHEAD + _LEAVE_BEHIND) * self._leg_m / max(speed_m_s, 1.0)
+        wanted_s = other.until_landing_s + 0.5 * (self._swing_s + stance_s)
+        return self._swing_s * clamp(wanted_s / self._swing_s, *_SWING_RANGE)
+
+    def _heel_to_reach_m(self, foot: Foot, hip: Vec3) -> float:
+        """How far the ankle must rise from a flat foot for the leg to reach it."""
+        x, y, z = vec.sub(hip, foot.sole.apply((0.0, 0.0, self._body.ankle_height_m)))
+        return z - math.sqrt(max((_REACH * self._leg_m) ** 2 - x * x - y * y, 0.01))
+
+    def _ankle(self, foot: Foot, hip: Vec3, kneel: float) -> Pose:
+        hip_height = (hip[2] - foot.sole.position[2]) / self._leg_m
+        squat_m = _SQUAT_HEEL * self._leg_m * smoothstep(*_SQUAT_HIP_HEIGHTS, hip_height)
+        heel_m = max(self._heel_to_reach_m(foot, hip), squat_m)
+        # Up on the toes, which stay on the ground.
+        tiptoe_rad = math.asin(min(heel_m / self._toe_m, 0.8))
+        pitch_rad = tiptoe_rad + kneel * (_KNEELING_FOOT_RAD - tiptoe_rad)
+        flat = foot.sole.compose(
+            Pose((0.0, 0.0, self._body.ankle_height_m), quat.about(vec.Y, pitch_rad))
+        )
+        return flat.moved((0.0, 0.0, heel_m))
+
+
+def _twist(foot: Foot, home: Pose) -> float:
+    return abs(wrap_angle(quat.heading_rad(foot.sole.rotation) - quat.heading_rad(home.rotation)))

@@ -1,0 +1,234 @@
+"""Ground control: support, where the room sits in the world, and where the feet go."""
+
+import enum
+import math
+
+from rig_nodes.ground.blocking import Contacts, LowObstacles
+from rig_nodes.ground.gait import Gait
+from rig_nodes.ground.room import SETTLE_S, Room, velocity_under
+from rig_nodes.ground.settings import GroundSettings
+from rig_nodes.ground.sticks import Sticks
+from rig_nodes.ground.terrain import Footing, Terrain
+from rig_nodes.scene.model import EARTH_GRAVITY_M_S2
+from rig_nodes.signals.body_state import BodyState, ProbeHit
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import NO_TICK, TICK_S
+from rig_nodes.signals.stages import Setup
+from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance, Support
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
+from rig_nodes.spatial.vec import Vec3
+
+# The legs' limits at strength 1, in body weights on Earth, and the lever of their balance.
+_MAX_LIFT, _MAX_SIDE = 8.0, 1.5
+_BALANCE_LEVER = 0.4
+"""As a part of the body's height."""
+
+_LIE_DOWN_AT, _GET_UP_AT = 0.115, 0.125
+"""Heights of the hips, as parts of the body's."""
+
+_LYING_SLACK_M = 0.05
+_LANDING_M = 0.05
+_LEGS_CLEAR_S = 0.25
+_LOOSE_FIRMNESS = 0.25
+
+
+class _Posture(enum.Enum):
+    STANDING = enum.auto()
+    LYING = enum.auto()
+    FALLING = enum.auto()
+
+
+class GroundControl:
+    settings_type = GroundSettings
+
+    def __init__(self, setup: Setup, settings: GroundSettings) -> None:
+        self._settings, self._skeleton, self._scene = settings, setup.skeleton, setup.scene
+        person = setup.skeleton.measurements
+        self._gravity_m_s2 = max(-setup.scene.gravity_m_s2[2], 0.0)
+        self._power_n = settings.strength * person.mass_kg * EARTH_GRAVITY_M_S2
+        self._limp = _MAX_LIFT * self._power_n <= person.mass_kg * self._gravity_m_s2
+        self._room = Room(setup.scene.spawn)
+        self._sticks = Sticks(setup.skeleton, settings)
+        self._terrain = Terrain(person.height_m, math.radians(settings.max_slope_deg))
+        self._contacts = Contacts(setup.skeleton, setup.scene)
+        self._obstacles = LowObstacles(person.height_m)
+        self._gait = Gait(setup.skeleton)
+        self._warp = ORIGIN
+        self._teleport: tuple[Vec3, float] | None = None
+        self._posture = _Posture.STANDING
+        self._footing: Footing | None = None
+        self._footing_tick = self._tick = NO_TICK
+        self._falling_s = 0.0
+        self._walk_m_s = vec.ZERO
+
+    def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
+        self._teleport = floor_point, turn_rad
+
+    def step(self, target: BodyTarget, state: BodyState | None) -> Stance:
+        room, self._tick = self._room, target.tick
+        room.keep_under(target)
+        # A state from before the last warp describes a place that the body has left.
+        current = state if state is not None and state.warp == self._warp else None
+        if current is not None:
+            self._feel(target, current)
+        if self._footing is None:
+            self._step_feet(target, (None, None))
+        else:
+            self._move(target, current, self._footing)
+        self._carry_out_warps(target)
+
+        pelvis = room.pose.compose(target.pelvis)
+        path = vec.scale(self._walk_m_s, SETTLE_S)
+        weak_or_lying = self._limp or self._posture is _Posture.LYING
+        return Stance(
+            tick=target.tick,
+            state_tick=NO_TICK if state is None else state.tick,
+            room=room.pose,
+            warp=self._warp,
+            pelvis=pelvis,
+            support=self._support(),
+            feet=self._gait.ankles(pelvis),
+            planted=self._gait.planted,
+            legs_rest=weak_or_lying or self._falling_s > _LEGS_CLEAR_S,
+            probes=self._terrain.rays(room.base, pelvis.position[2], path, self._gait.landings),
+        )
+
+    def _feel(self, target: BodyTarget, state: BodyState) -> None:
+        """Read the probes, and decide whether the body stands, lies or falls."""
+        at_spawn = self._footing is None
+        self._footing, self._footing_tick = self._terrain.read(state.probes), state.tick
+        ground, room = self._footing.ground, self._room
+        if ground is not None and at_spawn:
+            room.velocity_m_s = ground.velocity_m_s
+        if ground is not None and self._posture is _Posture.FALLING:
+            closing_m_s = ground.velocity_m_s[2] - room.velocity_m_s[2]
+            if room.base[2] - ground.point[2] > _LANDING_M + 2.0 * closing_m_s * TICK_S:
+                ground = None
+        if ground is None or self._limp:
+            self._posture = _Posture.FALLING
+            return
+        hips = (target.pelvis.position[2] - target.floor_z_m) / self._skeleton.measurements.height_m
+        lying = hips < (_GET_UP_AT if self._posture is _Posture.LYING else _LIE_DOWN_AT)
+        self._posture = _Posture.LYING if lying else _Posture.STANDING
+
+    def _move(self, target: BodyTarget, state: BodyState | None, footing: Footing) -> None:
+        room, ground = self._room, footing.ground
+        turn_rad = self._sticks.smooth_turn_rad(target.controls[1])
+        if turn_rad:
+            eyes = room.pose.apply(target.head.position)
+            room.move(turn_about(eyes, quat.about(room.up, turn_rad)))
+        if self._posture is _Posture.FALLING or ground is None:
+            self._fall(target, state)
+            return
+        self._falling_s = 0.0
+        self._ride(target, footing, ground)
+        if state is not None:
+            self._contacts.push_back(room, target, state)
+        if self._posture is _Posture.STANDING:
+            self._step_feet(target, footing.footholds)
+            return
+        if state is not None:
+            gap = vec.level(self._head_lead(target, state))
+            room.shift(vec.sub(gap, vec.limit(gap, _LYING_SLACK_M)))
+        self._gait.relax(room.pose.compose(target.pelvis), lying=True)
+
+    def _fall(self, target: BodyTarget, state: BodyState | None) -> None:
+        """Nothing holds the body, so the room goes where its head goes."""
+        room = self._room
+        self._falling_s += TICK_S
+        self._walk_m_s = vec.ZERO
+        if self._settings.full_tilt:
+            room.tilt_toward(vec.Z, room.pose.apply(target.head.position))
+        if state is None:
+            room.shift(vec.scale(room.velocity_m_s, TICK_S))
+        else:
+            room.shift(self._head_lead(target, state))
+            room.velocity_m_s = state.pelvis_velocity_m_s
+        self._gait.relax(room.pose.compose(target.pelvis), lying=False)
+
+    def _head_lead(self, target: BodyTarget, state: BodyState) -> Vec3:
+        """From the view to where the ragdoll's eyes will be on this tick."""
+        eyes = self._skeleton.eyes(state.segments).position
+        eyes = vec.add_scaled(eyes, state.pelvis_velocity_m_s, (target.tick - state.tick) * TICK_S)
+        return vec.sub(eyes, self._room.pose.apply(target.head.position))
+
+    def _ride(self, target: BodyTarget, footing: Footing, ground: ProbeHit) -> None:
+        """Go with the ground and the stick, as far as the legs can."""
+        room, settings = self._room, self._settings
+        stick_m_s = vec.ZERO
+        if self._posture is _Posture.STANDING:
+            stick_m_s = _along(ground.normal, room.pose, self._sticks.velocity_in_room(target))
+        base = room.base
+        carried_m_s = velocity_under(ground, base)
+        firmness = self._firmness(ground)
+        if carried_m_s != vec.ZERO or ground.spin_rad_s != vec.ZERO:
+            turn = turn_about(base, quat.about(vec.Z, firmness * ground.spin_rad_s[2] * TICK_S))
+            room.move(turn)
+            self._gait.carry(turn.moved(vec.scale(carried_m_s, TICK_S)))
+        wanted_m_s = vec.lerp(room.velocity_m_s, vec.add(carried_m_s, stick_m_s), firmness)
+        room.travel(wanted_m_s, settings.walk_acceleration_m_s2 * min(settings.strength, 1.0))
+        self._obstacles.push_back(room, footing.obstacles, ground.point[2], stick_m_s)
+        self._walk_m_s = vec.level(vec.sub(room.velocity_m_s, carried_m_s))
+
+        risen_m = carried_m_s[2] * (self._tick - self._footing_tick - 1) * TICK_S
+        height_m = max(footing.path_z_m + risen_m, self._obstacles.clambering_to_z_m)
+        room.settle(height_m, firmness * carried_m_s[2], self._gravity_m_s2)
+        if settings.full_tilt:
+            room.tilt_toward(ground.normal, room.base)
+
+    def _firmness(self, ground: ProbeHit) -> float:
+        """How much of the ground's motion to match in a tick. A light body would be kicked about."""
+        body = self._scene.bodies[ground.body]
+        if body.kind != "dynamic":
+            return 1.0
+        return _LOOSE_FIRMNESS * body.mass_kg / (body.mass_kg + self._skeleton.measurements.mass_kg)
+
+    def _step_feet(self, target: BodyTarget, footholds: tuple[ProbeHit | None, ...]) -> None:
+        room = self._room
+        pelvis, eyes = room.pose.compose(target.pelvis), room.pose.apply(target.head.position)
+        base = room.base
+        if self._footing is not None and self._footing.ground is not None:
+            base = (base[0], base[1], self._footing.ground.point[2])
+        self._gait.walk(pelvis, eyes, base, footholds)
+
+    def _carry_out_warps(self, target: BodyTarget) -> None:
+        room = self._room
+        if snap_rad := self._sticks.snap_rad(target.controls[1]):
+            eyes = room.pose.apply(target.head.position)
+            self._warp_by(turn_about(eyes, quat.about(room.up, snap_rad)))
+        if self._teleport is not None:
+            (point, turn_rad), self._teleport = self._teleport, None
+            turn = turn_about(room.base, quat.about(vec.Z, turn_rad))
+            self._warp_by(turn.moved(vec.sub(point, room.base)))
+
+    def _warp_by(self, motion: Pose) -> None:
+        self._room.warp(motion)
+        self._gait.carry(motion)
+        self._walk_m_s = quat.rotate(motion.rotation, self._walk_m_s)
+        position, rotation = motion.compose(self._warp)
+        self._warp = Pose(position, quat.normalised(rotation))
+        if self._footing is not None and (ground := self._footing.ground) is not None:
+            # Until the probes report from the new place, take its ground to be like the old.
+            point = motion.apply(ground.point)
+            self._footing = Footing(ground._replace(point=point), point[2])
+
+    def _support(self) -> Support:
+        torque_nm = self._power_n * _BALANCE_LEVER * self._skeleton.measurements.height_m
+        if self._posture is not _Posture.STANDING or self._limp:
+            righting = self._settings.full_tilt and self._posture is _Posture.FALLING
+            return NO_SUPPORT._replace(max_torque_nm=torque_nm if righting else 0.0)
+        ground = self._footing.ground if self._footing else None
+        body, point = (ground.body, ground.point) if ground else (NO_BODY, self._room.base)
+        lift_n, side_n = _MAX_LIFT * self._power_n, _MAX_SIDE * self._power_n
+        return Support(True, body, point, lift_n, side_n, torque_nm)
+
+
+def _along(normal: Vec3, room: Pose, velocity_in_room: Vec3) -> Vec3:
+    """The level part of a walk at this speed along the slope."""
+    speed_m_s = vec.norm(velocity_in_room)
+    if speed_m_s == 0.0:
+        return vec.ZERO
+    direction = vec.unit(vec.level(quat.rotate(room.rotation, velocity_in_room)))
+    gradient = vec.dot(direction, normal) / normal[2]
+    return vec.scale(direction, speed_m_s / math.hypot(1.0, gradient))

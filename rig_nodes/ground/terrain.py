@@ -1,0 +1,137 @@
+"""Feeling the ground with rays: which to cast, and what their hits mean."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rig_nodes.signals.body_state import ProbeHit
+from rig_nodes.signals.stance import NO_BODY, Ray
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.vec import Vec3
+
+_STEP_HEIGHT, _STEP_DOWN_REACH = 0.175, 0.33
+"""As parts of the body's height."""
+
+_RING_RADIUS_M = 0.25
+_RING = tuple(
+    (_RING_RADIUS_M * math.cos(angle), _RING_RADIUS_M * math.sin(angle), 0.0)
+    for angle in (math.tau * eighth / 8 for eighth in range(8))
+)
+_PATH_PARTS = (0.5, 1.0, 1.5)
+_UNDER_THE_EDGE_M = 0.01
+_LEVEL_M = 0.02
+
+# The order of the rays. Those that look for the sides of obstacles come last, as needed.
+_CENTRE = 0
+_AROUND = slice(1, 1 + len(_RING))
+_ON_PATH = slice(_AROUND.stop, _AROUND.stop + len(_PATH_PARTS))
+_AT_FEET = slice(_ON_PATH.stop, _ON_PATH.stop + 2)
+_SIDES = slice(_AT_FEET.stop, None)
+
+
+class Obstacle(NamedTuple):
+    """Something too high or too steep to step onto, and too low to meet the hips."""
+
+    point: Vec3
+    normal: Vec3
+    """Level, and toward the body."""
+
+    top_z_m: float
+    """Infinite where there is no top to stand on."""
+
+
+class Footing(NamedTuple):
+    ground: ProbeHit | None
+    """What can be stood on under the body, within the legs' reach."""
+
+    path_z_m: float = 0.0
+    """The ground's mean height a little way along the path."""
+
+    obstacles: tuple[Obstacle, ...] = ()
+    footholds: tuple[ProbeHit | None, ...] = (None, None)
+
+
+class Terrain:
+    def __init__(self, height_m: float, max_slope_rad: float) -> None:
+        self.step_m = _STEP_HEIGHT * height_m
+        self._reach_m = _STEP_DOWN_REACH * height_m
+        self._least_normal_z = math.cos(max_slope_rad)
+        self._steepest = math.tan(max_slope_rad)
+        self._edges: list[tuple[Vec3, float]] = []
+
+    def rays(
+        self, base: Vec3, hips_z_m: float, path: Vec3, landings: Sequence[Vec3]
+    ) -> tuple[Ray, ...]:
+        """Down from the hips' height, which is sure to be in the open even under a low roof."""
+        x, y, z = base
+
+        def down(point_x: float, point_y: float, further_m: float) -> Ray:
+            bottom = z - self._reach_m - further_m * self._steepest
+            return Ray((point_x, point_y, hips_z_m), (point_x, point_y, bottom))
+
+        path_m = vec.norm(path)
+        return (
+            down(x, y, 0.0),
+            *(down(x + dx, y + dy, 0.0) for dx, dy, _ in _RING),
+            *(down(x + path[0] * part, y + path[1] * part, path_m * part) for part in _PATH_PARTS),
+            *(down(fx, fy, math.hypot(fx - x, fy - y)) for fx, fy, _ in landings),
+            *(Ray((x, y, edge_z), (x + d[0], y + d[1], edge_z)) for d, edge_z in self._edges),
+        )
+
+    def read(self, hits: Sequence[ProbeHit]) -> Footing:
+        ground = self._ground(hits[_CENTRE], hits[_AROUND])
+        self._edges = []
+        if ground is None:
+            return Footing(None)
+        level_z = ground.point[2]
+        obstacles = [
+            Obstacle(hit.point, vec.unit(vec.level(hit.normal)), hit.point[2] + _UNDER_THE_EDGE_M)
+            for hit in hits[_SIDES]
+            if hit.body != NO_BODY and not self._walkable(hit)
+        ]
+        for offset, hit in zip(_RING, hits[_AROUND], strict=True):
+            rise = hit.point[2] - level_z
+            if hit.body == NO_BODY or rise < _LEVEL_M:
+                continue
+            if self._walkable(hit):
+                if rise > self.step_m:
+                    self._edges.append((offset, hit.point[2] - _UNDER_THE_EDGE_M))
+            elif vec.dot(hit.normal, offset) < 0.0:
+                obstacles.append(self._foot_of_slope(hit, rise))
+        footholds = tuple(hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET])
+        return Footing(ground, self._path_z(ground, hits[_ON_PATH]), tuple(obstacles), footholds)
+
+    def _walkable(self, hit: ProbeHit) -> bool:
+        return hit.body != NO_BODY and hit.normal[2] >= self._least_normal_z
+
+    def _leads_to(self, start: ProbeHit, end: ProbeHit) -> bool:
+        run_m = vec.norm(vec.level(vec.sub(end.point, start.point)))
+        rise_m = abs(end.point[2] - start.point[2])
+        return self._walkable(end) and rise_m <= max(self.step_m, run_m * self._steepest)
+
+    def _ground(self, centre: ProbeHit, ring: Sequence[ProbeHit]) -> ProbeHit | None:
+        """What is under the hips, unless that is a gap narrow enough to stand across."""
+        ground = centre if self._walkable(centre) else None
+        half = len(ring) // 2
+        for near, far in zip(ring[:half], ring[half:], strict=True):
+            lower = near if near.point[2] < far.point[2] else far
+            in_a_gap = ground is None or lower.point[2] - ground.point[2] > self.step_m
+            level = abs(near.point[2] - far.point[2]) < _LEVEL_M
+            if in_a_gap and level and self._walkable(near) and self._walkable(far):
+                return lower._replace(point=vec.lerp(near.point, far.point, 0.5))
+        return ground
+
+    def _path_z(self, ground: ProbeHit, path: Sequence[ProbeHit]) -> float:
+        total, last, connected = 0.0, ground, True
+        for hit in path:
+            connected = connected and self._leads_to(last, hit)
+            last = hit if connected else last
+            total += last.point[2]
+        return total / len(path)
+
+    @staticmethod
+    def _foot_of_slope(hit: ProbeHit, rise_m: float) -> Obstacle:
+        outward = vec.level(hit.normal)
+        run_m = rise_m * hit.normal[2] / vec.norm(outward)
+        outward = vec.unit(outward)
+        return Obstacle(vec.add_scaled(hit.point, outward, run_m), outward, math.inf)

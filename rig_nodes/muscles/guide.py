@@ -1,0 +1,66 @@
+"""The guide: aims each limb's muscles from where its root really is.
+
+It changes nothing but the muscles' targets, so caps and contacts still decide where a limb ends up.
+"""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from rig_nodes.anatomy.arm import Arm
+from rig_nodes.anatomy.joints import ARMS, TORSO
+from rig_nodes.anatomy.leg import Leg
+from rig_nodes.anatomy.segments import CHEST, PELVIS
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.muscle_command import Floats
+from rig_nodes.signals.stance import Stance
+from rig_nodes.spatial import quat
+from rig_nodes.spatial.pose import ORIGIN, Pose
+
+_REMEMBERED_TICKS = 16
+
+
+class _Aim(NamedTuple):
+    tick: int
+    chest: Pose
+    pelvis: Pose
+    warp: Pose
+
+
+class Guide:
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
+        self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
+        self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
+        self._chest_error = self._pelvis_error = ORIGIN
+
+    def angles(self, target: BodyTarget, stance: Stance, state: BodyState | None) -> Floats:
+        if state is not None:
+            self._measure_errors(state)
+        self._aims.appendleft(
+            _Aim(target.tick, stance.room.compose(target.chest), stance.pelvis, stance.warp)
+        )
+        angles = list(target.angles_rad[TORSO])
+        room_from_chest = target.chest.compose(self._chest_error)
+        for side, arm in enumerate(self._arms):
+            forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
+            grip = room_from_chest.relative(target.hands[side])
+            elbow_toward = quat.unrotate(room_from_chest.rotation, target.elbows_toward[side])
+            angles += arm.angles(grip, forward_rad, up_rad, elbow_toward)
+        pelvis = stance.pelvis
+        if stance.support.grounded:
+            pelvis = pelvis.compose(self._pelvis_error)
+        for leg, foot in zip(self._legs, stance.feet, strict=True):
+            angles += leg.angles(pelvis.relative(foot))
+        return np.array(angles)
+
+    def _measure_errors(self, state: BodyState) -> None:
+        """Against the aim of the state's own tick, so that a late state is not taken for lag."""
+        for aim in self._aims:
+            if aim.tick == state.tick and aim.warp == state.warp:
+                self._chest_error = aim.chest.relative(state.segments[CHEST])
+                self._pelvis_error = aim.pelvis.relative(state.segments[PELVIS])
+                return

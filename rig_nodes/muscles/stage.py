@@ -1,0 +1,62 @@
+"""The muscle controller: from targets to a capped command for every joint."""
+
+import numpy as np
+from pydantic import Field
+
+from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.muscles.dynamics import NO_EFFORT, Dynamics
+from rig_nodes.muscles.guide import Guide
+from rig_nodes.muscles.motion import Motion
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import NO_TICK, TICK_S
+from rig_nodes.signals.muscle_command import Floats, MuscleCommand
+from rig_nodes.signals.stages import Setup, StrengthSettings
+from rig_nodes.signals.stance import Stance
+
+
+class MuscleSettings(StrengthSettings):
+    correction_hz: float = Field(default=12.0, gt=0.0, le=72.0)
+    """How quickly joints and support take back an error. Lower is softer after a knock."""
+
+
+class MuscleController:
+    settings_type = MuscleSettings
+
+    def __init__(self, setup: Setup, settings: MuscleSettings) -> None:
+        self._settings = settings
+        self._guide = Guide(setup.skeleton)
+        self._dynamics = Dynamics(setup.skeleton, setup.scene.gravity_m_s2)
+        scale = settings.strength * setup.skeleton.cap_scale
+        self._negative_caps_nm = scale * np.array([hinge.negative_cap_nm for hinge in HINGES])
+        self._positive_caps_nm = scale * np.array([hinge.positive_cap_nm for hinge in HINGES])
+        self._last: tuple[Stance, Motion] | None = None
+
+    def step(self, target: BodyTarget, stance: Stance, state: BodyState | None) -> MuscleCommand:
+        motion = self._motion_to(stance, self._guide.angles(target, stance, state))
+        self._last = stance, motion
+        # The model knows no support but the pelvis's. Without that, physics learns the loads.
+        effort = self._dynamics.effort(motion) if stance.support.grounded else NO_EFFORT
+        return MuscleCommand(
+            tick=target.tick,
+            state_tick=NO_TICK if state is None else state.tick,
+            stance=stance,
+            angles_rad=motion.angles_rad,
+            velocities_rad_s=motion.velocities_rad_s,
+            feed_forward_nm=effort.joint_torques_nm,
+            negative_caps_nm=self._negative_caps_nm,
+            positive_caps_nm=self._positive_caps_nm,
+            correction_hz=self._settings.correction_hz,
+            pelvis_velocity_m_s=motion.velocity_m_s,
+            pelvis_spin_rad_s=motion.spin_rad_s,
+            pelvis_force_n=effort.pelvis_force_n,
+            pelvis_torque_nm=effort.pelvis_torque_nm,
+        )
+
+    def _motion_to(self, stance: Stance, angles_rad: Floats) -> Motion:
+        if self._last is None or stance.tick <= self._last[0].tick:
+            return Motion.at_rest(stance.pelvis, angles_rad)
+        before, motion = self._last
+        if stance.warp != before.warp:
+            motion = motion.warped(stance.warp.compose(before.warp.inverse()))
+        return motion.then(stance.pelvis, angles_rad, (stance.tick - before.tick) * TICK_S)

@@ -1,0 +1,142 @@
+"""The ragdoll in the engine: loading it, placing it and reading it.
+
+The pelvis hangs from the world by three sliders and a ball joint. With their motors off that is a
+free body. With them on, support is solved together with the contacts, with a cap for each axis.
+"""
+
+import math
+from collections.abc import Mapping
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.segments import LEG_SEGMENTS, SEGMENT_NAMES
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.anatomy.urdf import MAX_JOINT_SPEED_RAD_S, add_joint, add_spacer_link, urdf_tree
+from rig_nodes.physics.bullet import BASE_LINK, Group, load_urdf, pybullet, set_collision
+from rig_nodes.signals.body_state import Contact
+from rig_nodes.signals.muscle_command import Floats
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.vec import Vec3
+
+_SLIDERS = {"slide_x": vec.X, "slide_y": vec.Y, "slide_z": vec.Z}
+_SKIN_FRICTION = 0.6
+_LEGS = frozenset(segment for leg in LEG_SEGMENTS for segment in leg)
+_EVERYTHING = Group.FIXED | Group.LOOSE
+
+
+def _hung_from_world(robot: Element) -> Element:
+    parent = "world"
+    add_spacer_link(robot, parent)
+    for name, axis in _SLIDERS.items():
+        add_spacer_link(robot, name)
+        joint = add_joint(robot, name, "prismatic", parent, name, axis)
+        # A lower limit above the upper one means no limit.
+        SubElement(joint, "limit", lower="1", upper="-1", effort="0", velocity="0")
+        parent = name
+    add_joint(robot, "ball", "spherical", parent, "pelvis", vec.X)
+    return robot
+
+
+class Ragdoll:
+    """Its public fields hold the state as of the last `read`."""
+
+    def __init__(self, client: int, skeleton: Skeleton) -> None:
+        self.client = client
+        robot = _hung_from_world(urdf_tree(skeleton))
+        self.handle = load_urdf(client, robot, ORIGIN, fixed=True, articulated=True)
+        infos = [
+            pybullet.getJointInfo(self.handle, index, client)
+            for index in range(pybullet.getNumJoints(self.handle, client))
+        ]
+        joints = {info[1].decode(): info[0] for info in infos}
+        links = {info[12].decode(): info[0] for info in infos}
+        self.sliders = [joints[name] for name in _SLIDERS]
+        self.ball = joints["ball"]
+        self.hinges = [joints[hinge.name] for hinge in HINGES]
+        self._links = [links[name] for name in SEGMENT_NAMES]
+        self._segment_of_link = {link: segment for segment, link in enumerate(self._links)}
+        self._centres = [segment.centre_of_mass for segment in skeleton.segments]
+        masses = np.array([segment.mass_kg for segment in skeleton.segments])
+        self._mass_parts = masses / masses.sum()
+        self._leg_mask = _EVERYTHING
+        self._ignored_by_legs: int | None = None
+
+        pybullet.changeDynamics(
+            self.handle, BASE_LINK, maxJointVelocity=MAX_JOINT_SPEED_RAD_S, physicsClientId=client
+        )
+        for link in (BASE_LINK, *links.values()):
+            mask = _EVERYTHING if link in self._segment_of_link else Group.NOTHING
+            set_collision(client, self.handle, link, Group.RAGDOLL, mask)
+        for link in self._links:
+            pybullet.changeDynamics(
+                self.handle, link, lateralFriction=math.sqrt(_SKIN_FRICTION), physicsClientId=client
+            )
+        self.read()
+
+    def read(self) -> None:
+        states = pybullet.getJointStates(self.handle, self.hinges, self.client)
+        angles, velocities, _, torques = zip(*states, strict=True)
+        self.angles_rad: Floats = np.array(angles)
+        self.velocities_rad_s: Floats = np.array(velocities)
+        self.motor_torques_nm: Floats = np.array(torques)
+        x, y, z = pybullet.getJointStates(self.handle, self.sliders, self.client)
+        rotation, spin, _, _ = pybullet.getJointStateMultiDof(self.handle, self.ball, self.client)
+        self.pelvis = Pose((x[0], y[0], z[0]), rotation)
+        self.pelvis_velocity_m_s: Vec3 = (x[1], y[1], z[1])
+        self.slider_forces_n: Vec3 = (x[3], y[3], z[3])
+        self._spin_in_pelvis: Vec3 = spin
+
+    def spawn(self, pelvis: Pose, angles_rad: Floats) -> None:
+        for joint, angle in zip(self.hinges, angles_rad.tolist(), strict=True):
+            pybullet.resetJointState(self.handle, joint, angle, 0.0, self.client)
+        self._place_pelvis(pelvis, vec.ZERO)
+
+    def warp(self, motion: Pose) -> None:
+        """Carry the whole body, and its velocity, through a rigid motion."""
+        velocity = quat.rotate(motion.rotation, self.pelvis_velocity_m_s)
+        self._place_pelvis(motion.compose(self.pelvis), velocity)
+
+    def _place_pelvis(self, pelvis: Pose, velocity_m_s: Vec3) -> None:
+        for joint, place, speed in zip(self.sliders, pelvis.position, velocity_m_s, strict=True):
+            pybullet.resetJointState(self.handle, joint, place, speed, self.client)
+        pybullet.resetJointStateMultiDof(
+            self.handle, self.ball, pelvis.rotation, self._spin_in_pelvis, self.client
+        )
+        self.read()
+
+    def collide_legs(self, mask: Group, but_not_with: int | None) -> None:
+        if mask != self._leg_mask:
+            self._leg_mask = mask
+            for segment in sorted(_LEGS):
+                set_collision(self.client, self.handle, self._links[segment], Group.RAGDOLL, mask)
+        if but_not_with != self._ignored_by_legs:
+            for other, collide in ((self._ignored_by_legs, True), (but_not_with, False)):
+                for segment in sorted(_LEGS) if other is not None else ():
+                    link = self._links[segment]
+                    pybullet.setCollisionFilterPair(
+                        self.handle, other, link, BASE_LINK, collide, self.client
+                    )
+            self._ignored_by_legs = but_not_with
+
+    def segments_and_centre_of_mass(self) -> tuple[tuple[Pose, ...], Vec3]:
+        states = pybullet.getLinkStates(
+            self.handle, self._links, computeForwardKinematics=1, physicsClientId=self.client
+        )
+        # From the centres of mass: pybullet rounds the link frames themselves to single precision.
+        segments = tuple(
+            Pose(vec.sub(state[0], quat.rotate(state[1], centre)), state[1])
+            for state, centre in zip(states, self._centres, strict=True)
+        )
+        x, y, z = (self._mass_parts @ [state[0] for state in states]).tolist()
+        return segments, (x, y, z)
+
+    def contacts(self, index_of_handle: Mapping[int, int]) -> tuple[Contact, ...]:
+        points = pybullet.getContactPoints(self.handle, physicsClientId=self.client)
+        return tuple(
+            Contact(self._segment_of_link[link], index_of_handle[other], point, normal, gap, force)
+            for _, _, other, link, _, point, _, normal, gap, force, *_ in points
+            if other in index_of_handle
+        )

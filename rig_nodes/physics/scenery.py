@@ -1,0 +1,149 @@
+"""The scene's bodies in the engine."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from xml.etree.ElementTree import Element
+
+from rig_nodes.anatomy.urdf import add_collider, add_link
+from rig_nodes.errors import unknown_name
+from rig_nodes.physics.bullet import BASE_LINK, Group, load_urdf, pybullet, set_collision
+from rig_nodes.scene.mass import mass_distribution
+from rig_nodes.scene.model import Scene, SceneBody
+from rig_nodes.signals.body_state import BodyPose, ProbeHit
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.stance import NO_BODY, Ray
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.vec import Vec3
+
+# Bullet's friction ignores the velocity of a massless body, so a kinematic one is made immense.
+_KINEMATIC_MASS_KG = 1e9
+
+# A loose body is ground if it is this heavy or this long; feet pass over smaller ones.
+_LIGHTEST_GROUND_KG = 10.0
+_SHORTEST_GROUND_M = 0.6
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    described: SceneBody
+    handle: int
+    engine_from_body: Pose
+    """Bullet keeps a body by its centre of mass and principal axes."""
+
+
+class Scenery:
+    def __init__(self, client: int, scene: Scene) -> None:
+        self._client = client
+        self._gravity = scene.gravity_m_s2
+        self._bodies = {index: self._load(body) for index, body in enumerate(scene.bodies)}
+        self._moving = {i: b for i, b in self._bodies.items() if b.described.kind != "static"}
+        self.index_of_handle = {body.handle: index for index, body in self._bodies.items()}
+        self.removed: tuple[int, ...] = ()
+
+    def _load(self, body: SceneBody) -> _Loaded:
+        mass_kg = {"static": 0.0, "kinematic": _KINEMATIC_MASS_KG}.get(body.kind, body.mass_kg)
+        body_from_engine, inertia = ORIGIN, (mass_kg, mass_kg, mass_kg)
+        if body.kind == "dynamic":
+            body_from_engine, inertia = mass_distribution(body.shapes, mass_kg)
+        robot = Element("robot", name="body")
+        link = add_link(robot, "body", mass_kg, vec.ZERO, inertia)
+        for shape in body.shapes:
+            add_collider(link, replace(shape, pose=body_from_engine.relative(shape.pose)))
+        pose = body.pose.compose(body_from_engine)
+        client = self._client
+        handle = load_urdf(client, robot, pose, fixed=body.kind == "static", articulated=False)
+        # Bullet multiplies the two sides' values, so roots make that their geometric mean.
+        pybullet.changeDynamics(
+            handle,
+            BASE_LINK,
+            lateralFriction=math.sqrt(body.friction),
+            restitution=math.sqrt(body.restitution),
+            physicsClientId=client,
+        )
+        group, mask = Group.FIXED, Group.PROBE | Group.LOOSE | Group.RAGDOLL
+        if body.kind == "dynamic":
+            group, mask = Group.LOOSE, mask | Group.FIXED
+            # A thin rod's length, from its moment of inertia.
+            length_m = math.sqrt(12.0 * max(inertia) / mass_kg)
+            if mass_kg < _LIGHTEST_GROUND_KG and length_m < _SHORTEST_GROUND_M:
+                mask &= ~Group.PROBE
+        set_collision(client, handle, BASE_LINK, group, mask)
+        if body.kind != "static":
+            pybullet.resetBaseVelocity(
+                handle, body.velocity_m_s, body.angular_velocity_rad_s, physicsClientId=client
+            )
+        return _Loaded(body, handle, body_from_engine.inverse())
+
+    def place_kinematic(self, time_s: float) -> None:
+        """Put each kinematic body where its steady motion has it, ready for a step."""
+        for loaded in self._moving.values():
+            body = loaded.described
+            if body.kind != "kinematic":
+                continue
+            turn = quat.from_rotation_vector(vec.scale(body.angular_velocity_rad_s, time_s))
+            pybullet.resetBasePositionAndOrientation(
+                loaded.handle,
+                vec.add_scaled(body.pose.position, body.velocity_m_s, time_s),
+                quat.multiply(turn, body.pose.rotation),
+                physicsClientId=self._client,
+            )
+            # The step will add gravity to this.
+            velocity = vec.add_scaled(body.velocity_m_s, self._gravity, -TICK_S)
+            pybullet.resetBaseVelocity(
+                loaded.handle, velocity, body.angular_velocity_rad_s, physicsClientId=self._client
+            )
+
+    def loose_handle(self, index: int) -> int | None:
+        """The engine's id for a dynamic body that still exists."""
+        loaded = self._moving.get(index)
+        return loaded.handle if loaded and loaded.described.kind == "dynamic" else None
+
+    def has(self, index: int) -> bool:
+        return index in self._bodies
+
+    def push(self, index: int, force_n: Vec3, point: Vec3) -> None:
+        handle = self.loose_handle(index)
+        if handle is not None:
+            pybullet.applyExternalForce(
+                handle, BASE_LINK, force_n, point, pybullet.WORLD_FRAME, self._client
+            )
+
+    def remove(self, body_id: str) -> None:
+        indices = {body.described.id: index for index, body in self._bodies.items()}
+        if body_id not in indices:
+            raise unknown_name("body", body_id, indices)
+        index = indices[body_id]
+        handle = self._bodies.pop(index).handle
+        self._moving.pop(index, None)
+        del self.index_of_handle[handle]
+        pybullet.removeBody(handle, physicsClientId=self._client)
+        self.removed += (index,)
+
+    def poses(self) -> tuple[BodyPose, ...]:
+        return tuple(
+            BodyPose(index, self._engine_pose(body).compose(body.engine_from_body))
+            for index, body in self._moving.items()
+        )
+
+    def cast(self, rays: Sequence[Ray]) -> tuple[ProbeHit, ...]:
+        if not rays:
+            return ()
+        starts, ends = zip(*rays, strict=True)
+        found = pybullet.rayTestBatch(starts, ends, physicsClientId=self._client)
+        hits = []
+        for end, (handle, _, _, point, normal) in zip(ends, found, strict=True):
+            index = self.index_of_handle.get(handle, NO_BODY)
+            velocity = spin = vec.ZERO
+            if index == NO_BODY:
+                point = end
+            elif index in self._moving:
+                velocity, spin = pybullet.getBaseVelocity(handle, physicsClientId=self._client)
+                arm = vec.sub(point, self._engine_pose(self._moving[index]).position)
+                velocity = vec.add(velocity, vec.cross(spin, arm))
+            hits.append(ProbeHit(index, point, normal, velocity, spin))
+        return tuple(hits)
+
+    def _engine_pose(self, body: _Loaded) -> Pose:
+        return Pose(*pybullet.getBasePositionAndOrientation(body.handle, self._client))

@@ -1,0 +1,144 @@
+"""The physics stage: one step of the world for each tick."""
+
+import numpy as np
+from pydantic import Field
+
+from rig_nodes.physics.bullet import Group, pybullet
+from rig_nodes.physics.muscle_drive import MuscleDrive
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.scenery import Scenery
+from rig_nodes.physics.set_point import set_point
+from rig_nodes.physics.support_drive import JOINT_ERROR_REDUCTION, SupportDrive
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.muscle_command import Floats, MuscleCommand
+from rig_nodes.signals.stages import Settings, Setup
+from rig_nodes.signals.stance import NO_SUPPORT, Stance
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+# Bullet sees a contact coming from this part of the smaller shape's radius away. At its default
+# of 0.02 a hand is seen 2 mm from a wall, and so is a whole tick's travel inside before it stops.
+_CONTACT_LOOK_AHEAD = 0.25
+
+# What is stood on feels the support a tick late. Smoothing keeps a light body from rattling.
+_REACTION_SMOOTHING_PER_TICK = 0.15
+
+_BOTH_MASKS_MUST_AGREE = 0
+
+
+class PhysicsSettings(Settings):
+    solver_iterations: int = Field(default=50, ge=10, le=500)
+    """Passes of the constraint solver in a step. More is stiffer under load, and slower."""
+
+    leg_collision: bool = False
+    """Let the legs of a standing body kick loose things. Unsupported legs always collide."""
+
+
+class PhysicsSim:
+    settings_type = PhysicsSettings
+
+    def __init__(self, setup: Setup, settings: PhysicsSettings) -> None:
+        self._settings = settings
+        self._client = client = pybullet.connect(pybullet.DIRECT)
+        pybullet.setGravity(*setup.scene.gravity_m_s2, physicsClientId=client)
+        pybullet.setPhysicsEngineParameter(
+            fixedTimeStep=TICK_S,
+            numSolverIterations=settings.solver_iterations,
+            erp=JOINT_ERROR_REDUCTION,
+            contactBreakingThreshold=_CONTACT_LOOK_AHEAD,
+            collisionFilterMode=_BOTH_MASKS_MUST_AGREE,
+            deterministicOverlappingPairs=1,
+            enableFileCaching=0,
+            physicsClientId=client,
+        )
+        self._scenery = Scenery(client, setup.scene)
+        self._ragdoll = Ragdoll(client, setup.skeleton)
+        self._muscles = MuscleDrive(self._ragdoll)
+        self._support = SupportDrive(self._ragdoll)
+        self._warp: Pose | None = None
+        self._steps = 0
+        self._reaction_n = vec.ZERO
+
+    def step(self, tick: int, command: MuscleCommand) -> BodyState:
+        stance, ragdoll = command.stance, self._ragdoll
+        if self._warp is None:
+            ragdoll.spawn(stance.pelvis, command.angles_rad)
+            self._warp = stance.warp
+            return self._state(tick, command, np.zeros_like(command.angles_rad), vec.ZERO, None)
+        if stance.warp != self._warp:
+            ragdoll.warp(stance.warp.compose(self._warp.inverse()))
+            self._warp = stance.warp
+
+        support = stance.support
+        if support.grounded and not self._scenery.has(support.ground_body):
+            support = NO_SUPPORT
+        aim = set_point(command, tick)
+        self._muscles.drive(aim)
+        self._support.drive(aim, support)
+        self._choose_leg_collisions(stance)
+        self._scenery.place_kinematic(self._steps * TICK_S)
+        self._scenery.push(support.ground_body, self._reaction_n, support.ground_point)
+        pybullet.stepSimulation(self._client)
+        self._steps += 1
+
+        ragdoll.read()
+        support_n = self._support.applied_n()
+        self._reaction_n = vec.lerp(
+            self._reaction_n, vec.scale(support_n, -1.0), _REACTION_SMOOTHING_PER_TICK
+        )
+        return self._state(tick, command, self._muscles.applied_nm(), support_n, support.grounded)
+
+    def remove_body(self, body_id: str) -> None:
+        self._scenery.remove(body_id)
+
+    def close(self) -> None:
+        # A second close must not end another world that has since been given the same id.
+        if self._client >= 0:
+            pybullet.disconnect(self._client)
+            self._client = -1
+
+    def _choose_leg_collisions(self, stance: Stance) -> None:
+        if stance.legs_rest:
+            self._ragdoll.collide_legs(Group.FIXED | Group.LOOSE, None)
+        elif self._settings.leg_collision:
+            underfoot = self._scenery.loose_handle(stance.support.ground_body)
+            self._ragdoll.collide_legs(Group.LOOSE, underfoot)
+        else:
+            self._ragdoll.collide_legs(Group.NOTHING, None)
+
+    def _state(
+        self,
+        tick: int,
+        command: MuscleCommand,
+        torques_nm: Floats,
+        support_n: Vec3,
+        grounded: bool | None,
+    ) -> BodyState:
+        ragdoll, scenery, stance = self._ragdoll, self._scenery, command.stance
+        segments, centre_of_mass = ragdoll.segments_and_centre_of_mass()
+        probes = scenery.cast(stance.probes)
+        if grounded is None:
+            # At the spawn, ground control has not seen a probe yet.
+            grounded = stance.support.grounded and any(scenery.has(hit.body) for hit in probes)
+        caps_nm = np.where(torques_nm < 0.0, command.negative_caps_nm, command.positive_caps_nm)
+        return BodyState(
+            tick=tick,
+            command_tick=command.tick,
+            room=stance.room,
+            warp=stance.warp,
+            segments=segments,
+            pelvis_velocity_m_s=ragdoll.pelvis_velocity_m_s,
+            centre_of_mass=centre_of_mass,
+            angles_rad=ragdoll.angles_rad,
+            velocities_rad_s=ragdoll.velocities_rad_s,
+            torques_nm=torques_nm,
+            caps_nm=caps_nm,
+            grounded=grounded,
+            support_force_n=support_n,
+            contacts=ragdoll.contacts(scenery.index_of_handle),
+            probes=probes,
+            bodies=scenery.poses(),
+            removed_bodies=scenery.removed,
+        )
