@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 BAD_INPUT, FAILURE = 2, 1
 
 _CLEAN_UP_S = 10.0
-"""After one signal, others are ignored for this long, so that they do not cut the clean-up short."""
+"""After one signal, others are ignored for this long, lest they cut the clean-up short."""
 
 
 class _Stopped(BaseException):
@@ -43,6 +43,7 @@ def build_app() -> "typer.Typer":
 
     from rig_nodes.cli.run import demo, run
     from rig_nodes.cli.settings import settings
+    from rig_nodes.cli.trials import trials
 
     app = typer.Typer(
         add_completion=False,
@@ -65,7 +66,7 @@ def build_app() -> "typer.Typer":
     def rig(version: Annotated[bool, version_option] = False) -> None:
         """A full-body physics player for VR."""
 
-    for command in (demo, run, settings):
+    for command in (demo, run, trials, settings):
         app.command()(command)
     return app
 

@@ -1,4 +1,4 @@
-"""Recognises a recording made in other units or axes. Each sample votes; a majority convicts."""
+"""Recognises a recording made in other units or axes. Each sample has a vote."""
 
 import math
 from collections import Counter
@@ -16,24 +16,28 @@ MIN_ROWS_TO_JUDGE_TIME = 20
 MAX_USUAL_HEAD_HEIGHT_M = 3.5
 
 _NOT_METRES = 10.0
-_NOT_CENTIMETRES = 250.0
+_NOT_CENTIMETRES = 230.0
 """As a distance from the head to a hand or to the floor."""
 
 _UPRIGHT_EYES_M = (0.9, 2.3)
 _LOWEST_EYES_M = 0.03
 _LOWEST_HAND_M = -0.15
 _LYING_EYES_M = 0.5
+_SEATED_EYES_M = 1.15
 _HANGING_HANDS_M = 0.1
 _ALONG = 0.7
 """The cosine within which one direction counts as another."""
 
-_FAULTS = {
+_Y_UP_QUORUM = 0.25
+"""Many poses would do with either axis up, and abstain."""
+
+_Y_UP = (
+    "positions look Y-up: head_y is at eye height and head_z is not; expected Z-up, with "
+    "x forward and y left (from OpenXR: x, y, z = -z, -x, y, and likewise qx, qy, qz)"
+)
+_SCALE_FAULTS = {
     "millimetres": "positions look like millimetres; expected metres, so divide them by 1000",
     "centimetres": "positions look like centimetres; expected metres, so divide them by 100",
-    "y_up": (
-        "positions look Y-up: head_y is at eye height and head_z is not; expected Z-up, with "
-        "x forward and y left (from OpenXR: x, y, z = -z, -x, y, and likewise qx, qy, qz)"
-    ),
     "too_high": (
         f"head_z is mostly above {MAX_USUAL_HEAD_HEIGHT_M:g}; expected metres above the floor"
     ),
@@ -42,7 +46,8 @@ _FAULTS = {
 
 class Conventions:
     def __init__(self) -> None:
-        self._votes: Counter[str] = Counter()
+        self._scale_votes: Counter[str] = Counter()
+        self._y_up_votes = self._z_up_votes = 0
         self._heads = 0
         self._rows = 0
         self._long_steps = 0
@@ -61,13 +66,19 @@ class Conventions:
         if sample.head:
             self._heads += 1
             hands = [hand.position for hand in sample.hands if hand]
-            if vote := _vote(sample.head, hands):
-                self._votes[vote] += 1
+            if fault := _scale_fault(sample.head, hands):
+                self._scale_votes[fault] += 1
+            if _has_z_up(sample.head):
+                self._z_up_votes += 1
+            elif _hangs_along_y(sample.head, hands):
+                self._y_up_votes += 1
 
     def fault(self) -> str | None:
         """What is plainly wrong with the recording as a whole, and how to put it right."""
-        if 2 * self._votes.total() > self._heads:
-            return _FAULTS[self._votes.most_common(1)[0][0]]
+        if self._y_up_votes > max(self._z_up_votes, _Y_UP_QUORUM * self._heads):
+            return _Y_UP
+        if 2 * self._scale_votes.total() > self._heads:
+            return _SCALE_FAULTS[self._scale_votes.most_common(1)[0][0]]
         if self._rows < MIN_ROWS_TO_JUDGE_TIME:
             return None
         step_s = self.duration_s / (self._rows - 1)
@@ -81,19 +92,24 @@ class Conventions:
         return None
 
 
-def _vote(head: Pose, hands: list[Vec3]) -> str | None:
+def _scale_fault(head: Pose, hands: list[Vec3]) -> str | None:
     _, y, z = head.position
     if max(abs(y), abs(z)) > _NOT_METRES:
         # The distance to a hand does not depend on where the room's origin is.
-        size = min((math.dist(head.position, hand) for hand in hands), default=abs(z))
-        if size > _NOT_METRES:
-            return "millimetres" if size > _NOT_CENTIMETRES else "centimetres"
-    if _UPRIGHT_EYES_M[0] < y < _UPRIGHT_EYES_M[1] and _stands_along_y(head, hands):
-        return "y_up"
+        sizes = [math.dist(head.position, hand) for hand in hands] or [abs(z)]
+        if min(sizes) > _NOT_METRES:
+            return "millimetres" if max(sizes) > _NOT_CENTIMETRES else "centimetres"
     return "too_high" if z > MAX_USUAL_HEAD_HEIGHT_M else None
 
 
-def _stands_along_y(head: Pose, hands: list[Vec3]) -> bool:
+def _has_z_up(head: Pose) -> bool:
+    _, y, z = head.position
+    if not _UPRIGHT_EYES_M[0] < y < _UPRIGHT_EYES_M[1]:
+        return True
+    return z > _SEATED_EYES_M and quat.rotate(head.rotation, vec.Z)[2] > _ALONG
+
+
+def _hangs_along_y(head: Pose, hands: list[Vec3]) -> bool:
     """Whether a pose with its head at eye height along y makes no sense with z up."""
     _, y, z = head.position
     if not hands:
@@ -105,9 +121,8 @@ def _stands_along_y(head: Pose, hands: list[Vec3]) -> bool:
     if z < _LOWEST_EYES_M or min(hand[2] for hand in hands) < _LOWEST_HAND_M:
         # Hands that hang along z belong to a room whose origin is at the head.
         return 2.0 * drop_y_m > drop_z_m
-    crown = quat.rotate(head.rotation, vec.Z)
-    if drop_z_m > drop_y_m or (z > _UPRIGHT_EYES_M[0] and crown[2] > _ALONG):
-        return False
-    hands_both_to_one_side = abs(quat.rotate(head.rotation, vec.Y)[1]) > _ALONG
-    lying_in_the_air = crown[1] > _ALONG and z > _LYING_EYES_M
-    return hands_both_to_one_side or lying_in_the_air
+    gaze, left, crown = (quat.rotate(head.rotation, axis) for axis in (vec.X, vec.Y, vec.Z))
+    hands_hang_along_z = drop_z_m > drop_y_m
+    hands_held_ahead = gaze[1] < -_ALONG and crown[2] > 0.0
+    lying = z < _LYING_EYES_M and abs(left[1]) < _ALONG
+    return not (hands_hang_along_z or hands_held_ahead or lying)

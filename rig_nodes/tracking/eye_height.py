@@ -1,5 +1,6 @@
 """How high a person's eyes are when they stand, from a recording in which they do much else."""
 
+import math
 from collections import defaultdict
 
 from rig_nodes.signals.tracking import Tracking
@@ -9,9 +10,11 @@ _BINS_PER_M = 1000
 _FURTHEST_M = 4.0
 """Heights are clamped to this, which bounds the histogram."""
 
-_STEADY_M_S = 0.3
+_STEADY_M, _STEADY_S = 0.05, 0.3
+"""The head is steady once it has kept this near one height for this long. No jump's top does."""
+
 _PASSING_WEIGHT = 0.02
-"""What time counts for while the head rises or sinks faster than that, as in a jump."""
+"""What the rest of the time counts for."""
 
 _INSTANT_S = 1e-6
 _TOP_HELD_S, _TOP_HELD_PART = 0.5, 0.1
@@ -28,6 +31,7 @@ class EyeHeights:
     def __init__(self) -> None:
         self._seconds: defaultdict[int, float] = defaultdict(float)
         self._before: tuple[float, float] | None = None
+        self._settled_s, self._settled_m = 0.0, math.inf
 
     def add(self, sample: Tracking) -> None:
         if sample.head is None:
@@ -37,7 +41,9 @@ class EyeHeights:
         before_s, before_m = self._before or (sample.time_s, height_m)
         self._before = (sample.time_s, height_m)
         span_s = max(sample.time_s - before_s, _INSTANT_S)
-        steady = abs(height_m - before_m) <= _STEADY_M_S * span_s
+        if abs(height_m - self._settled_m) > _STEADY_M:
+            self._settled_s, self._settled_m = sample.time_s, height_m
+        steady = sample.time_s - self._settled_s >= _STEADY_S
         for end_m in (before_m, height_m):
             level = round(clamp(end_m, -_FURTHEST_M, _FURTHEST_M) * _BINS_PER_M)
             self._seconds[level] += 0.5 * span_s * (1.0 if steady else _PASSING_WEIGHT)

@@ -24,7 +24,8 @@ MAX_CONTROL_OVERSHOOT = 0.05
 _DEVICES = ("head", "left", "right")
 _SIDES = _DEVICES[1:]
 _LOWEST_CONTROLS = {"stick_x": -1.0, "stick_y": -1.0, "grip": 0.0, "trigger": 0.0, "primary": 0.0}
-_REQUIRED = ("t", *(f"{device}_{field}" for device in _DEVICES for field in POSE_FIELDS))
+_POSE_COLUMNS = tuple(f"{device}_{field}" for device in _DEVICES for field in POSE_FIELDS)
+_REQUIRED = ("t", *_POSE_COLUMNS)
 _OPTIONAL = tuple(f"{side}_{control}" for side in _SIDES for control in _LOWEST_CONTROLS)
 _RELEASED = Controls()
 
@@ -36,7 +37,7 @@ def read_rows(path: Path) -> Iterator[Tracking]:
         _REQUIRED,
         _OPTIONAL,
         switches=[f"{side}_primary" for side in _SIDES],
-        expected="a number, or an empty cell for lost tracking",
+        poses=_POSE_COLUMNS,
     )
     before_s: float | None = None
     rows_at_this_time = 0

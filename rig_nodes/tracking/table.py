@@ -23,6 +23,7 @@ _DECIMAL = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(
     r"[+-]?\d{1,3}(?P<mark>[.,' \xa0\u202f])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+"
 )
+_UNITS = ("", "-", "s", "m")
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
@@ -46,11 +47,12 @@ def read_table(
     optional: Sequence[str] = (),
     *,
     switches: Collection[str] = (),
-    expected: str = "a number",
+    poses: Collection[str] = (),
 ) -> Iterator[Row]:
     """The named columns of each row. There is at least one row, and every number is finite.
 
-    Columns in `switches` may also say true or false. `expected` ends the error for other text.
+    Columns in `switches` may also say true or false. For text in one of `poses`, the error says
+    how lost tracking is written.
     """
     check_readable(path)
     try:
@@ -63,7 +65,7 @@ def read_table(
             for line, cells in _records(path, lines, header, places):
                 texts = ["" if place is None else cells[place] for place in places]
                 values = _plain_numbers(texts) or [
-                    _number(f"{path}, line {line}: {name}", text, name in switches, expected)
+                    _number(f"{path}, line {line}: {name}", text, name in switches, name in poses)
                     for name, text in zip(wanted, texts, strict=True)
                 ]
                 yield (row := Row(line, values))
@@ -151,7 +153,12 @@ def _records(
             return
         except csv.Error as error:
             raise InputError(f"{path}, line {line}: a quote is out of place ({error})") from None
-        if not any(map(str.strip, cells)) or cells[0].startswith("#"):
+        if not any(map(str.strip, cells)):
+            continue
+        # A spreadsheet's #DIV/0! at the start of a whole row is not a comment.
+        if cells[0].startswith("# ") or (cells[0].startswith("#") and len(cells) < needed):
+            continue
+        if line == header.line + 1 and all(cell.strip(" ()[]") in _UNITS for cell in cells):
             continue
         if len(cells) < needed or any(map(str.strip, cells[width:])):
             cause = "is the row cut short?" if len(cells) < needed else "is a separator in a cell?"
@@ -172,7 +179,7 @@ def _plain_numbers(texts: Sequence[str]) -> list[float | None] | None:
     return values if plain else None
 
 
-def _number(place: str, cell: str, is_switch: bool, expected: str) -> float | None:
+def _number(place: str, cell: str, is_switch: bool, is_pose: bool) -> float | None:
     text = cell.strip().lower().replace("\N{MINUS SIGN}", "-")
     if not text:
         return None
@@ -182,4 +189,5 @@ def _number(place: str, cell: str, is_switch: bool, expected: str) -> float | No
         text = text.replace(grouped["mark"], "")
     if _DECIMAL.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
         return value
-    raise InputError(f"{place} is {quoted(cell.strip())}; expected {expected}")
+    hint = ", or an empty cell for lost tracking" if is_pose else ""
+    raise InputError(f"{place} is {quoted(cell.strip())}; expected a number{hint}")
