@@ -16,7 +16,7 @@ from rig_nodes.spatial.vec import Vec3
 
 _SHELL: Vec3 = (0.95, 0.92, 0.87)
 _SHIRT: Vec3 = (0.95, 0.45, 0.20)
-_TROUSERS: Vec3 = (0.22, 0.30, 0.45)
+_TROUSERS: Vec3 = (0.25, 0.35, 0.53)
 _VISOR: Vec3 = (0.09, 0.11, 0.16)
 _GHOST: Vec3 = (0.0, 0.85, 0.75)
 
@@ -30,6 +30,9 @@ _VISOR_CORE: Vec3 = (0.008, 0.030, 0.006)
 _VISOR_RADIUS = 0.016
 _VISOR_AHEAD_OF_EYES = -0.004
 _BELLY_OVERLAP = 0.022
+
+_HIP_DEPTH = 0.88
+"""As a part of the collider's. At full depth the hips bulge past the belly."""
 
 _BOX_ROUNDING = 0.9
 """As a part of a box's least half extent."""
@@ -78,6 +81,10 @@ def _pieces_of(segment: Segment, height_m: float) -> list[Piece]:
                 for sign in (-1.0, 1.0)
             )
             return [_slab(low, high, colour)]
+        case (Capsule() as hips,) if part == "pelvis":
+            radius_m = _HIP_DEPTH * hips.radius_m
+            core_m = (0.0, 0.0, 0.5 * hips.shaft_m + hips.radius_m - radius_m)
+            return [piece(hips.pose, core_m, (radius_m, radius_m), colour)]
     return [_softened(collider, colour) for collider in segment.colliders]
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_STEPS_PER_QUARTER_TURN = 5
 _QUADRANTS = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 
 
@@ -27,9 +26,9 @@ def sharp_box() -> Mesh:
     return Mesh(np.array(vertices, dtype=np.float32), _split(quads))
 
 
-def round_box() -> Mesh:
+def round_box(steps_per_quarter_turn: int) -> Mesh:
     """A sphere cut into eighths, one at each corner, with the cuts bridged."""
-    quarter = np.linspace(0.0, 0.5 * math.pi, _STEPS_PER_QUARTER_TURN + 1)
+    quarter = np.linspace(0.0, 0.5 * math.pi, steps_per_quarter_turn + 1)
     meridians = [
         (x, y, 0.5 * math.pi * quadrant + angle)
         for quadrant, (x, y) in enumerate(_QUADRANTS)

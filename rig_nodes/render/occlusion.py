@@ -39,7 +39,7 @@ class Fader:
 
 def _blocking(table: Floats, eye: Vec3, points: list[Vec3]) -> NDArray[np.bool_]:
     """Which pieces the line from the eye to any of the points passes through."""
-    reach = table[:, pieces.CORE] + table[:, pieces.RADII].max(axis=1, keepdims=True)
+    reach = pieces.reach_m(table)
     eyes = pieces.in_own_frames(table, eye)
     longest_m = max(vec.norm(vec.sub(point, eye)) for point in points)
     near = (np.abs(eyes) <= reach + longest_m).all(axis=1)

@@ -12,10 +12,14 @@ from rig_nodes.render.mannequin import Mannequin
 from rig_nodes.render.moment import Moment
 from rig_nodes.render.occlusion import Fader
 from rig_nodes.render.scenery import Scenery, within_sight
-from rig_nodes.render.sun import SHADOW_TEXELS, shadow_matrix
+from rig_nodes.render.sun import SHADOW_TEXELS, casters, shadow_matrix
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.signals.stages import Setup
 from rig_nodes.spatial.vec import Vec3
+
+_COARSE_STEPS, _FINE_STEPS = 4, 8
+_LARGE_RADIUS_M = 0.13
+"""Past this, the facets of the coarse mesh would show."""
 
 
 class Painter:
@@ -26,12 +30,14 @@ class Painter:
         self._mannequin = Mannequin(setup.skeleton)
         self._scenery = Scenery(setup.scene)
 
-        sharp, round_ = meshes.sharp_box(), meshes.round_box()
+        sharp = meshes.sharp_box()
+        coarse, fine = meshes.round_box(_COARSE_STEPS), meshes.round_box(_FINE_STEPS)
         self._sharp = Batch(context, shaders.SHARP, sharp)
-        self._round = Batch(context, shaders.ROUND, round_)
-        self._ghost = Batch(context, shaders.GHOST, round_)
+        self._small_round = Batch(context, shaders.ROUND, coarse)
+        self._large_round = Batch(context, shaders.ROUND, fine)
+        self._ghost = Batch(context, shaders.GHOST, coarse)
         self._sharp_casters = Batch(context, shaders.CASTER, sharp)
-        self._round_casters = Batch(context, shaders.CASTER, round_)
+        self._round_casters = Batch(context, shaders.CASTER, coarse)
         self._sky = context.vertex_array(context.program(*shaders.SKY), [])
 
         self._shadow_map = context.depth_texture((SHADOW_TEXELS, SHADOW_TEXELS))
@@ -72,7 +78,7 @@ class Painter:
 
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         self._context.depth_func = "<="
-        self._cast_shadows(table, matrices)
+        self._cast_shadows(casters(table), matrices)
 
         framebuffer.use()
         framebuffer.clear(*shaders.HORIZON, 1.0)
@@ -99,7 +105,9 @@ class Painter:
 
     def _draw_surfaces(self, table: Floats, matrices: dict[str, Floats]) -> None:
         is_round = pieces.is_round(table)
-        self._round.draw(table[is_round], matrices)
+        is_large = table[:, pieces.RADII.start] > _LARGE_RADIUS_M
+        self._small_round.draw(table[is_round & ~is_large], matrices)
+        self._large_round.draw(table[is_large], matrices)
         self._sharp.draw(table[~is_round], matrices)
 
 
@@ -107,6 +115,7 @@ def _nearest_layer_only(framebuffer: moderngl.Framebuffer) -> Iterator[None]:
     """Two passes, the first for depth alone, so that translucent layers never add up to a wall."""
     for writes in (False, True):
         framebuffer.color_mask = (writes, writes, writes, writes)
+        framebuffer.use()  # moderngl applies a mask only here.
         yield
 
 

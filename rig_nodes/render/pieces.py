@@ -68,6 +68,12 @@ def is_round(table: Floats) -> NDArray[np.bool_]:
     return table[:, RADII.start] > 0.0
 
 
+def reach_m(table: Floats) -> Floats:
+    """Half extents of each piece's bounds, along its own axes."""
+    reach: Floats = table[:, CORE] + table[:, RADII].max(axis=1, keepdims=True)
+    return reach
+
+
 def placed(table: Floats, owners: Floats) -> Floats:
     """Pieces that are posed in their owners' frames, in the world. One owner pose for each."""
     outer, inner = owners[:, ROTATION], table[:, ROTATION]
@@ -84,7 +90,11 @@ def placed(table: Floats, owners: Floats) -> Floats:
 
 def in_own_frames(table: Floats, point: Vec3) -> Floats:
     """One point of the world, as each piece sees it."""
-    return rotate(table[:, ROTATION] * (-1.0, -1.0, -1.0, 1.0), point - table[:, CENTRE])
+    return unrotate(table[:, ROTATION], point - table[:, CENTRE])
+
+
+def unrotate(rotations: Floats, vectors: Floats) -> Floats:
+    return rotate(rotations * (-1.0, -1.0, -1.0, 1.0), vectors)
 
 
 def rotate(rotations: Floats, vectors: Floats) -> Floats:

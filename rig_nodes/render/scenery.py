@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from rig_nodes.render import pieces
 from rig_nodes.render.moment import Moment
-from rig_nodes.render.pieces import CENTRE, CORE, RADII, ROTATION
+from rig_nodes.render.pieces import CENTRE, CORE, ROTATION
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial.shapes import Box, Plane, Shape
@@ -17,9 +17,9 @@ SIGHT_M = 150.0
 GRID_PERIOD_M = 2.0
 """Two squares: the grid repeats after a light one and a dark one."""
 
-_FLOOR: Vec3 = (0.78, 0.80, 0.82)
-_STATIC: Vec3 = (0.62, 0.69, 0.76)
-_KINEMATIC: Vec3 = (0.58, 0.54, 0.82)
+_FLOOR: Vec3 = (0.83, 0.83, 0.83)
+_STATIC: Vec3 = (0.72, 0.80, 0.87)
+_KINEMATIC: Vec3 = (0.66, 0.62, 0.90)
 _PROPS: tuple[Vec3, ...] = ((0.93, 0.74, 0.30), (0.45, 0.72, 0.48), (0.36, 0.62, 0.88))
 
 _LEAST_FLOOR_HALF_WIDTH_M = 4.0
@@ -52,7 +52,7 @@ def within_sight(table: Floats, eye: Vec3) -> Floats:
     That gives an endless plane its corners, and keeps a vast floor within single precision.
     """
     eyes = pieces.in_own_frames(table, eye)
-    reach = table[:, CORE] + table[:, RADII].max(axis=1, keepdims=True)
+    reach = pieces.reach_m(table)
     low, high = np.maximum(-reach, eyes - SIGHT_M), np.minimum(reach, eyes + SIGHT_M)
     seen: NDArray[np.bool_] = (low <= high).all(axis=1) & (table[:, pieces.OPACITY] > 0.0)
     table, low, high = table[seen], low[seen], high[seen]

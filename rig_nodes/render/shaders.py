@@ -80,17 +80,17 @@ in vec3 position, in_shadow_map;
 out vec4 pixel;
 
 const float SHADOW_FADE_FROM = 0.4;
-const vec2 TAP = vec2(0.9, 0.35) * SHADOW_TEXEL;
+const float BLUR = 0.8 * SHADOW_TEXEL;
 
+// Three filtered taps are the fewest that blur evenly, and each is a tenth of a software frame.
 float sunshine() {
     vec3 at = in_shadow_map;
-    float lit = texture(shadow_map, at + vec3(TAP.x, TAP.y, 0.0))
-        + texture(shadow_map, at + vec3(-TAP.y, TAP.x, 0.0))
-        + texture(shadow_map, at + vec3(-TAP.x, -TAP.y, 0.0))
-        + texture(shadow_map, at + vec3(TAP.y, -TAP.x, 0.0));
+    float lit = texture(shadow_map, at + BLUR * vec3(0.97, 0.26, 0.0))
+        + texture(shadow_map, at + BLUR * vec3(-0.71, 0.71, 0.0))
+        + texture(shadow_map, at + BLUR * vec3(-0.26, -0.97, 0.0));
     vec3 from_middle = abs(at - 0.5);
     float outward = max(from_middle.x, max(from_middle.y, from_middle.z));
-    return mix(0.25 * lit, 1.0, smoothstep(SHADOW_FADE_FROM, 0.5, outward));
+    return mix(lit / 3.0, 1.0, smoothstep(SHADOW_FADE_FROM, 0.5, outward));
 }
 
 vec3 fogged(vec3 colour) {

@@ -1,17 +1,19 @@
 """The one light, and the part of the world that its shadow map covers."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from rig_nodes.render import pieces
 from rig_nodes.render.camera import view_matrix
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
-TOWARD_SUN = vec.unit((0.55, 0.12, 0.83))
+TOWARD_SUN = vec.unit((0.58, -0.05, 0.82))
 
-SHADOW_TEXELS = 1024
-SHADOW_REACH_M = 8.0
+SHADOW_TEXELS = 768
+SHADOW_REACH_M = 6.0
 """From the body to the map's edge."""
 
 SHADOW_TEXEL_M = 2.0 * SHADOW_REACH_M / SHADOW_TEXELS
@@ -31,3 +33,12 @@ def shadow_matrix(focus: Vec3, eye: Vec3) -> Floats:
     matrix[:3, 3] = _SUN_FROM_WORLD @ eye - centre
     matrix[:3] /= ((SHADOW_REACH_M,), (SHADOW_REACH_M,), (-SHADOW_DEPTH_M,))
     return matrix
+
+
+def casters(table: Floats) -> Floats:
+    """All but the floor, which would fill the whole map and has nothing under it to shade."""
+    up = pieces.unrotate(table[:, pieces.ROTATION], np.array([vec.Z]))
+    above_centre_m = (np.abs(up) * pieces.reach_m(table)).sum(axis=1)
+    tops_m = table[:, pieces.CENTRE][:, 2] + above_centre_m
+    casts: NDArray[np.bool_] = pieces.is_round(table) | (tops_m > tops_m.min())
+    return table[casts]

@@ -6,7 +6,16 @@ taken out of its model's `not_simulated`.
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    field_validator,
+)
 from pydantic.alias_generators import to_camel
 
 from rig_nodes.scene.model import BodyKind
@@ -126,6 +135,13 @@ class Components(Part):
     collider: Collider | None = Field(default=None, alias="rig.sim.collider")
     spawn: Marker | None = Field(default=None, alias="x.rig_nodes.spawn")
     colour: Colour | None = Field(default=None, alias="x.rig_nodes.colour")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _present(cls, component: object) -> object:
+        if component is None:
+            raise ValueError("should be an object")
+        return component
 
 
 class Entity(Part):

@@ -1,0 +1,65 @@
+import av
+import numpy as np
+import pytest
+
+from rig_nodes.anatomy.joints import HINGES, UPPER_BODY
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.segments import CHEST
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.scene.model import ENDLESS_FLOOR
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.stages import Setup
+from rig_nodes.signals.tracking import NO_CONTROLS
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+
+
+class Studio:
+    """Makes ticks of a standing body, and reads pictures of it."""
+
+    skeleton = Skeleton(Measurements())
+
+    def setup(self, scene=ENDLESS_FLOOR):
+        return Setup(self.skeleton, scene)
+
+    def standing(self, at):
+        pelvis = Pose(at).moved((0, 0, self.skeleton.proportions.hip_height_m))
+        return tuple(self.skeleton.segment_poses(pelvis, [0.0] * len(HINGES)))
+
+    def state(self, tick=0, at=vec.ZERO, **fields):
+        unused = dict.fromkeys(BodyState.__dataclass_fields__, ())
+        given = {"tick": tick, "room": ORIGIN, "warp": ORIGIN, "segments": self.standing(at)}
+        return BodyState(**{**unused, **given, **fields})
+
+    def target(self, at=vec.ZERO, **fields):
+        segments = self.standing(at)
+        given = {
+            "pelvis": segments[0],
+            "angles_rad": (0.0,) * UPPER_BODY.stop,
+            "chest": segments[CHEST],
+            "hands": tuple(self.skeleton.grip(segments, side) for side in range(2)),
+            "controls": NO_CONTROLS,
+        }
+        return BodyTarget(**{**dict.fromkeys(BodyTarget.__dataclass_fields__), **given, **fields})
+
+    def frames(self, path):
+        with av.open(str(path)) as container:
+            return [frame.to_ndarray(format="rgb24").astype(int) for frame in container.decode()]
+
+    def shirt(self, image):
+        return (image[..., 0] > image[..., 1] + 55) & (image[..., 1] > image[..., 2] + 15)
+
+    def ghost(self, image):
+        red, green, blue = np.moveaxis(image, -1, 0)
+        return (green > red + 25) & (blue > red + 15) & (green > blue - 5)
+
+    def middle(self, mask):
+        """Column and row."""
+        assert mask.sum() >= 10
+        return np.argwhere(mask).mean(axis=0)[::-1] + 0.5
+
+
+@pytest.fixture(scope="session")
+def studio():
+    return Studio()

@@ -1,0 +1,100 @@
+"""A real window on a virtual screen, steered with a real mouse and keyboard."""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import time
+
+import av
+import pytest
+
+from rig_nodes.render.settings import RenderSettings
+from rig_nodes.render.stage import Renderer
+
+PATIENCE_S = 30
+SHOW_UNTIL_CLOSED = """
+import dataclasses, pickle, sys, time
+renderer, video, state, target = pickle.load(sys.stdin.buffer)
+view = renderer.open(video, True)
+view.push(state, target)
+while view.refresh():
+    time.sleep(0.01)
+view.push(dataclasses.replace(state, tick=144), target)
+view.close()
+"""
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
+
+
+class Screen:
+    def __init__(self, number, folder):
+        self.environment = {**os.environ, "DISPLAY": f":{number}"}
+        self.environment.pop("WAYLAND_DISPLAY", None)
+        self._file = folder / "Xvfb_screen0"
+
+    def do(self, command):
+        subprocess.run(["xdotool", *command.split()], env=self.environment, check=True)
+
+    def picture(self):
+        (frame,) = av.CodecContext.create("xwd", "r").decode(av.Packet(self._file.read_bytes()))
+        return frame.to_ndarray(format="rgb24").astype(int)
+
+    def wait_for(self, holds):
+        deadline = time.monotonic() + PATIENCE_S
+        while not holds(picture := self.picture()):
+            assert time.monotonic() < deadline, "the window never showed it"
+            time.sleep(0.05)
+        return picture
+
+
+@pytest.fixture
+def screen(tmp_path):
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "480x360x24"]
+    with subprocess.Popen([*command, "-fbdir", tmp_path], stdout=subprocess.PIPE) as server:
+        try:
+            yield Screen(int(server.stdout.readline()), tmp_path)
+        finally:
+            server.terminate()
+
+
+def test_the_mouse_and_keys_steer_the_window_and_leave_the_video_alone(studio, screen, tmp_path):
+    settings = RenderSettings(video_width=320, video_height=240, video_fps=10, camera_azimuth_deg=0)
+    video = tmp_path / "both.mp4"
+    job = (Renderer(studio.setup(), settings), video, studio.state(), studio.target((0, 0.8, -0.6)))
+
+    def shirt_area(picture):
+        return studio.shirt(picture).sum()
+
+    def ghost_area(picture, columns):
+        return studio.ghost(picture)[110:, columns].sum()
+
+    with subprocess.Popen(
+        [sys.executable, "-c", SHOW_UNTIL_CLOSED], stdin=subprocess.PIPE, env=screen.environment
+    ) as viewer:
+        try:
+            viewer.stdin.write(pickle.dumps(job))
+            viewer.stdin.close()
+            first = screen.wait_for(lambda picture: shirt_area(picture) > 1000)
+            assert studio.middle(studio.shirt(first))[0] == pytest.approx(160, abs=3)
+            assert ghost_area(first, slice(None)) == 0
+
+            screen.do("mousemove 10 120 key g")
+            screen.wait_for(lambda picture: ghost_area(picture, slice(190, None)) > 500)
+            screen.do("mousedown 1 mousemove 470 120 mouseup 1")
+            turned = screen.wait_for(lambda picture: ghost_area(picture, slice(140)) > 500)
+            screen.do("mousemove 100 120 click --repeat 6 --delay 5 5")
+            screen.wait_for(lambda picture: 0 < shirt_area(picture) < 0.4 * shirt_area(turned))
+            screen.do("search --name rig_nodes windowsize 480 360")
+            screen.wait_for(lambda p: studio.shirt(p)[:, 235:245].any() and p[-1, -1].min() > 100)
+            screen.do("key Escape")
+            assert viewer.wait(PATIENCE_S) == 0
+        finally:
+            viewer.kill()
+
+    frames = studio.frames(video)
+    assert len(frames) == 11
+    assert shirt_area(frames[-1]) == pytest.approx(shirt_area(first), rel=0.1)
