@@ -50,6 +50,8 @@ class PhysicsSim:
             contactBreakingThreshold=_CONTACT_LOOK_AHEAD,
             collisionFilterMode=_BOTH_MASKS_MUST_AGREE,
             deterministicOverlappingPairs=1,
+            # With split impulses, a joint that is well past its limit is never pushed back.
+            useSplitImpulse=0,
             enableFileCaching=0,
             physicsClientId=client,
         )
@@ -65,7 +67,7 @@ class PhysicsSim:
         stance, ragdoll = command.stance, self._ragdoll
         if self._warp is None:
             ragdoll.spawn(stance.pelvis, command.angles_rad)
-            self._warp = stance.warp
+            self._warp, self._reaction_n = stance.warp, vec.scale(command.pelvis_force_n, -1.0)
             return self._state(tick, command, np.zeros_like(command.angles_rad), vec.ZERO, None)
         if stance.warp != self._warp:
             ragdoll.warp(stance.warp.compose(self._warp.inverse()))

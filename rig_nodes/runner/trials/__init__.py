@@ -1,0 +1,1 @@
+"""Named scenes with a scripted player, and figures with thresholds."""

@@ -1,0 +1,49 @@
+"""Every trial, by name."""
+
+from collections.abc import Callable, Iterator
+
+from rig_nodes.runner.trials import dropouts, following, muscles, obstacles, terrain, walking
+from rig_nodes.runner.trials.figure import Figure
+from rig_nodes.runner.trials.lab import Lab
+
+Trial = Callable[[Lab], Iterator[Figure]]
+
+
+def _by_name(*trials: Trial) -> dict[str, Trial]:
+    return {trial.__name__: trial for trial in trials}
+
+
+RECORDED = _by_name(following.follows_vr, following.follows_hard_vr, following.follows_mocap)
+"""These bring their own players."""
+
+SCRIPTED = _by_name(
+    muscles.stands_still,
+    muscles.wall_stops_hand,
+    muscles.muscles_are_internal,
+    muscles.collapses_without_strength,
+    muscles.hands_meet,
+    walking.walk,
+    walking.steering,
+    walking.no_bob,
+    walking.snap_turn,
+    walking.smooth_turn,
+    walking.stick_crouch,
+    walking.teleport,
+    walking.leg_collision,
+    obstacles.wall_stops_walking,
+    obstacles.lean_over_table,
+    obstacles.box_and_low_wall,
+    obstacles.low_ceiling,
+    obstacles.lying_down,
+    terrain.stairs,
+    terrain.slopes,
+    terrain.moving_ground,
+    terrain.plank,
+    terrain.fall,
+    terrain.full_tilt,
+    dropouts.lost_hand,
+    dropouts.lost_head,
+    dropouts.tracking_jumps,
+)
+
+TRIALS = RECORDED | SCRIPTED

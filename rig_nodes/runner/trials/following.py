@@ -1,0 +1,84 @@
+"""Trials on real recordings: how closely the ragdoll follows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from rig_nodes.runner.trials.figure import Figure, at_most, never
+from rig_nodes.runner.trials.lab import Lab
+from rig_nodes.runner.trials.take import Take, during, length, spread
+from rig_nodes.tracking.profile import read_profile
+from rig_nodes.tracking.recording import Recording
+
+_SETTLED = during(1.0)
+_LAGS_TRIED = range(-5, 6)
+_FAST_PLAYERS_MM = {"saber_index": 10.0, "saber_quest": 25.0}
+_NOT_UPRIGHT = {"cmu_01_01", "cmu_06_14", "cmu_06_15", "accad_crawlforward", "accad_crouchtolie"}
+
+
+def _play(lab: Lab, path: Path) -> Take:
+    return lab.play(Recording(str(path)), person=read_profile(path.with_suffix(".yaml")))
+
+
+def _named(path: Path, figures: list[Figure]) -> Iterator[Figure]:
+    return (figure._replace(what=f"{path.stem}: {figure.what}") for figure in figures)
+
+
+def _hand_error(take: Take, median_mm: float, p95_mm: float) -> list[Figure]:
+    # A clip of about a second has next to nothing after its first, and is taken whole.
+    errors = take.hand_error_m[_SETTLED if len(take.ticks) > 1.1 * _SETTLED.start else slice(None)]
+    return [
+        at_most("hand error, median", np.nanmedian(errors), median_mm, "mm"),
+        at_most("hand error, p95", np.nanpercentile(errors, 95), p95_mm, "mm"),
+    ]
+
+
+def _lag_ticks(take: Take) -> int:
+    """The delay of the input that fits the ragdoll's hands best."""
+
+    def misfit(lag: int) -> float:
+        delayed = np.roll(take.tracked_hands, lag, axis=0)
+        return float(np.nanmean(length(take.hands - delayed)[_SETTLED.start : -max(_LAGS_TRIED)]))
+
+    return min(_LAGS_TRIED, key=misfit)
+
+
+def _stays_up(take: Take) -> list[Figure]:
+    return [never("not grounded", (~take.grounded).sum()), *take.whole()]
+
+
+def follows_vr(lab: Lab) -> Iterator[Figure]:
+    """Room-scale recordings from a real headset."""
+    for path in lab.recordings("vr"):
+        take = _play(lab, path)
+        head_error = length(take.head - take.view)[_SETTLED]
+        figures = [
+            *_hand_error(take, 2, 12),
+            at_most("hand rotation, median", np.nanmedian(take.hand_error_rad[_SETTLED]), 2, "deg"),
+            at_most("lag", abs(_lag_ticks(take)), 1, "ticks"),
+            at_most("head error, median", np.nanmedian(head_error), 10, "mm"),
+            at_most("the room moves", spread(take.room), 1, "cm"),
+        ]
+        yield from _named(path, figures + _stays_up(take))
+
+
+def follows_hard_vr(lab: Lab) -> Iterator[Figure]:
+    """Beat Saber players, and a headset that is put down."""
+    for path in lab.recordings("vr/hard"):
+        take = _play(lab, path)
+        figures = _stays_up(take)
+        if path.stem in _FAST_PLAYERS_MM:
+            median = np.nanmedian(take.hand_error_m[_SETTLED])
+            figures.insert(
+                0, at_most("hand error, median", median, _FAST_PLAYERS_MM[path.stem], "mm")
+            )
+        yield from _named(path, figures)
+
+
+def follows_mocap(lab: Lab) -> Iterator[Figure]:
+    """Motion capture. Clips that jump or go to the floor need only stay whole."""
+    for path in lab.recordings("mocap"):
+        take = _play(lab, path)
+        following = [] if path.stem in _NOT_UPRIGHT else _hand_error(take, 5, 25)
+        yield from _named(path, following + take.whole())
