@@ -1,15 +1,20 @@
 """The joint angles that put a hand somewhere, in closed form."""
 
+import math
+
 from rig_nodes.anatomy.ball_joint import BallJoint
-from rig_nodes.anatomy.joints import ARMS, HINGES, SIDE_SIGNS, SIDES
+from rig_nodes.anatomy.joints import ARMS, HINGE_INDEX, HINGES, SIDE_SIGNS, SIDES
 from rig_nodes.anatomy.limb import fold_limb
-from rig_nodes.anatomy.proportions import Proportions, on_side
+from rig_nodes.anatomy.proportions import GRIP_PAST_WRIST_M, Proportions, on_side
 from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.pose import Pose, turn_about
 from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 _ELBOW_SIDE = -1.0
+_TURN_RAD_PER_M_GAINED = 50.0
+"""A nearly straight wrist gains next to nothing by turning, and would flick about trying."""
 
 
 class Arm:
@@ -23,6 +28,13 @@ class Arm:
         self._grip_from_hand = body.hand_from_grip.inverse()
         self._shoulder = BallJoint(f"{SIDES[side]}_shoulder_raise")
         self._wrist = BallJoint(f"{SIDES[side]}_forearm_twist")
+        self._elbow = HINGES[HINGE_INDEX[f"{SIDES[side]}_elbow"]]
+        upper_m, lower_m = body.upper_arm_m, body.forearm_m
+        self.straight_m = upper_m + lower_m
+        self.folded_m = math.sqrt(
+            upper_m**2 + lower_m**2 + 2.0 * upper_m * lower_m * math.cos(self._elbow.upper_rad)
+        )
+        """From shoulder to wrist, with the elbow at its limit."""
 
     def clavicle(self, forward_rad: float, up_rad: float) -> Pose:
         """The clavicle's rotation, placed at the shoulder joint."""
@@ -37,31 +49,57 @@ class Arm:
     ) -> tuple[float, ...]:
         """All nine of the arm's angles, within their ranges, given the clavicle's two.
 
-        Where the wrist cannot turn far enough, the arm is solved again for the wrist that it
-        has, because hand position outranks hand rotation.
+        Hand position outranks hand rotation: the hand turns where that brings its place within
+        reach, and where the wrist cannot turn far enough the arm is solved for the wrist it has.
         """
+        body = self._body
         clavicle = self.clavicle(forward_rad, up_rad)
         grip = clavicle.relative(grip)
-        elbow_toward = quat.unrotate(clavicle.rotation, elbow_toward)
-        hand = quat.multiply(grip.rotation, self._grip_from_hand.rotation)
-        for _ in range(3):
-            wrist_point = vec.sub(
-                grip.position, quat.rotate(hand, self._body.hand_from_grip.position)
-            )
-            shoulder, fold, forearm = self._reach(wrist_point, elbow_toward)
-            wanted = self._wrist.angles(quat.relative(forearm, hand))
-            wrist = self._wrist.within_range(wanted)
-            if wrist == wanted:
-                break
-            hand = quat.multiply(forearm, self._wrist.rotation(wrist))
+        wrist_point, hand = self._within_reach(grip)
+        toward = quat.unrotate(clavicle.rotation, elbow_toward)
+        upper, fold = fold_limb(wrist_point, toward, body.upper_arm_m, body.forearm_m, _ELBOW_SIDE)
+        fold = min(fold, self._elbow.upper_rad)
+        forearm = quat.multiply(upper, quat.about(self._elbow.axis, fold))
+        wanted = self._wrist.angles(quat.relative(forearm, hand))
+        wrist = self._wrist.within_range(wanted)
+        if wrist != wanted:
+            upper, fold = self._with_stiff_wrist(grip.position, upper, fold, wrist)
+        shoulder = self._shoulder.within_range(self._shoulder.angles(upper))
         return (forward_rad, up_rad, *shoulder, fold, *wrist)
 
-    def _reach(self, wrist: Vec3, elbow_toward: Vec3) -> tuple[Vec3, float, Quat]:
-        """Shoulder angles, elbow angle and the forearm's rotation, in the clavicle's frame."""
-        body, elbow = self._body, self._hinges[5]
-        limb = fold_limb(wrist, elbow_toward, body.upper_arm_m, body.forearm_m, _ELBOW_SIDE)
-        wanted = self._shoulder.angles(limb.upper_rotation)
-        shoulder = self._shoulder.within_range(wanted)
-        upper = limb.upper_rotation if shoulder == wanted else self._shoulder.rotation(shoulder)
-        fold = min(limb.fold_rad, elbow.upper_rad)
-        return shoulder, fold, quat.multiply(upper, quat.about(elbow.axis, fold))
+    def _within_reach(self, grip: Pose) -> Pose:
+        """The hand's frame, turned about the grip if its wrist is too far or too near."""
+        hand = grip.compose(self._grip_from_hand)
+        distance_m = vec.norm(hand.position)
+        wanted_m = clamp(distance_m, self.folded_m, self.straight_m)
+        grip_m = vec.norm(grip.position)
+        if wanted_m == distance_m or grip_m == 0.0:
+            return hand
+
+        def bend_rad(wrist_m: float) -> float:
+            cosine = (grip_m**2 + GRIP_PAST_WRIST_M**2 - wrist_m**2) / (
+                2.0 * grip_m * GRIP_PAST_WRIST_M
+            )
+            return math.acos(clamp(cosine, -1.0, 1.0))
+
+        most_rad = abs(distance_m - wanted_m) * _TURN_RAD_PER_M_GAINED
+        turn_rad = clamp(bend_rad(wanted_m) - bend_rad(distance_m), -most_rad, most_rad)
+        axis = vec.unit(vec.cross(hand.position, grip.position))
+        return turn_about(grip.position, quat.about(axis, turn_rad)).compose(hand)
+
+    def _with_stiff_wrist(
+        self, goal: Vec3, upper: Quat, fold_rad: float, wrist_rad: Vec3
+    ) -> tuple[Quat, float]:
+        """The nearest upper arm and fold that reach the goal, with forearm and hand as one bone."""
+        body, elbow = self._body, self._elbow
+        past_wrist = quat.rotate(self._wrist.rotation(wrist_rad), body.hand_from_grip.position)
+        bone = vec.add((0.0, 0.0, -body.forearm_m), past_wrist)
+        crook_rad = math.atan2(bone[0], -bone[2])
+        cosine = (vec.dot(goal, goal) - body.upper_arm_m**2 - vec.dot(bone, bone)) / (
+            2.0 * body.upper_arm_m * math.hypot(bone[0], bone[2])
+        )
+        between_rad = math.copysign(math.acos(clamp(cosine, -1.0, 1.0)), fold_rad + crook_rad)
+        fold_rad = clamp(between_rad - crook_rad, elbow.lower_rad, elbow.upper_rad)
+        folded = quat.rotate(quat.about(elbow.axis, fold_rad), bone)
+        end = quat.rotate(upper, vec.add((0.0, 0.0, -body.upper_arm_m), folded))
+        return quat.multiply(quat.shortest_arc(vec.unit(end), vec.unit(goal)), upper), fold_rad

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from rig_nodes.anatomy.measurements import ARM_LENGTH_PER_HEIGHT, Measurements
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 GRIP_PAST_WRIST_M = 0.06
@@ -19,6 +20,10 @@ HANDLE_SLANT_RAD = math.radians(25)
 ANKLE, KNEE, HIP, WAIST, SPINE = 0.039, 0.285, 0.530, 0.590, 0.700
 SHOULDER, NECK, HEAD = 0.818, 0.835, 0.896
 
+SHOULDER_RISE = 0.69
+"""How much of an arm's extra length is at its top end. Fitted with the True Body's habits."""
+
+_SHOULDER_SHIFT_RANGE = (-0.045, 0.017)
 _EYES_AHEAD_OF_HEAD_JOINT = 0.051
 _CLAVICLE_ROOT_FROM_MIDLINE = 0.012
 _SHOULDER_FROM_MIDLINE = 0.1075
@@ -50,15 +55,17 @@ class Proportions:
         return self.thigh_m + self.shank_m + self.ankle_height_m
 
 
-def proportions_of(person: Measurements) -> Proportions:
+def proportions_of(person: Measurements, shoulder_rise: float = SHOULDER_RISE) -> Proportions:
     height, arm_m = person.height_m, person.shoulder_to_wrist_m
+    longer = arm_m / height - ARM_LENGTH_PER_HEIGHT
+    shoulder = SHOULDER + clamp(shoulder_rise * longer, *_SHOULDER_SHIFT_RANGE)
     return Proportions(
         waist_in_pelvis=(0.0, 0.0, (WAIST - HIP) * height),
         spine_in_abdomen=(0.0, 0.0, (SPINE - WAIST) * height),
         neck_in_chest=(0.0, 0.0, (NECK - SPINE) * height),
         head_in_neck=(0.0, 0.0, (HEAD - NECK) * height),
         eyes_in_head=(_EYES_AHEAD_OF_HEAD_JOINT * height, 0.0, person.eye_height_m - HEAD * height),
-        clavicle_in_chest=(0.0, _CLAVICLE_ROOT_FROM_MIDLINE * height, (SHOULDER - SPINE) * height),
+        clavicle_in_chest=(0.0, _CLAVICLE_ROOT_FROM_MIDLINE * height, (shoulder - SPINE) * height),
         hip_in_pelvis=(0.0, _HIP_FROM_MIDLINE * height, 0.0),
         clavicle_m=(_SHOULDER_FROM_MIDLINE - _CLAVICLE_ROOT_FROM_MIDLINE) * height,
         upper_arm_m=_UPPER_ARM_PART_OF_ARM * arm_m,

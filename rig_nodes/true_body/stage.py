@@ -1,70 +1,64 @@
 """The `true_body` stage: where the person's joints are, from their head and hands."""
 
-import math
-
 from rig_nodes.anatomy.arm import Arm
-from rig_nodes.anatomy.ball_joint import BallJoint
-from rig_nodes.anatomy.joints import SIDE_SIGNS
-from rig_nodes.anatomy.segments import CHEST
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.stages import Settings, Setup
 from rig_nodes.signals.tracking import Tracking
-from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import ORIGIN, Pose
-from rig_nodes.spatial.scalar import clamp, smoothstep, wrap_angle
+from rig_nodes.spatial import quat
+from rig_nodes.true_body.continuity import Continuity
+from rig_nodes.true_body.cues import Hands
+from rig_nodes.true_body.floor import Floor
+from rig_nodes.true_body.habits import FITTED_HABITS, Habits
+from rig_nodes.true_body.posture import PostureEstimator
 
 
 class TrueBodySettings(Settings):
-    pass
+    seated: bool = False
+    """Lifts a sitting player to standing height. Off, sitting is read as squatting."""
 
 
 class TrueBody:
     settings_type = TrueBodySettings
 
-    def __init__(self, setup: Setup, settings: TrueBodySettings) -> None:
-        self._skeleton = skeleton = setup.skeleton
-        self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
-        self._head_joint = BallJoint("head_turn")
-        self._head = Pose((0.0, 0.0, skeleton.measurements.eye_height_m))
-        self._heading_rad: float | None = None
-        self._time_s = 0.0
-        hanging = skeleton.segment_poses(ORIGIN, [0.0] * 29)
-        self._held = [hanging[CHEST].relative(skeleton.grip(hanging, side)) for side in range(2)]
+    def __init__(
+        self, setup: Setup, settings: TrueBodySettings, habits: Habits = FITTED_HABITS
+    ) -> None:
+        person = setup.skeleton.measurements
+        self._continuity = Continuity(person.eye_height_m - person.floor_offset_m)
+        self._floor = Floor(person, settings.seated)
+        self._posture = PostureEstimator(setup.skeleton.proportions, person.height_m, habits)
+        self._arms = [Arm(setup.skeleton.proportions, side) for side in range(2)]
+        self._shown_hands: Hands = (None, None)
+        self._time_s: float | None = None
 
     def step(self, tracking: Tracking) -> BodyTarget:
-        skeleton, person = self._skeleton, self._skeleton.measurements
-        head = self._head = tracking.head or self._head
-        gaze = quat.heading_rad(head.rotation)
-        heading = gaze if self._heading_rad is None else self._heading_rad
-        heading += wrap_angle(gaze - heading) * -math.expm1((self._time_s - tracking.time_s) / 0.3)
-        self._heading_rad, self._time_s = heading, tracking.time_s
-        lean = 1.5 * smoothstep(1.0, 0.1, head.position[2] / person.eye_height_m)
-        rotation = quat.from_euler(0.0, lean, heading)
-        nod = self._head_joint.within_range(
-            self._head_joint.angles(quat.relative(rotation, head.rotation))
+        dt_s = 0.0 if self._time_s is None else max(0.0, tracking.time_s - self._time_s)
+        self._time_s = tracking.time_s
+        head, hands = self._continuity.step(tracking, self._shown_hands, dt_s)
+        floor_z_m = self._floor.step(head.position[2], tracking.controls[1], dt_s)
+        torso, (left, right) = self._posture.step(head, hands, floor_z_m, dt_s)
+        grips = self._shown_hands = (
+            hands[0] or torso.chest.compose(left.grip),
+            hands[1] or torso.chest.compose(right.grip),
         )
-        angles = [0.0] * 8 + list(nod)
-        poses = skeleton.segment_poses(Pose(vec.ZERO, rotation), angles)
-        eyes = skeleton.eyes(poses)
-        shift = vec.sub(head.position, eyes.position)
-        chest = poses[CHEST].moved(shift)
-        hands, elbows = [], []
-        for side, tracked in enumerate(tracking.hands):
-            grip = self._held[side] = chest.relative(tracked) if tracked else self._held[side]
-            toward = vec.unit((-0.5, 0.4 * SIDE_SIGNS[side], -0.7))
-            forward, up = clamp(0.5 * grip.position[0], -0.4, 0.4), 0.0
-            angles += self._arms[side].angles(grip, forward, up, toward)
-            hands.append(chest.compose(grip))
-            elbows.append(quat.rotate(chest.rotation, toward))
+        angles_rad = torso.angles_rad
+        for arm, goal in zip(self._arms, (left, right), strict=True):
+            forward_rad, up_rad, _ = goal.clavicle
+            angles_rad += arm.angles(goal.grip, forward_rad, up_rad, goal.elbow_toward)
+        room_from_steady = self._continuity.room_from_steady
+        chest = room_from_steady.compose(torso.chest)
         return BodyTarget(
-            tracking.tick,
-            Pose(shift, rotation),
-            tuple(angles),
-            chest,
-            eyes.moved(shift),
-            (hands[0], hands[1]),
-            (elbows[0], elbows[1]),
-            -person.floor_offset_m,
-            ORIGIN,
-            tracking.controls,
+            tick=tracking.tick,
+            pelvis=room_from_steady.compose(torso.pelvis),
+            angles_rad=angles_rad,
+            chest=chest,
+            head=room_from_steady.compose(torso.head),
+            hands=(room_from_steady.compose(grips[0]), room_from_steady.compose(grips[1])),
+            elbows_toward=(
+                quat.rotate(chest.rotation, left.elbow_toward),
+                quat.rotate(chest.rotation, right.elbow_toward),
+            ),
+            floor_z_m=floor_z_m,
+            room_from_steady=room_from_steady,
+            controls=tracking.controls,
         )

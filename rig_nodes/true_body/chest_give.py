@@ -1,0 +1,44 @@
+"""The chest turns, tips and slides under the head toward wrists that the arms cannot reach."""
+
+import math
+from collections.abc import Sequence
+
+from rig_nodes.anatomy.proportions import Proportions
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.vec import Vec3
+from rig_nodes.true_body.smoothing import Smoothed, soft_positive
+from rig_nodes.true_body.torso import Give
+
+_HEAD_START_M = 0.02
+"""The give begins this far before it is needed, because it is smoothed."""
+
+_KNEE_M = 0.03
+_MOST_M = 0.15
+_DELAY_S = 0.06
+_TWIST_SHARE, _ROLL_SHARE, _NECK_SHARE = 0.8, 0.9, 0.6
+
+
+class ChestGive:
+    def __init__(self, body: Proportions) -> None:
+        self._half_width_m = body.clavicle_in_chest[1] + body.clavicle_m
+        self._neck_m = body.head_in_neck[2]
+        self._pulls = [vec.ZERO, vec.ZERO]
+        self._filters = [Smoothed(_DELAY_S) for _ in Give._fields]
+
+    def step(self, shortfalls: Sequence[tuple[float, Vec3] | None], dt_s: float) -> Give:
+        """Given how far each wrist is past reach, and which way. A lost one pulls as it did."""
+        for side, shortfall in enumerate(shortfalls):
+            if shortfall is not None:
+                past_m, direction = shortfall
+                pull_m = _MOST_M * math.tanh(
+                    soft_positive(past_m + _HEAD_START_M, _KNEE_M) / _MOST_M
+                )
+                self._pulls[side] = vec.scale(direction, pull_m)
+        left, right = self._pulls
+        wanted = Give(
+            twist=_TWIST_SHARE * (right[0] - left[0]) / self._half_width_m,
+            roll=_ROLL_SHARE * (left[2] - right[2]) / self._half_width_m,
+            neck_side=2.0 * _NECK_SHARE * (left[1] + right[1]) / self._neck_m,
+            neck_bend=-_NECK_SHARE * (left[0] + right[0]) / self._neck_m,
+        )
+        return Give(*(f.step(value, dt_s) for f, value in zip(self._filters, wanted, strict=True)))

@@ -1,0 +1,65 @@
+"""Which way an elbow points: by habit, then by the twist of the hand, and never with a flip."""
+
+import math
+
+from rig_nodes.anatomy.joints import SIDE_SIGNS
+from rig_nodes.anatomy.proportions import Proportions
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.vec import Vec3
+from rig_nodes.true_body.habits import Habits
+from rig_nodes.true_body.smoothing import soft_positive
+
+_EASIEST_REACH: Vec3 = vec.unit((0.65, 0.75, 0.0))
+"""For the left arm. Any rule for the elbow has a direction in which it fails: this one's is the
+opposite of this, through the base of the neck."""
+
+_DOWN: Vec3 = (0.0, 0.0, -1.0)
+_CUE_KNEE = 0.5
+_SWIVEL_LAG_S = 0.03
+_MAX_SWIVEL_RAD_S = 5.0
+
+
+class Elbow:
+    """Directions are in the chest's frame."""
+
+    def __init__(self, body: Proportions, side: int, habits: Habits) -> None:
+        self._habits = habits
+        self._sign = SIDE_SIGNS[side]
+        self._easiest = (_EASIEST_REACH[0], self._sign * _EASIEST_REACH[1], _EASIEST_REACH[2])
+        self._last: tuple[Vec3, Vec3] | None = None
+
+    def step(self, along: Vec3, hand: Quat, dt_s: float) -> Vec3:
+        """A unit vector at right angles to `along`, the direction from shoulder to wrist."""
+        toward = self._wanted(along, hand)
+        if self._last is not None:
+            last_along, last_toward = self._last
+            carried = quat.rotate(quat.shortest_arc(last_along, along), last_toward)
+            behind = math.atan2(
+                vec.dot(vec.cross(toward, carried), along), vec.dot(toward, carried)
+            )
+            most = _MAX_SWIVEL_RAD_S * dt_s
+            if most > 0.0:
+                behind -= most * math.tanh(-behind * math.expm1(-dt_s / _SWIVEL_LAG_S) / most)
+            if abs(behind) > 1e-9:
+                toward = _swivelled(toward, along, behind)
+        self._last = (along, toward)
+        return toward
+
+    def _wanted(self, along: Vec3, hand: Quat) -> Vec3:
+        habits, sign = self._habits, self._sign
+        out_rad = habits.elbow_out_rest - habits.elbow_out_from_across * along[1] * sign
+        down = quat.rotate(quat.shortest_arc(self._easiest, along), _DOWN)
+        habitual = _swivelled(down, along, sign * out_rad)
+        in_hand = (-habits.elbow_from_thumb, 0.0, habits.elbow_from_hand_line)
+        vote = quat.rotate(hand, in_hand)
+        # The hand cannot outvote the habit, so the sum of the two never passes through zero.
+        agreed = 1.0 + soft_positive(vec.dot(vote, habitual), _CUE_KNEE)
+        turn_rad = math.atan2(vec.dot(vote, vec.cross(along, habitual)), agreed)
+        return _swivelled(habitual, along, turn_rad)
+
+
+def _swivelled(toward: Vec3, along: Vec3, angle_rad: float) -> Vec3:
+    return vec.add_scaled(
+        vec.scale(toward, math.cos(angle_rad)), vec.cross(along, toward), math.sin(angle_rad)
+    )

@@ -1,0 +1,84 @@
+"""The height in the room that counts as the floor: raised to crouch, lowered to sit."""
+
+import math
+
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.tracking import Controls
+from rig_nodes.spatial.scalar import move_toward
+from rig_nodes.true_body.crouch_stick import CrouchStick, Lock
+from rig_nodes.true_body.torso import PRONE_EYES_M
+
+# Eye heights, as parts of the standing one.
+_CROUCHING_EYES, _CRAWLING_EYES, _TALLEST_SITTING_EYES = 0.62, 0.34, 0.78
+
+_SPEED_M_S = 1.4
+_ACCELERATION_M_S2, _BRAKING_M_S2 = 5.5, 2.7
+_ARRIVAL_PER_S = 10.0
+_ARRIVED_M = 1e-6
+_LONGEST_GLIDE_S = 3.0
+
+
+class Floor:
+    def __init__(self, person: Measurements, seated: bool) -> None:
+        self._person = person
+        self._seated = seated
+        self._stick = CrouchStick()
+        self._sitting_eyes_m = -math.inf
+        self._deepest_m = math.inf
+        self._raised_m: float | None = None
+        self._speed_m_s = 0.0
+
+    def step(self, eyes_z_m: float, right: Controls, dt_s: float) -> float:
+        eyes_m = eyes_z_m + self._person.floor_offset_m
+        lift_m = self._seated_lift_m(eyes_m)
+        self._stick.step(right, dt_s)
+        room_m = max(0.0, eyes_m + lift_m - PRONE_EYES_M)
+        # Without the stick, the floor does not chase a head that has ducked and comes up again.
+        self._deepest_m = room_m if self._stick.pull > 0.0 else min(self._deepest_m, room_m)
+        goal_m = min(self._crouch_m(room_m), self._deepest_m) - lift_m
+        raised_m = goal_m if self._raised_m is None else self._glide(self._raised_m, goal_m, dt_s)
+        if raised_m > room_m - lift_m:
+            raised_m, self._speed_m_s = room_m - lift_m, min(0.0, self._speed_m_s)
+        self._raised_m = raised_m
+        return raised_m - self._person.floor_offset_m
+
+    def _seated_lift_m(self, eyes_m: float) -> float:
+        """From the highest that the person has sat. If they stand up, they are lifted no more."""
+        if not self._seated:
+            return 0.0
+        standing_m = self._person.eye_height_m
+        sitting_m = min(eyes_m, _TALLEST_SITTING_EYES * standing_m)
+        self._sitting_eyes_m = max(self._sitting_eyes_m, sitting_m)
+        return max(0.0, standing_m - max(self._sitting_eyes_m, eyes_m))
+
+    def _crouch_m(self, to_prone_m: float) -> float:
+        standing_m, stick = self._person.eye_height_m, self._stick
+        if stick.lock == Lock.PRONE:
+            return to_prone_m
+        if stick.lock == Lock.CRAWL:
+            return (1.0 - _CRAWLING_EYES) * standing_m
+        return (
+            (1.0 if stick.lock == Lock.CROUCH else stick.pull)
+            * (1.0 - _CROUCHING_EYES)
+            * standing_m
+        )
+
+    def _glide(self, raised_m: float, goal_m: float, dt_s: float) -> float:
+        dt_s = min(dt_s, _LONGEST_GLIDE_S)
+        steps = max(1, round(dt_s / TICK_S))
+        for _ in range(steps):
+            left_m = abs(goal_m - raised_m)
+            if left_m < _ARRIVED_M and abs(self._speed_m_s) < _ARRIVED_M * _ARRIVAL_PER_S:
+                self._speed_m_s = 0.0
+                return goal_m
+            speed = min(
+                _SPEED_M_S, math.sqrt(2.0 * _BRAKING_M_S2 * left_m), _ARRIVAL_PER_S * left_m
+            )
+            self._speed_m_s = move_toward(
+                self._speed_m_s,
+                math.copysign(speed, goal_m - raised_m),
+                _ACCELERATION_M_S2 * dt_s / steps,
+            )
+            raised_m += self._speed_m_s * dt_s / steps
+        return raised_m

@@ -1,0 +1,46 @@
+"""How people carry themselves: the constants that `benchmarks/fit_true_body.py` fits."""
+
+from typing import NamedTuple
+
+
+class Habits(NamedTuple):
+    """Angles are in radians, and lengths in parts of the body's height."""
+
+    turn_from_hand_line: float = 1.0
+    chest_from_hand_middle: float = 1.0
+    chest_from_palms: float = 0.0
+    turn_from_thumbs: float = 0.0
+    hips_from_crown: float = 0.5
+    lean_rest: float = 0.0
+    lean_lowered: float = 0.5
+    lean_from_lowered_gaze: float = 0.3
+    lean_from_hands_ahead: float = -0.5
+    lean_from_hands_aside: float = -0.5
+    clavicle_forward_rest: float = 0.0
+    clavicle_forward_from_reach: float = 0.3
+    clavicle_up_rest: float = 0.0
+    elbow_out_rest: float = 0.7
+    elbow_out_from_across: float = 0.0
+    elbow_from_hand_line: float = 2.0
+    elbow_from_thumb: float = 0.3
+
+
+FITTED_HABITS = Habits(
+    turn_from_hand_line=1.25,
+    chest_from_hand_middle=0.85,
+    chest_from_palms=0.24,
+    turn_from_thumbs=0.33,
+    hips_from_crown=1.21,
+    lean_rest=0.03,
+    lean_lowered=0.47,
+    lean_from_lowered_gaze=0.74,
+    lean_from_hands_ahead=-0.79,
+    lean_from_hands_aside=-0.55,
+    clavicle_forward_rest=-0.26,
+    clavicle_forward_from_reach=0.36,
+    clavicle_up_rest=0.10,
+    elbow_out_rest=0.74,
+    elbow_out_from_across=0.53,
+    elbow_from_hand_line=2.95,
+    elbow_from_thumb=0.34,
+)

@@ -1,0 +1,103 @@
+"""Shoulders lift and come forward with the arm, and give when the wrist is out of reach."""
+
+import math
+from typing import NamedTuple
+
+from rig_nodes.anatomy.joints import ARMS, HINGES, SIDE_SIGNS
+from rig_nodes.anatomy.proportions import Proportions, on_side
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.vec import Vec3
+from rig_nodes.true_body.habits import Habits
+from rig_nodes.true_body.smoothing import soft_clamp, soft_positive
+
+_SPARE_REACH_M = 0.004
+"""Left over for the muscles, whose chest is never exactly the target's."""
+
+_SPARE_FOLD_M = 0.01
+_REACH_KNEE_M = 0.025
+_KNEE_RAD = math.radians(4)
+_LEAST_LEVERAGE = 0.25
+"""Damps the swing of a clavicle that points at the wrist, where swinging gains nothing."""
+
+_OVERHEAD_LIFT_RAD = math.radians(22)
+_LIFT_KNEE = 0.4
+_GIVE_PASSES = 3
+
+
+class Clavicle(NamedTuple):
+    forward_rad: float
+    up_rad: float
+    shoulder: Vec3
+
+
+class Shoulder:
+    """Points are in the chest's frame."""
+
+    def __init__(self, body: Proportions, side: int, habits: Habits) -> None:
+        self._habits = habits
+        self._sign = SIDE_SIGNS[side]
+        self._forward, self._up, *_, elbow = HINGES[ARMS[side]][:6]
+        self._root = on_side(body.clavicle_in_chest, self._sign)
+        self._length_m = body.clavicle_m
+        upper_m, lower_m = body.upper_arm_m, body.forearm_m
+        self._arm_m = upper_m + lower_m
+        folded_m = math.sqrt(
+            upper_m**2 + lower_m**2 + 2 * upper_m * lower_m * math.cos(elbow.upper_rad)
+        )
+        self._nearest_m = folded_m + _SPARE_FOLD_M
+        self._furthest_m = self._arm_m - _SPARE_REACH_M
+        self._rest = self._at(0.0, 0.0).shoulder
+
+    def place(self, wrist: Vec3) -> Clavicle:
+        clavicle = self._habitual(wrist)
+        distance_m = math.dist(wrist, clavicle.shoulder)
+        wanted_m = soft_clamp(distance_m, self._nearest_m, self._furthest_m, _REACH_KNEE_M)
+        if wanted_m != distance_m:
+            for _ in range(_GIVE_PASSES):
+                clavicle = self._swung(clavicle, wrist, wanted_m)
+        return clavicle
+
+    def shortfall(self, wrist: Vec3) -> tuple[float, Vec3]:
+        """How far the wrist is past reach when the clavicle has done its utmost, and which way."""
+        utmost = self._swung(self._habitual(wrist), wrist, 0.8 * self._arm_m)
+        to_wrist = vec.sub(wrist, utmost.shoulder)
+        return vec.norm(to_wrist) - self._furthest_m, vec.unit(to_wrist)
+
+    def _habitual(self, wrist: Vec3) -> Clavicle:
+        habits = self._habits
+        ahead, _, up = vec.limit(vec.scale(vec.sub(wrist, self._rest), 1.0 / self._arm_m), 1.0)
+        forward_rad = habits.clavicle_forward_rest + habits.clavicle_forward_from_reach * ahead
+        up_rad = habits.clavicle_up_rest + _OVERHEAD_LIFT_RAD * soft_positive(up, _LIFT_KNEE)
+        return self._at(
+            soft_clamp(forward_rad, self._forward.lower_rad, self._forward.upper_rad, _KNEE_RAD),
+            soft_clamp(up_rad, self._up.lower_rad, self._up.upper_rad, _KNEE_RAD),
+        )
+
+    def _swung(self, clavicle: Clavicle, wrist: Vec3, wanted_m: float) -> Clavicle:
+        """Swung the way that most changes the distance to the wrist, to first order."""
+        forward, up, shoulder = clavicle
+        to_wrist = vec.sub(wrist, shoulder)
+        ahead, left, above = vec.unit(to_wrist)
+        out = self._sign * left
+        sin_forward, cos_forward = math.sin(forward), math.cos(forward)
+        by_forward = math.cos(up) * (ahead * cos_forward - out * sin_forward)
+        by_up = above * math.cos(up) - math.sin(up) * (ahead * sin_forward + out * cos_forward)
+        leverage = by_forward**2 + by_up**2
+        swing = (
+            (vec.norm(to_wrist) - wanted_m) / self._length_m / math.hypot(leverage, _LEAST_LEVERAGE)
+        )
+        swing = math.tanh(swing)
+        return self._at(
+            clamp(forward + swing * by_forward, self._forward.lower_rad, self._forward.upper_rad),
+            clamp(up + swing * by_up, self._up.lower_rad, self._up.upper_rad),
+        )
+
+    def _at(self, forward_rad: float, up_rad: float) -> Clavicle:
+        level_m = self._length_m * math.cos(up_rad)
+        reach = (
+            level_m * math.sin(forward_rad),
+            level_m * math.cos(forward_rad) * self._sign,
+            self._length_m * math.sin(up_rad),
+        )
+        return Clavicle(forward_rad, up_rad, vec.add(self._root, reach))

@@ -1,0 +1,202 @@
+"""The spine and the neck, hung from the head."""
+
+import math
+from typing import NamedTuple
+
+from rig_nodes.anatomy.ball_joint import BallJoint
+from rig_nodes.anatomy.joints import HINGE_INDEX, HINGES
+from rig_nodes.anatomy.proportions import Proportions
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose, turn_about
+from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.scalar import clamp, smoothstep
+from rig_nodes.spatial.vec import Vec3
+from rig_nodes.true_body.carriage import Carriage
+from rig_nodes.true_body.smoothing import soft_clamp, soft_positive
+
+PRONE_EYES_M = 0.2
+"""With the eyes this far above the floor, the body lies flat."""
+
+# Heights above the floor, as parts of the body's height.
+_PRONE_PELVIS, _KNEELING_PELVIS, _SQUATTING_PELVIS = 0.076, 0.25, 0.15
+_KNEELING_EYES = 0.26
+_PRONE_NECK = 0.085
+_PELVIS_KNEE = 0.03
+
+_PRONE_MARGIN_M = 0.01
+_KNEE_RAD = math.radians(5)
+_CURL_PER_LEAN = 1.2
+_CURL_ABOVE_MIDDLE = 0.45
+"""The part of the spine's bend by which the chest pitches further than the lean."""
+
+_CURL_KNEE_RAD = math.radians(15)
+_MOST_LOOK_UP_RAD = math.radians(62)
+_NECK_SHARE = 0.2
+"""Of the head's nod and tilt, until the head's own joint nears its limit."""
+
+_STEEPEST_RAISED_HIPS_COS = -0.6
+
+_WAIST = HINGES[HINGE_INDEX["waist_twist"] :][:3]
+_SPINE = HINGES[HINGE_INDEX["spine_twist"] :][:3]
+_NECK_SIDE, _NECK_BEND = HINGES[HINGE_INDEX["neck_side"] :][:2]
+
+
+class Give(NamedTuple):
+    """What is added to the carriage to bring a shoulder nearer its hand, in radians."""
+
+    twist: float = 0.0
+    roll: float = 0.0
+    neck_side: float = 0.0
+    neck_bend: float = 0.0
+
+
+class TorsoPose(NamedTuple):
+    pelvis: Pose
+    chest: Pose
+    head: Pose
+    angles_rad: tuple[float, ...]
+
+
+class _Chain(NamedTuple):
+    """The hinges below the head, and where they put things in the pelvis's frame."""
+
+    angles_rad: tuple[float, ...]
+    chest: Pose
+    neck: Quat
+    head_joint: Vec3
+
+
+class Torso:
+    def __init__(self, body: Proportions, height_m: float) -> None:
+        self._body = body
+        self._height_m = height_m
+        self._head_joint = BallJoint("head_turn")
+
+    def rough_chest(self, head: Pose, carriage: Carriage, floor_z_m: float) -> Pose:
+        """The chest before any give, and with no regard for the head's own range."""
+        joint = self.head_joint(head)
+        chain, pelvis = self._hang(head, joint, carriage, Give(), floor_z_m)
+        return pelvis.compose(chain.chest)
+
+    def pose(self, head: Pose, carriage: Carriage, give: Give, floor_z_m: float) -> TorsoPose:
+        """The eyes stay where they are tracked. Their rotation does too, if the neck allows."""
+        chain, pelvis = self._hang(head, self.head_joint(head), carriage, give, floor_z_m)
+        neck = quat.multiply(pelvis.rotation, chain.neck)
+        wanted = self._head_joint.angles(quat.relative(neck, head.rotation))
+        angles = self._head_joint.within_range(wanted)
+        if angles != wanted:
+            on_neck = self._head_joint.rotation(angles)
+            head = Pose(head.position, quat.multiply(neck, on_neck))
+            pelvis = pelvis.moved(vec.sub(self.head_joint(head), pelvis.apply(chain.head_joint)))
+            lift = self._lift_off_floor(head.position, pelvis.position, floor_z_m)
+            head, pelvis = (
+                Pose(head.position, quat.multiply(lift.rotation, head.rotation)),
+                lift.compose(pelvis),
+            )
+        return TorsoPose(pelvis, pelvis.compose(chain.chest), head, (*chain.angles_rad, *angles))
+
+    def head_joint(self, head: Pose) -> Vec3:
+        return vec.sub(head.position, quat.rotate(head.rotation, self._body.eyes_in_head))
+
+    def _hang(
+        self, head: Pose, joint: Vec3, carriage: Carriage, give: Give, floor_z_m: float
+    ) -> tuple[_Chain, Pose]:
+        """The pelvis lies along the lean whatever the spine does, so the give cannot shake it."""
+        body = self._body
+        eyes_m, joint_m = head.position[2] - floor_z_m, joint[2] - floor_z_m
+        risen = smoothstep(PRONE_EYES_M + _PRONE_MARGIN_M, _KNEELING_EYES * self._height_m, eyes_m)
+        back_m = body.waist_in_pelvis[2] + body.spine_in_abdomen[2] + body.neck_in_chest[2]
+        rough_lean = self._lean(carriage, joint_m, risen, back_m + body.head_in_neck[2])
+        heading = quat.about(vec.Z, carriage.hips_heading_rad)
+        gaze_down = math.asin(clamp(-quat.rotate(head.rotation, vec.X)[2], -1.0, 1.0))
+        # A back that is bent over straightens as far as it must for the head to look up.
+        most_curl = (gaze_down + _MOST_LOOK_UP_RAD - rough_lean) / _CURL_ABOVE_MIDDLE
+        curl = _CURL_PER_LEAN * carriage.lean_rad
+        curl = (1.0 - carriage.grounded) * (curl - soft_positive(curl - most_curl, _CURL_KNEE_RAD))
+        rough_pitch = rough_lean + _CURL_ABOVE_MIDDLE * curl
+        rough_chest = quat.multiply(
+            quat.multiply(heading, _tilt(rough_pitch, carriage.side_lean_rad)),
+            quat.about(vec.Z, carriage.twist_rad + give.twist),
+        )
+        crown = quat.unrotate(rough_chest, quat.rotate(head.rotation, vec.Z))
+        chain = self._chain(carriage, give, curl, *self._neck(crown, give, joint_m, risen))
+        length_m = vec.norm(chain.head_joint)
+        lean = self._lean(carriage, joint_m, risen, length_m)
+        upright = quat.shortest_arc(vec.scale(chain.head_joint, 1.0 / length_m), vec.Z)
+        rotation = quat.multiply(
+            quat.multiply(heading, _tilt(lean, carriage.side_lean_rad)), upright
+        )
+        return chain, Pose(vec.sub(joint, quat.rotate(rotation, chain.head_joint)), rotation)
+
+    def _lean(self, carriage: Carriage, joint_m: float, risen: float, length_m: float) -> float:
+        """The carriage's lean, or that which keeps the hips off the floor, on knees or flat."""
+        height_m = self._height_m
+        span_m = length_m * math.cos(carriage.side_lean_rad)
+        afoot_m = joint_m - span_m * math.cos(carriage.lean_rad)
+        lowest_m = _SQUATTING_PELVIS * height_m
+        afoot_m = lowest_m + soft_positive(afoot_m - lowest_m, _PELVIS_KNEE * height_m)
+        if carriage.grounded == 0.0 and afoot_m > lowest_m + _PELVIS_KNEE * height_m:
+            return carriage.lean_rad
+        grounded_m = (_PRONE_PELVIS + risen * (_KNEELING_PELVIS - _PRONE_PELVIS)) * height_m
+        pelvis_m = afoot_m + carriage.grounded * (grounded_m - afoot_m)
+        return math.acos(clamp((joint_m - pelvis_m) / span_m, _STEEPEST_RAISED_HIPS_COS, 1.0))
+
+    def _neck(self, crown: Vec3, give: Give, joint_m: float, risen: float) -> tuple[float, float]:
+        """The neck's side and forward bends, from the head's up axis in the chest's frame."""
+        nod = math.atan2(crown[0], math.hypot(crown[1], crown[2]))
+        tilt = -math.asin(clamp(crown[1], -1.0, 1.0))
+        side = _NECK_SHARE * tilt + give.neck_side
+        bend = _NECK_SHARE * nod + give.neck_bend
+        _, head_tilt, head_nod = self._head_joint.hinges
+        spare = min(head_tilt.upper_rad, head_nod.upper_rad) - _KNEE_RAD
+        side = soft_clamp(side, tilt - spare, tilt + spare, _KNEE_RAD)
+        bend = soft_clamp(bend, nod - spare, nod + spare, _KNEE_RAD)
+        # Lying down, the neck keeps the chest on the floor, however high the head is held.
+        rise = (_PRONE_NECK * self._height_m - joint_m) / self._body.head_in_neck[2]
+        bend += (1.0 - risen) * (clamp(rise, _NECK_BEND.lower_rad, _NECK_BEND.upper_rad) - bend)
+        return (
+            soft_clamp(side, _NECK_SIDE.lower_rad, _NECK_SIDE.upper_rad, _KNEE_RAD),
+            soft_clamp(bend, _NECK_BEND.lower_rad, _NECK_BEND.upper_rad, _KNEE_RAD),
+        )
+
+    def _chain(
+        self, carriage: Carriage, give: Give, curl: float, neck_side: float, neck_bend: float
+    ) -> _Chain:
+        body = self._body
+        totals = (carriage.twist_rad + give.twist, give.roll, curl)
+        waist, spine = [], []
+        for total, low, high in zip(totals, _WAIST, _SPINE, strict=True):
+            lowest, highest = low.lower_rad + high.lower_rad, low.upper_rad + high.upper_rad
+            total = soft_clamp(total, lowest, highest, _KNEE_RAD)
+            part = clamp(total * low.upper_rad / highest, low.lower_rad, low.upper_rad)
+            waist.append(part)
+            spine.append(clamp(total - part, high.lower_rad, high.upper_rad))
+        abdomen = Pose(body.waist_in_pelvis, _twist_side_bend(*waist))
+        chest = abdomen.compose(Pose(body.spine_in_abdomen, _twist_side_bend(*spine)))
+        bent = quat.multiply(quat.about(vec.X, neck_side), quat.about(vec.Y, neck_bend))
+        neck = chest.compose(Pose(body.neck_in_chest, bent))
+        angles = (*waist, *spine, neck_side, neck_bend)
+        return _Chain(angles, chest, neck.rotation, neck.apply(body.head_in_neck))
+
+    def _lift_off_floor(self, eyes: Vec3, pelvis: Vec3, floor_z_m: float) -> Pose:
+        """The turn about the eyes that brings a sunken pelvis back up."""
+        back = vec.sub(pelvis, eyes)
+        lowest_m = floor_z_m + _PRONE_PELVIS * self._height_m - eyes[2]
+        if back[2] >= lowest_m:
+            return Pose()
+        length_m = vec.norm(back)
+        rise_rad = math.asin(min(lowest_m / length_m, -_STEEPEST_RAISED_HIPS_COS)) - math.asin(
+            back[2] / length_m
+        )
+        return turn_about(eyes, quat.about(vec.unit(vec.cross(back, vec.Z)), rise_rad))
+
+
+def _tilt(lean_rad: float, side_lean_rad: float) -> Quat:
+    return quat.multiply(quat.about(vec.Y, lean_rad), quat.about(vec.X, side_lean_rad))
+
+
+def _twist_side_bend(twist_rad: float, side_rad: float, bend_rad: float) -> Quat:
+    return quat.multiply(
+        quat.about(vec.Z, twist_rad),
+        quat.multiply(quat.about(vec.X, side_rad), quat.about(vec.Y, bend_rad)),
+    )
