@@ -7,7 +7,6 @@
   <license>NOASSERTION</license>
 
   <!-- The Python libraries are in pyproject.toml, and are installed with pip. -->
-  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rig_msgs</exec_depend>

@@ -1,160 +1,135 @@
-"""Signals to messages and back, bit for bit.
+"""Signals to serialised messages and back, bit for bit.
 
 A signal and its message have fields of the same names, and the conversion follows from their
 types. To add a field, add it to both:
 
-    int, float, bool, str       the same
-    Vec3                        geometry_msgs/Point or Vector3
-    Pose                        geometry_msgs/Pose
+    int, float, bool            int32 or int64, float64, bool
+    str                         string
+    Vec3, Quat, Pose            their like from geometry_msgs
     Pose | None                 TrackedPose
     Floats                      float64[]
     a dataclass or NamedTuple   a message with the same fields
     tuple[X, X]                 X[2]
-    tuple[X, ...]               a flat numeric array, one row of X's numbers after another
+    tuple[X, ...]               a flat array of numbers, one row of X's after another
+
+As `dataclasses` does, this writes each conversion out as Python once, so that no type is looked
+at again in the loop.
 """
 
+import struct
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import chain
-from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from rig_nodes.graph.cdr import Layout
+from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.muscle_command import Floats
-from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.vec import Vec3
+from rig_nodes.spatial.pose import ORIGIN, Pose
 
-_SCALARS = (int, float, bool, str)
-_ENVELOPE = {"header"}
-"""Message fields that no signal has."""
+Signal = TypeVar("Signal")
 
-
-class Conversion(NamedTuple):
-    write: Callable[[Any, Any], Any]
-    """(old ROS value, value) to ROS value. Refilling a message is cheaper than making one."""
-
-    read: Callable[[Any], Any]
+NS_PER_S = 1_000_000_000
+_NUMBERS = (int, float, bool)
 
 
-def conversion(kind: Any, blank: Any) -> Conversion:
-    """Between values of the type `kind` and ROS values like `blank`."""
-    if kind in _SCALARS:
-        # rclpy sends an int or a float32 in a float64 field as garbage.
-        return Conversion(lambda _, value: kind(value), kind)
-    if kind in _BY_HAND:
-        return _BY_HAND[kind]
-    if get_origin(kind) is not tuple:
-        return _record(kind, blank)
-    if get_args(kind)[-1] is Ellipsis:
-        return _rows(get_args(kind)[0], blank.typecode)
-    return _fixed(get_args(kind), blank)
+def stamp_of(tick: int) -> tuple[int, int]:
+    """Simulated time, as seconds and nanoseconds."""
+    return divmod(tick * NS_PER_S // TICK_RATE_HZ, NS_PER_S)
 
 
-def _write_point(point: Any, value: Vec3) -> Any:
-    point.x, point.y, point.z = map(float, value)
-    return point
+class Conversion(Generic[Signal]):
+    def __init__(self, kind: type[Signal], message_type: Any, frame: str) -> None:
+        """A header gets `frame`, and the time of the signal's tick."""
+        self._layout = Layout(message_type)
+        names = {"np": np, "array": array, "struct": struct, "stamp_of": stamp_of, "ORIGIN": ORIGIN}
+        source = _Source(names | {"FRAME": frame.encode() + b"\0"})
+        assembled = source.value(kind, message_type(), "signal")
+        flattened = ", ".join(source.flattened)
+        self._flatten: Callable[[Signal], Any] = eval(f"lambda signal: [{flattened}]", source.names)
+        self._assemble: Callable[[Any], Signal] = eval(f"lambda flat: {assembled}", source.names)
+
+    def write(self, signal: Signal) -> bytes:
+        return self._layout.pack(self._flatten(signal))
+
+    def read(self, data: bytes) -> Signal:
+        try:
+            return self._assemble(self._layout.unpack(data))
+        except struct.error:
+            raise ValueError("a flat array does not hold a whole number of rows") from None
 
 
-def _read_point(point: Any) -> Vec3:
-    return (point.x, point.y, point.z)
+class _Source:
+    """Each method takes an expression for a value, adds those for its flat parts to `flattened`,
+    and returns the expression that makes the value again from the list `flat`.
+    """
 
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.names = names
+        self.flattened: list[str] = []
 
-def _write_pose(pose: Any, value: Pose) -> Any:
-    _write_point(pose.position, value.position)
-    turn = pose.orientation
-    turn.x, turn.y, turn.z, turn.w = map(float, value.rotation)
-    return pose
+    def value(self, kind: Any, blank: Any, value: str) -> str:
+        """`blank` is the ROS value that stands for it, or None within a row of a flat array."""
+        if kind in _NUMBERS:
+            is_sent_as_float = blank is None and kind is not float
+            return self._as(kind, self._part(value)) if is_sent_as_float else self._part(value)
+        if kind is str:
+            return self._part(f"{value}.encode() + b'\\0'") + "[:-1].decode()"
+        if kind == Floats:
+            return f"np.frombuffer({self._part(f'np.asarray({value}, float).tobytes()')}).copy()"
+        if kind == Pose | None:
+            tracked = self._part(f"{value} is not None")
+            return (
+                f"({self.value(Pose, blank.pose, f'({value} or ORIGIN)')} if {tracked} else None)"
+            )
+        if get_origin(kind) is tuple and get_args(kind)[-1] is Ellipsis:
+            return self._rows(get_args(kind)[0], blank.typecode, value)
+        if get_origin(kind) is tuple:
+            return f"({self._in_order(get_args(kind), blank, value)},)"
+        if kind is Pose or blank is None:
+            kinds = tuple(get_type_hints(kind).values())
+            return self._as(kind, self._in_order(kinds, blank, value))
+        return self._by_name(kind, blank, value)
 
+    def _part(self, value: str) -> str:
+        self.flattened.append(value)
+        return f"flat[{len(self.flattened) - 1}]"
 
-def _read_pose(pose: Any) -> Pose:
-    turn = pose.orientation
-    return Pose(_read_point(pose.position), (turn.x, turn.y, turn.z, turn.w))
+    def _as(self, kind: Any, arguments: str) -> str:
+        name = f"{kind.__name__}_{id(kind)}"
+        self.names[name] = kind
+        return f"{name}({arguments})"
 
+    def _in_order(self, kinds: tuple[Any, ...], blank: Any, value: str) -> str:
+        if blank is None:
+            blank = [None] * len(kinds)
+        elif hasattr(blank, "get_fields_and_field_types"):
+            blank = [getattr(blank, name) for name in blank.get_fields_and_field_types()]
+        pairs = enumerate(zip(kinds, blank, strict=True))
+        return ", ".join(self.value(kind, each, f"{value}[{at}]") for at, (kind, each) in pairs)
 
-def _write_tracked(device: Any, value: Pose | None) -> Any:
-    device.tracked = value is not None
-    _write_pose(device.pose, value or Pose())
-    return device
+    def _by_name(self, kind: Any, blank: Any, value: str) -> str:
+        kinds = get_type_hints(kind)
+        fields = list(blank.get_fields_and_field_types())
+        if unpaired := (set(kinds) ^ set(fields)) - {"header"}:
+            raise TypeError(
+                f"{', '.join(sorted(unpaired))}: not in both {kind.__module__}.{kind.__name__} "
+                f"and msgs/msg/{type(blank).__name__}.msg"
+            )
+        made = {}
+        for name in fields:
+            if name == "header":
+                stamp = f"stamp_of({value}.tick)"
+                self.flattened += [f"{stamp}[0]", f"{stamp}[1]", "FRAME"]
+            else:
+                made[name] = self.value(kinds[name], getattr(blank, name), f"{value}.{name}")
+        return self._as(kind, ", ".join(made[name] for name in kinds))
 
-
-_BY_HAND: dict[Any, Conversion] = {
-    Vec3: Conversion(_write_point, _read_point),
-    Pose: Conversion(_write_pose, _read_pose),
-    Pose | None: Conversion(
-        _write_tracked, lambda device: _read_pose(device.pose) if device.tracked else None
-    ),
-    Floats: Conversion(
-        lambda _, values: array("d", np.asarray(values, np.float64).tobytes()), np.array
-    ),
-}
-
-
-def _record(kind: Any, blank: Any) -> Conversion:
-    kinds = get_type_hints(kind)
-    unpaired = set(kinds) ^ (set(blank.get_fields_and_field_types()) - _ENVELOPE)
-    if unpaired:
-        raise TypeError(
-            f"{', '.join(sorted(unpaired))}: not in both {kind.__module__}.{kind.__name__} "
-            f"and msgs/msg/{type(blank).__name__}.msg"
-        )
-    fields = [(name, *conversion(kinds[name], getattr(blank, name))) for name in kinds]
-
-    def write(message: Any, record: Any) -> Any:
-        for name, write_field, _ in fields:
-            setattr(message, name, write_field(getattr(message, name), getattr(record, name)))
-        return message
-
-    def read(message: Any) -> Any:
-        return kind(*[read_field(getattr(message, name)) for name, _, read_field in fields])
-
-    return Conversion(write, read)
-
-
-def _fixed(kinds: Sequence[Any], blanks: Sequence[Any]) -> Conversion:
-    parts = [conversion(kind, blank) for kind, blank in zip(kinds, blanks, strict=True)]
-    return Conversion(
-        lambda olds, values: [p.write(o, v) for p, o, v in zip(parts, olds, values, strict=True)],
-        lambda items: tuple([part.read(item) for part, item in zip(parts, items, strict=True)]),
-    )
-
-
-def _rows(kind: Any, typecode: str) -> Conversion:
-    """Works a column at a time, so that the loops over rows run in C."""
-    width = _width(kind)
-
-    def write(_: Any, rows: Sequence[Any]) -> Any:
-        columns = _split(kind, rows) if rows else ()
-        return array(typecode, list(chain.from_iterable(zip(*columns, strict=True))))
-
-    def read(flat: Sequence[float]) -> tuple[Any, ...]:
-        if len(flat) % width:
-            raise ValueError(f"{len(flat)} numbers do not make rows of {width}")
-        return tuple(_assemble(kind, (flat[start::width] for start in range(width))))
-
-    return Conversion(write, read)
-
-
-@cache
-def _parts(kind: Any) -> tuple[Any, ...]:
-    """The types within a tuple or a NamedTuple."""
-    return get_args(kind) or tuple(get_type_hints(kind).values())
-
-
-def _width(kind: Any) -> int:
-    return 1 if kind in _SCALARS else sum(map(_width, _parts(kind)))
-
-
-def _split(kind: Any, rows: Sequence[Any]) -> Iterator[Sequence[float]]:
-    if kind in _SCALARS:
-        yield rows
-    else:
-        for part, column in zip(_parts(kind), zip(*rows, strict=True), strict=True):
-            yield from _split(part, column)
-
-
-def _assemble(kind: Any, columns: Iterator[Sequence[float]]) -> Iterable[Any]:
-    if kind in _SCALARS:
-        return map(kind, next(columns))
-    parts = [_assemble(part, columns) for part in _parts(kind)]
-    return map(kind, *parts) if hasattr(kind, "_fields") else zip(*parts, strict=True)
+    def _rows(self, kind: Any, typecode: str, value: str) -> str:
+        row = _Source(self.names)
+        made = row.value(kind, None, "row")
+        numbers = f"[number for row in {value} for number in ({', '.join(row.flattened)},)]"
+        data = self._part(f"array('{typecode}', {numbers}).tobytes()")
+        form = f"<{len(row.flattened)}{typecode}"
+        return f"tuple([{made} for flat in struct.iter_unpack('{form}', {data})])"

@@ -13,14 +13,15 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
+from rig_nodes.graph.conversion import NS_PER_S
 from rig_nodes.graph.domain import Domain
 from rig_nodes.graph.topics import Topic, Value
 
 LONGEST_WAIT_S = 0.05
 """A waiting process looks up this often, to see whether it should stop."""
 
-_MATCH_POLL_S = 0.02
-_NS_PER_S = 1_000_000_000
+_NAP_S = 0.03
+_AS_BYTES = True
 
 
 class _NotForTheExecutor(CallbackGroup):
@@ -45,7 +46,7 @@ class Inbox(Generic[Value]):
 
     def take(self) -> Value | None:
         """The oldest value that is waiting."""
-        taken = self.subscription.handle.take_message(self._topic.message_type, False)
+        taken = self.subscription.handle.take_message(self._topic.message_type, _AS_BYTES)
         return None if taken is None else self._topic.read(taken[0])
 
 
@@ -57,7 +58,8 @@ class Endpoint:
         self.node = node
         self._check_running = check_running
         self._matched: list[Callable[[], bool]] = []
-        self._wait_sets: dict[int, Any] = {}
+        context: Any = node.context.handle
+        self._wait_set = rclpy_implementation.WaitSet(1, 0, 0, 0, 0, 0, context)  # 1 subscription
 
     def listen(self, topic: Topic[Value], qos: QoSProfile | None = None) -> Inbox[Value]:
         inbox = Inbox(self.node, topic, qos or topic.qos)
@@ -66,7 +68,6 @@ class Endpoint:
 
     def sender(self, topic: Topic[Value]) -> Callable[[Value], None]:
         publisher = self.node.create_publisher(topic.message_type, topic.name, topic.qos)
-        message = topic.message_type()
 
         def is_matched() -> bool:
             # By name too: an onlooker's subscription must not pass for a stage's.
@@ -76,25 +77,23 @@ class Endpoint:
             return enough and names.issuperset(topic.listeners)
 
         self._matched.append(is_matched)
-        return lambda value: publisher.publish(topic.write(message, value))
+        return lambda value: publisher.publish(topic.write(value))
 
     def wait_until_matched(self) -> None:
         while not all(is_matched() for is_matched in self._matched):
-            self._check_running()
-            time.sleep(_MATCH_POLL_S)
+            self.nap()
 
-    def wait(self, *inboxes: Inbox[Any], timeout_s: float = LONGEST_WAIT_S) -> None:
-        """Until one of them has something, or for the timeout."""
+    def wait(self, inbox: Inbox[Any], timeout_s: float = LONGEST_WAIT_S) -> None:
+        """Until it has something, or for the timeout."""
         self._check_running()
-        count = len(inboxes)
-        if count not in self._wait_sets:
-            context: Any = self.node.context.handle
-            self._wait_sets[count] = rclpy_implementation.WaitSet(count, 0, 0, 0, 0, 0, context)
-        wait_set = self._wait_sets[count]
-        wait_set.clear_entities()
-        for inbox in inboxes:
-            wait_set.add_subscription(inbox.subscription.handle)
-        wait_set.wait(int(min(max(timeout_s, 0.0), LONGEST_WAIT_S) * _NS_PER_S))
+        self._wait_set.clear_entities()
+        self._wait_set.add_subscription(inbox.subscription.handle)
+        self._wait_set.wait(int(min(max(timeout_s, 0.0), LONGEST_WAIT_S) * NS_PER_S))
+
+    def nap(self, duration_s: float = _NAP_S) -> None:
+        """For those outside the loop: several ticks at one waking cost half as much as singly."""
+        self._check_running()
+        time.sleep(duration_s)
 
     def receive(self, inbox: Inbox[Value]) -> Value:
         """The next value, however long it takes."""
@@ -122,8 +121,7 @@ class Endpoint:
             thread.join()
 
     def close(self) -> None:
-        for wait_set in self._wait_sets.values():
-            wait_set.destroy_when_not_in_use()
+        self._wait_set.destroy_when_not_in_use()
         self.node.destroy_node()
 
 

@@ -1,6 +1,6 @@
 """Pairs up the signals of one tick from several topics."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rig_nodes.graph.endpoint import Endpoint, Inbox
@@ -14,17 +14,20 @@ class Join:
     """
 
     def __init__(self, ticks_behind: Mapping[Inbox[Any], int]) -> None:
-        """With tick k goes each inbox's signal of tick k minus its number."""
+        """With tick k goes each inbox's signal of tick k minus its number.
+
+        Put first the inbox that is filled last, and one wait is enough for a tick.
+        """
         self._ticks_behind = ticks_behind
         self._heads: dict[Inbox[Any], Any] = {}
 
-    def take(self) -> list[Any] | Inbox[Any]:
-        """The next tick's signals, or else the inbox to wait for."""
+    def take(self) -> list[Any] | None:
+        """The next tick's signals, if they are all there."""
         while True:
             for inbox in self._ticks_behind:
                 if inbox not in self._heads:
                     if (signal := inbox.take()) is None:
-                        return inbox
+                        return None
                     self._heads[inbox] = signal
             ticks = {i: self._heads[i].tick + behind for i, behind in self._ticks_behind.items()}
             newest = max(ticks.values())
@@ -34,21 +37,20 @@ class Join:
             for inbox in passed_over:
                 del self._heads[inbox]
 
-    def receive(self, wait: Callable[[Inbox[Any]], None]) -> list[Any]:
-        while isinstance(taken := self.take(), Inbox):
-            wait(taken)
-        return taken
+    def receive(self, ros: Endpoint) -> list[Any]:
+        """The next tick's signals, however long they take."""
+        while True:
+            ros.wait(next(inbox for inbox in self._ticks_behind if inbox not in self._heads))
+            if signals := self.take():
+                return signals
 
 
 def with_previous_state(
-    ros: Endpoint, states: Inbox[BodyState], *inboxes: Inbox[Any]
+    ros: Endpoint, *inboxes: Inbox[Any], states: Inbox[BodyState]
 ) -> Iterator[list[Any]]:
     """Each inbox's signal of a tick, then the state of the tick before (None at first)."""
     same_tick = dict.fromkeys(inboxes, 0)
-    yield [*Join(same_tick).receive(ros.wait), None]
-    # In the order of arrival, so that little is left to decode when the last one comes.
-    first, *later = inboxes
-    join = Join({first: 0, states: 1} | dict.fromkeys(later, 0))
+    yield [*Join(same_tick).receive(ros), None]
+    join = Join(same_tick | {states: 1})
     while True:
-        signal, state, *others = join.receive(ros.wait)
-        yield [signal, *others, state]
+        yield join.receive(ros)

@@ -14,6 +14,9 @@ from rig_nodes.errors import RigError
 from rig_nodes.graph.interfaces import load_interfaces
 from rig_nodes.graph.link import STOP_WITHIN_S, Run
 
+_NICENESS_LIVE = {"openxr_tracker": 5, "true_body": 5, "renderer": 15}
+"""These are ahead of the loop or behind it, and give way to it when cores are short."""
+
 
 class _Stopped(BaseException):
     """Unwinds the node's loop."""
@@ -40,6 +43,9 @@ def _serve(name: str, link: Connection, stop: threading.Event) -> None:
     from rig_nodes.graph.shell import Shell
 
     with open_endpoint(name, run.domain, check_running) as ros, ExitStack() as cleanup:
+        if run.realtime:
+            # Holds for this thread and those that it starts, but not for the ones of DDS.
+            os.nice(_NICENESS_LIVE.get(name, 0))
         import_module(f"rig_nodes.graph.nodes.{name}").serve(Shell(run, ros, link, cleanup))
         # What it last published may still be on its way.
         stop.wait()

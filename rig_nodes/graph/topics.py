@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from builtin_interfaces.msg import Time
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rig_msgs import msg
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Int64
 
-from rig_nodes.graph.conversion import Conversion, conversion
+from rig_nodes.graph.cdr import Layout
+from rig_nodes.graph.conversion import NS_PER_S, Conversion, stamp_of
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_RATE_HZ
@@ -23,7 +23,6 @@ Value = TypeVar("Value")
 QUEUE_TICKS = 1024
 """How far a listener may fall behind before it loses ticks."""
 
-_NS_PER_S = 1_000_000_000
 _EVERY_TICK = QoSProfile(depth=QUEUE_TICKS)
 NEWEST_ONLY = QoSProfile(depth=1)
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -34,45 +33,32 @@ class Topic(Generic[Value]):
     name: str
     message_type: Any
     qos: QoSProfile
-    write: Callable[[Any, Value], Any]
-    """Refills a message."""
-
-    read: Callable[[Any], Value]
+    write: Callable[[Value], bytes]
+    read: Callable[[bytes], Value]
     listeners: tuple[str, ...] = ()
-    """The nodes that must be matched before the first tick, if the topic is not latched."""
-
-
-def _write_time(time: Time, tick: int) -> None:
-    time.sec, time.nanosec = divmod(tick * _NS_PER_S // TICK_RATE_HZ, _NS_PER_S)
-
-
-def _write_clock(message: Clock, tick: int) -> Clock:
-    _write_time(message.clock, tick)
-    return message
-
-
-def _read_clock(message: Clock) -> int:
-    return round(float(message.clock.sec + message.clock.nanosec / _NS_PER_S) * TICK_RATE_HZ)
+    """The nodes that must be matched before the first tick."""
 
 
 def _signal(name: str, kind: type[Value], frame: str, *listeners: str) -> Topic[Value]:
     message_type = getattr(msg, kind.__name__)
-    fields = conversion(kind, message_type())
-
-    def write(message: Any, signal: Any) -> Any:
-        message.header.frame_id = frame
-        _write_time(message.header.stamp, int(signal.tick))
-        return fields.write(message, signal)
-
-    return Topic(name, message_type, _EVERY_TICK, write, fields.read, listeners)
+    conversion = Conversion(kind, message_type, frame)
+    return Topic(name, message_type, _EVERY_TICK, conversion.write, conversion.read, listeners)
 
 
-def _write_count(message: Int64, count: int) -> Int64:
-    message.data = count
-    return message
+def _count(name: str) -> Topic[int]:
+    layout = Layout(Int64)
+    return Topic(name, Int64, _LATCHED, lambda n: layout.pack([n]), lambda d: layout.unpack(d)[0])
 
 
-_COUNT = Conversion(_write_count, lambda message: message.data)
+def _clock() -> Topic[int]:
+    layout = Layout(Clock)
+
+    def read(data: bytes) -> int:
+        seconds, nanoseconds = layout.unpack(data)
+        return round(float(seconds + nanoseconds / NS_PER_S) * TICK_RATE_HZ)
+
+    return Topic("/clock", Clock, NEWEST_ONLY, lambda tick: layout.pack(stamp_of(tick)), read)
+
 
 TRACKING = _signal("tracking", Tracking, "room", "true_body", "supervisor")
 BODY_TARGET = _signal(
@@ -89,12 +75,12 @@ BODY_STATE = _signal(
     "world",
     *("ground_control", "muscle_controller", "renderer", "supervisor"),
 )
-CLOCK = Topic("/clock", Clock, NEWEST_ONLY, _write_clock, _read_clock)
+CLOCK = _clock()
 """Its value is the tick that physics has reached."""
 
-TICK_COUNT: Topic[int] = Topic("tick_count", Int64, _LATCHED, *_COUNT)
+TICK_COUNT = _count("tick_count")
 """How many ticks the tracking source had. Sent once, when it ends."""
 
-TICKS_DRAWN: Topic[int] = Topic("ticks_drawn", Int64, _LATCHED, *_COUNT)
-TICKS_READ: Topic[int] = Topic("ticks_read", Int64, _LATCHED, *_COUNT)
+TICKS_DRAWN = _count("ticks_drawn")
+TICKS_READ = _count("ticks_read")
 """How far the renderer and the supervisor have got. In lock-step these hold the tracker back."""

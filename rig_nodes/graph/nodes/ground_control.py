@@ -38,7 +38,7 @@ def serve(shell: Shell) -> None:
     states = shell.ros.listen(topics.BODY_STATE)
     send = shell.ros.sender(topics.STANCE)
     shell.join_graph()
-    for target, state in with_previous_state(shell.ros, states, targets):
+    for target, state in with_previous_state(shell.ros, targets, states=states):
         if teleports:
             stage.teleport(*teleports.popleft())
         send(stage.step(target, state))

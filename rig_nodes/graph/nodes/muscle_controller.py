@@ -13,5 +13,5 @@ def serve(shell: Shell) -> None:
     states = shell.ros.listen(topics.BODY_STATE)
     send = shell.ros.sender(topics.MUSCLE_COMMAND)
     shell.join_graph()
-    for target, stance, state in with_previous_state(shell.ros, states, targets, stances):
+    for stance, target, state in with_previous_state(shell.ros, stances, targets, states=states):
         send(stage.step(target, stance, state))

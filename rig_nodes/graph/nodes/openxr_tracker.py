@@ -5,11 +5,8 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rig_nodes.graph import topics
 from rig_nodes.graph.shell import Shell
 
-LOCK_STEP_LEAD_TICKS = 64
-"""How far tracking runs ahead of the slowest reader. Every queue is longer than this."""
-
-LIVE_LEAD_TICKS = 3
-"""How far a recording is read ahead of /clock, which keeps `true_body` out of the loop."""
+LEAD_TICKS = 64
+"""How far a source is read ahead: of physics when live, of the slowest reader in lock-step."""
 
 
 def serve(shell: Shell) -> None:
@@ -22,10 +19,7 @@ def serve(shell: Shell) -> None:
         descriptor = ParameterDescriptor(description=description, read_only=True)
         ros.node.declare_parameter(name, text, descriptor)
     source = spec.open()
-    if shell.run.realtime:
-        lead, paced_by = LIVE_LEAD_TICKS, [topics.CLOCK]
-    else:
-        lead, paced_by = LOCK_STEP_LEAD_TICKS, [topics.TICKS_READ, topics.TICKS_DRAWN]
+    paced_by = [topics.CLOCK] if shell.run.realtime else [topics.TICKS_READ, topics.TICKS_DRAWN]
     reached = {ros.listen(topic): 0 for topic in paced_by}
     send_tracking = ros.sender(topics.TRACKING)
     send_count = ros.sender(topics.TICK_COUNT)
@@ -34,7 +28,8 @@ def serve(shell: Shell) -> None:
     count = 0
     for tracking in source:
         for inbox in reached:
-            while tracking.tick > reached[inbox] + lead:
+            while tracking.tick > reached[inbox] + LEAD_TICKS:
+                ros.nap()
                 reached[inbox] = ros.receive(inbox)
         send_tracking(tracking)
         count += 1

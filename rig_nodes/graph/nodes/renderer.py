@@ -1,7 +1,6 @@
 """body_state and body_target -> a window, a video, both or neither."""
 
 import math
-import os
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -13,8 +12,7 @@ from rig_nodes.graph.join import Join
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.shell import Shell
 
-_NICENESS_LIVE = 10
-_WINDOW_POLL_S = 0.01
+_WINDOW_POLL_S = 0.015
 _WINDOW_TICKS = 2
 """A window shows the newest tick, and needs the one before to interpolate from."""
 
@@ -25,8 +23,6 @@ def serve(shell: Shell) -> None:
     ticks = Join({ros.listen(topics.BODY_STATE): 0, ros.listen(topics.BODY_TARGET): 0})
     tick_count = ros.listen(topics.TICK_COUNT)
     send_drawn = ros.sender(topics.TICKS_DRAWN)
-    if run.realtime:
-        _give_way()
     view = stage.open(run.video, run.window)
     try:
         shell.join_graph()
@@ -38,12 +34,6 @@ def serve(shell: Shell) -> None:
     shell.report(ending)
 
 
-def _give_way() -> None:
-    """Holds for this thread and the rasteriser's that it starts, but not for those of DDS."""
-    os.nice(_NICENESS_LIVE)
-    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-
-
 def _draw(
     shell: Shell, view: Any, ticks: Join, tick_count: Inbox[int], send_drawn: Callable[[int], None]
 ) -> Notice:
@@ -53,8 +43,8 @@ def _draw(
     waiting = backlog if shell.run.video else newest
     drawn, total = 0, math.inf
     while drawn < total:
-        while not isinstance(taken := ticks.take(), Inbox):
-            waiting.append(taken)
+        while signals := ticks.take():
+            waiting.append(signals)
         if waiting:
             for state, target in [backlog.pop_oldest()] if backlog else newest:
                 view.push(state, target)
@@ -66,5 +56,5 @@ def _draw(
             return Notice.WINDOW_CLOSED
         if (count := tick_count.take()) is not None:
             total = count
-        shell.ros.wait(taken, tick_count, timeout_s=0.0 if backlog else _WINDOW_POLL_S)
+        shell.ros.nap(0.0 if backlog else _WINDOW_POLL_S)
     return Notice.DRAWN
