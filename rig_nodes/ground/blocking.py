@@ -12,6 +12,7 @@ from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import vec
+from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 # How far a target may lead the body into a contact. An arm or a loose body gives before the room.
@@ -29,6 +30,9 @@ _LEGS_RADIUS_M = 0.11
 _CLAMBER_HEIGHT = 0.34
 """As a part of the body's height."""
 
+_BRAKING_M_S2 = 9.0
+_FASTEST_PUSH_BACK_M_S = 2.8
+_TOUCHING_M = 0.005
 _PRESSING_M_S = 0.25
 _HEAD_ON_COS = math.cos(math.radians(40))
 _PRESS_TO_CLAMBER_S = 0.35
@@ -89,10 +93,13 @@ class LowObstacles:
         for obstacle in obstacles:
             base = room.base
             depth_m = _LEGS_RADIUS_M - vec.dot(vec.sub(base, obstacle.point), obstacle.normal)
-            if depth_m <= 0.0 or obstacle.top_z_m - base[2] < _NEARLY_UP_M:
+            if obstacle.top_z_m - base[2] < _NEARLY_UP_M:
                 continue
-            # No faster than a run, so that one found late does not jolt the view.
-            depth_m = min(depth_m, (vec.norm(room.velocity_m_s) + 3.0) * TICK_S)
+            # No contact would stop the hips, so the legs must, and in good time.
+            room.brake(obstacle.normal, math.sqrt(2.0 * _BRAKING_M_S2 * max(-depth_m, 0.0)))
+            if depth_m < -_TOUCHING_M:
+                continue
+            depth_m = clamp(depth_m, 0.0, _FASTEST_PUSH_BACK_M_S * TICK_S)
             room.give_way(obstacle.normal, depth_m)
             pressing_m_s = max(-vec.dot(stick_m_s, obstacle.normal), depth_m / TICK_S)
             head_on = pressing_m_s > max(_PRESSING_M_S, _HEAD_ON_COS * vec.norm(stick_m_s))

@@ -11,6 +11,9 @@ from rig_nodes.spatial.scalar import smoothstep
 
 _CLEARANCE_PER_RISE = 0.25
 
+# Under 2, the foot is off the ground before it has moved along it.
+_ARCH_POWER = 1.6
+
 
 @dataclass
 class Foot:
@@ -22,6 +25,8 @@ class Foot:
     swing_s: float = 0.0
     since_lift_s: float = math.inf
     clearance_m: float = 0.0
+    arch_m: float = 0.0
+    """How far a swinging foot is above `sole`."""
 
     @property
     def until_landing_s(self) -> float:
@@ -44,9 +49,9 @@ class Foot:
             return
         part = min(self.since_lift_s / self.swing_s, 1.0)
         rise_m = abs(self.landing.position[2] - self.start.position[2])
-        arch_m = (self.clearance_m + _CLEARANCE_PER_RISE * rise_m) * math.sin(math.pi * part) ** 2
+        arch = abs(math.sin(math.pi * part)) ** _ARCH_POWER
+        self.arch_m = (self.clearance_m + _CLEARANCE_PER_RISE * rise_m) * arch
         self.sole = self.start.blend(self.landing, smoothstep(0.0, 1.0, part))
-        self.sole = self.sole.moved((0.0, 0.0, arch_m))
 
     def carry(self, motion: Pose) -> None:
         self.sole, self.start, self.landing = (

@@ -158,7 +158,7 @@ class Gait:
             foot, other = self._feet[side], self._feet[1 - side]
             if not foot.planted or needs[side] < 1.0:
                 continue
-            free_to = other.until_landing_s < -_BOTH_DOWN_S and other.swing_s <= other.since_lift_s
+            free_to = other.until_landing_s < -_BOTH_DOWN_S
             if free_to or self._overstretched(foot, homes[side], hips[side]):
                 clearance = (_CLEARANCE + _CLEARANCE_PER_M_S * speed_m_s) * (1.0 - 0.5 * kneel)
                 foot.lift(self._swing_time_s(other, speed_m_s), clearance * self._leg_m)
@@ -205,7 +205,7 @@ class Gait:
         flat = foot.sole.compose(
             Pose((0.0, 0.0, self._body.ankle_height_m), quat.about(vec.Y, pitch_rad))
         )
-        return flat.moved((0.0, 0.0, heel_m))
+        return flat.moved((0.0, 0.0, heel_m + foot.arch_m))
 
 
 def _twist(foot: Foot, home: Pose) -> float:

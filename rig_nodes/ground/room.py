@@ -66,6 +66,11 @@ class Room:
         lost_m_s = clamp(-vec.dot(self.velocity_m_s, normal), 0.0, depth_m / TICK_S)
         self.velocity_m_s = vec.add_scaled(self.velocity_m_s, normal, lost_m_s)
 
+    def brake(self, normal: Vec3, most_m_s: float) -> None:
+        """Approach something no faster than this."""
+        excess_m_s = max(-vec.dot(self.velocity_m_s, normal) - most_m_s, 0.0)
+        self.velocity_m_s = vec.add_scaled(self.velocity_m_s, normal, excess_m_s)
+
     def travel(self, wanted_m_s: Vec3, max_acceleration_m_s2: float) -> None:
         """One tick along the level."""
         change = vec.level(vec.sub(wanted_m_s, self.velocity_m_s))

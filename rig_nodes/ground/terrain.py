@@ -20,6 +20,7 @@ _RING = tuple(
 _PATH_PARTS = (0.5, 1.0, 1.5)
 _UNDER_THE_EDGE_M = 0.01
 _LEVEL_M = 0.02
+_SAME_FACE_COS = math.cos(math.radians(5))
 
 # The order of the rays. Those that look for the sides of obstacles come last, as needed.
 _CENTRE = 0
@@ -57,7 +58,8 @@ class Terrain:
         self._reach_m = _STEP_DOWN_REACH * height_m
         self._least_normal_z = math.cos(max_slope_rad)
         self._steepest = math.tan(max_slope_rad)
-        self._edges: list[tuple[Vec3, float]] = []
+        self._side_rays: list[Ray] = []
+        self._last_hits: Sequence[ProbeHit] = ()
 
     def rays(
         self, base: Vec3, hips_z_m: float, path: Vec3, landings: Sequence[Vec3]
@@ -75,39 +77,59 @@ class Terrain:
             *(down(x + dx, y + dy, 0.0) for dx, dy, _ in _RING),
             *(down(x + path[0] * part, y + path[1] * part, path_m * part) for part in _PATH_PARTS),
             *(down(fx, fy, math.hypot(fx - x, fy - y)) for fx, fy, _ in landings),
-            *(Ray((x, y, edge_z), (x + d[0], y + d[1], edge_z)) for d, edge_z in self._edges),
+            *self._side_rays,
         )
 
     def read(self, hits: Sequence[ProbeHit]) -> Footing:
         ground = self._ground(hits[_CENTRE], hits[_AROUND])
-        self._edges = []
+        before, self._last_hits, self._side_rays = self._last_hits or hits, hits, []
         if ground is None:
             return Footing(None)
-        level_z = ground.point[2]
         obstacles = [
             Obstacle(hit.point, vec.unit(vec.level(hit.normal)), hit.point[2] + _UNDER_THE_EDGE_M)
             for hit in hits[_SIDES]
             if hit.body != NO_BODY and not self._walkable(hit)
         ]
-        for offset, hit in zip(_RING, hits[_AROUND], strict=True):
-            rise = hit.point[2] - level_z
-            if hit.body == NO_BODY or rise < _LEVEL_M:
-                continue
-            if self._walkable(hit):
-                if rise > self.step_m:
-                    self._edges.append((offset, hit.point[2] - _UNDER_THE_EDGE_M))
-            elif vec.dot(hit.normal, offset) < 0.0:
-                obstacles.append(self._foot_of_slope(hit, rise))
+        for hit, earlier in zip(hits[_AROUND], before[_AROUND], strict=True):
+            obstacles += self._in_the_way(ground, hit, earlier, self.step_m)
+        path, last = [], ground
+        for hit, earlier in zip(hits[_ON_PATH], before[_ON_PATH], strict=True):
+            if not self._leads_to(last, hit):
+                obstacles += self._in_the_way(last, hit, earlier, self._most_rise_m(last, hit))
+                break
+            path.append(last := hit)
+        path += [last] * (len(_PATH_PARTS) - len(path))
+        path_z_m = sum(hit.point[2] for hit in path) / len(path)
         footholds = tuple(hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET])
-        return Footing(ground, self._path_z(ground, hits[_ON_PATH]), tuple(obstacles), footholds)
+        return Footing(ground, path_z_m, tuple(obstacles), footholds)
+
+    def _in_the_way(
+        self, start: ProbeHit, hit: ProbeHit, earlier: ProbeHit, most_rise_m: float
+    ) -> list[Obstacle]:
+        """A slope is known at once. For a high top, a ray is sent to find its side."""
+        rise_m = hit.point[2] - start.point[2]
+        if rise_m < _LEVEL_M or hit.body == NO_BODY:
+            return []
+        if not self._walkable(hit):
+            # A ray that grazes a stair's edge reads as steep too, but not twice alike.
+            is_slope = vec.dot(hit.normal, earlier.normal) > _SAME_FACE_COS
+            faces_us = vec.dot(vec.level(hit.normal), vec.sub(hit.point, start.point)) < 0.0
+            return [self._foot_of_slope(hit, rise_m)] if is_slope and faces_us else []
+        if rise_m > most_rise_m:
+            edge_z = hit.point[2] - _UNDER_THE_EDGE_M
+            self._side_rays.append(Ray((*start.point[:2], edge_z), (*hit.point[:2], edge_z)))
+        return []
 
     def _walkable(self, hit: ProbeHit) -> bool:
         return hit.body != NO_BODY and hit.normal[2] >= self._least_normal_z
 
-    def _leads_to(self, start: ProbeHit, end: ProbeHit) -> bool:
+    def _most_rise_m(self, start: ProbeHit, end: ProbeHit) -> float:
         run_m = vec.norm(vec.level(vec.sub(end.point, start.point)))
+        return max(self.step_m, run_m * self._steepest)
+
+    def _leads_to(self, start: ProbeHit, end: ProbeHit) -> bool:
         rise_m = abs(end.point[2] - start.point[2])
-        return self._walkable(end) and rise_m <= max(self.step_m, run_m * self._steepest)
+        return self._walkable(end) and rise_m <= self._most_rise_m(start, end)
 
     def _ground(self, centre: ProbeHit, ring: Sequence[ProbeHit]) -> ProbeHit | None:
         """What is under the hips, unless that is a gap narrow enough to stand across."""
@@ -116,18 +138,9 @@ class Terrain:
         for near, far in zip(ring[:half], ring[half:], strict=True):
             lower = near if near.point[2] < far.point[2] else far
             in_a_gap = ground is None or lower.point[2] - ground.point[2] > self.step_m
-            level = abs(near.point[2] - far.point[2]) < _LEVEL_M
-            if in_a_gap and level and self._walkable(near) and self._walkable(far):
+            if in_a_gap and self._walkable(near) and self._leads_to(near, far):
                 return lower._replace(point=vec.lerp(near.point, far.point, 0.5))
         return ground
-
-    def _path_z(self, ground: ProbeHit, path: Sequence[ProbeHit]) -> float:
-        total, last, connected = 0.0, ground, True
-        for hit in path:
-            connected = connected and self._leads_to(last, hit)
-            last = hit if connected else last
-            total += last.point[2]
-        return total / len(path)
 
     @staticmethod
     def _foot_of_slope(hit: ProbeHit, rise_m: float) -> Obstacle:

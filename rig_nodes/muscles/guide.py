@@ -11,16 +11,20 @@ import numpy as np
 from rig_nodes.anatomy.arm import Arm
 from rig_nodes.anatomy.joints import ARMS, TORSO
 from rig_nodes.anatomy.leg import Leg
-from rig_nodes.anatomy.segments import CHEST, PELVIS
+from rig_nodes.anatomy.segments import CHEST, HANDS, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.signals.stance import Stance
-from rig_nodes.spatial import quat
+from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 
 _REMEMBERED_TICKS = 16
+
+# A blocked hand aims only this far into what blocks it. Aiming at a far target joint by joint
+# would drag it along the surface; this still leaves the weakest muscle at its cap.
+_PRESS_DEPTH_M = 0.04
 
 
 class _Aim(NamedTuple):
@@ -32,6 +36,7 @@ class _Aim(NamedTuple):
 
 class Guide:
     def __init__(self, skeleton: Skeleton) -> None:
+        self._skeleton = skeleton
         self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
         self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
@@ -47,7 +52,10 @@ class Guide:
         room_from_chest = target.chest.compose(self._chest_error)
         for side, arm in enumerate(self._arms):
             forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
-            grip = room_from_chest.relative(target.hands[side])
+            grip = target.hands[side]
+            if state is not None and state.contacts and state.warp == stance.warp:
+                grip = self._short_of_contacts(stance.room, grip, side, state)
+            grip = room_from_chest.relative(grip)
             elbow_toward = quat.unrotate(room_from_chest.rotation, target.elbows_toward[side])
             angles += arm.angles(grip, forward_rad, up_rad, elbow_toward)
         pelvis = stance.pelvis
@@ -56,6 +64,15 @@ class Guide:
         for leg, foot in zip(self._legs, stance.feet, strict=True):
             angles += leg.angles(pelvis.relative(foot))
         return np.array(angles)
+
+    def _short_of_contacts(self, room: Pose, grip: Pose, side: int, state: BodyState) -> Pose:
+        actual = self._skeleton.grip(state.segments, side).position
+        goal = room.apply(grip.position)
+        for contact in state.contacts:
+            if contact.segment == HANDS[side]:
+                depth_m = vec.dot(vec.sub(actual, goal), contact.normal) - max(contact.gap_m, 0.0)
+                goal = vec.add_scaled(goal, contact.normal, max(depth_m - _PRESS_DEPTH_M, 0.0))
+        return Pose(room.unapply(goal), grip.rotation)
 
     def _measure_errors(self, state: BodyState) -> None:
         """Against the aim of the state's own tick, so that a late state is not taken for lag."""

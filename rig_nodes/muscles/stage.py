@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import Field
 
+from rig_nodes.anatomy.dynamics import STILL, Dynamics
 from rig_nodes.anatomy.joints import HINGES
-from rig_nodes.muscles.dynamics import NO_EFFORT, Dynamics
 from rig_nodes.muscles.guide import Guide
 from rig_nodes.muscles.motion import Motion
 from rig_nodes.signals.body_state import BodyState
@@ -36,26 +36,29 @@ class MuscleController:
         motion = self._motion_to(stance, self._guide.angles(target, stance, state))
         self._last = stance, motion
         # The model knows no support but the pelvis's. Without that, physics learns the loads.
-        effort = self._dynamics.effort(motion) if stance.support.grounded else NO_EFFORT
+        effort = STILL
+        if stance.support.grounded:
+            self._dynamics.set_pose(motion.pelvis.rotation, motion.angles_rad)
+            effort = self._dynamics.effort(motion.velocity, motion.acceleration)
         return MuscleCommand(
             tick=target.tick,
             state_tick=NO_TICK if state is None else state.tick,
             stance=stance,
             angles_rad=motion.angles_rad,
-            velocities_rad_s=motion.velocities_rad_s,
-            feed_forward_nm=effort.joint_torques_nm,
+            velocities_rad_s=motion.velocity.hinges,
+            feed_forward_nm=effort.hinges,
             negative_caps_nm=self._negative_caps_nm,
             positive_caps_nm=self._positive_caps_nm,
             correction_hz=self._settings.correction_hz,
-            pelvis_velocity_m_s=motion.velocity_m_s,
-            pelvis_spin_rad_s=motion.spin_rad_s,
-            pelvis_force_n=effort.pelvis_force_n,
-            pelvis_torque_nm=effort.pelvis_torque_nm,
+            pelvis_velocity_m_s=motion.velocity.linear,
+            pelvis_spin_rad_s=motion.velocity.angular,
+            pelvis_force_n=effort.linear,
+            pelvis_torque_nm=effort.angular,
         )
 
     def _motion_to(self, stance: Stance, angles_rad: Floats) -> Motion:
         if self._last is None or stance.tick <= self._last[0].tick:
-            return Motion.at_rest(stance.pelvis, angles_rad)
+            return Motion(stance.pelvis, angles_rad)
         before, motion = self._last
         if stance.warp != before.warp:
             motion = motion.warped(stance.warp.compose(before.warp.inverse()))

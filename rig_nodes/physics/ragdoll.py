@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
+from rig_nodes.anatomy.dynamics import Freedoms
 from rig_nodes.anatomy.joints import HINGES
 from rig_nodes.anatomy.segments import LEG_SEGMENTS, SEGMENT_NAMES
 from rig_nodes.anatomy.skeleton import Skeleton
@@ -80,12 +81,13 @@ class Ragdoll:
         states = pybullet.getJointStates(self.handle, self.hinges, self.client)
         angles, velocities, _, torques = zip(*states, strict=True)
         self.angles_rad: Floats = np.array(angles)
-        self.velocities_rad_s: Floats = np.array(velocities)
         self.motor_torques_nm: Floats = np.array(torques)
         x, y, z = pybullet.getJointStates(self.handle, self.sliders, self.client)
         rotation, spin, _, _ = pybullet.getJointStateMultiDof(self.handle, self.ball, self.client)
         self.pelvis = Pose((x[0], y[0], z[0]), rotation)
-        self.pelvis_velocity_m_s: Vec3 = (x[1], y[1], z[1])
+        self.velocity = Freedoms(
+            (x[1], y[1], z[1]), quat.rotate(rotation, spin), np.array(velocities)
+        )
         self.slider_forces_n: Vec3 = (x[3], y[3], z[3])
         self._spin_in_pelvis: Vec3 = spin
 
@@ -96,7 +98,7 @@ class Ragdoll:
 
     def warp(self, motion: Pose) -> None:
         """Carry the whole body, and its velocity, through a rigid motion."""
-        velocity = quat.rotate(motion.rotation, self.pelvis_velocity_m_s)
+        velocity = quat.rotate(motion.rotation, self.velocity.linear)
         self._place_pelvis(motion.compose(self.pelvis), velocity)
 
     def _place_pelvis(self, pelvis: Pose, velocity_m_s: Vec3) -> None:

@@ -3,20 +3,19 @@
 import numpy as np
 from pydantic import Field
 
+from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
 from rig_nodes.physics.bullet import Group, pybullet
-from rig_nodes.physics.muscle_drive import MuscleDrive
+from rig_nodes.physics.drive import Drive
+from rig_nodes.physics.motors import JOINT_ERROR_REDUCTION
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
-from rig_nodes.physics.set_point import set_point
-from rig_nodes.physics.support_drive import JOINT_ERROR_REDUCTION, SupportDrive
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import TICK_S
-from rig_nodes.signals.muscle_command import Floats, MuscleCommand
+from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stages import Settings, Setup
 from rig_nodes.signals.stance import NO_SUPPORT, Stance
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.vec import Vec3
 
 # Bullet sees a contact coming from this part of the smaller shape's radius away. At its default
 # of 0.02 a hand is seen 2 mm from a wall, and so is a whole tick's travel inside before it stops.
@@ -57,8 +56,7 @@ class PhysicsSim:
         )
         self._scenery = Scenery(client, setup.scene)
         self._ragdoll = Ragdoll(client, setup.skeleton)
-        self._muscles = MuscleDrive(self._ragdoll)
-        self._support = SupportDrive(self._ragdoll)
+        self._drive = Drive(self._ragdoll, Dynamics(setup.skeleton, setup.scene.gravity_m_s2))
         self._warp: Pose | None = None
         self._steps = 0
         self._reaction_n = vec.ZERO
@@ -68,17 +66,17 @@ class PhysicsSim:
         if self._warp is None:
             ragdoll.spawn(stance.pelvis, command.angles_rad)
             self._warp, self._reaction_n = stance.warp, vec.scale(command.pelvis_force_n, -1.0)
-            return self._state(tick, command, np.zeros_like(command.angles_rad), vec.ZERO, None)
+            return self._state(tick, command, STILL, None)
         if stance.warp != self._warp:
-            ragdoll.warp(stance.warp.compose(self._warp.inverse()))
+            motion = stance.warp.compose(self._warp.inverse())
+            ragdoll.warp(motion)
+            self._drive.warp(motion.rotation)
             self._warp = stance.warp
 
         support = stance.support
         if support.grounded and not self._scenery.has(support.ground_body):
             support = NO_SUPPORT
-        aim = set_point(command, tick)
-        self._muscles.drive(aim)
-        self._support.drive(aim, support)
+        self._drive.before_step(tick, command, support)
         self._choose_leg_collisions(stance)
         self._scenery.place_kinematic(self._steps * TICK_S)
         self._scenery.push(support.ground_body, self._reaction_n, support.ground_point)
@@ -86,11 +84,11 @@ class PhysicsSim:
         self._steps += 1
 
         ragdoll.read()
-        support_n = self._support.applied_n()
+        applied = self._drive.after_step()
         self._reaction_n = vec.lerp(
-            self._reaction_n, vec.scale(support_n, -1.0), _REACTION_SMOOTHING_PER_TICK
+            self._reaction_n, vec.scale(applied.linear, -1.0), _REACTION_SMOOTHING_PER_TICK
         )
-        return self._state(tick, command, self._muscles.applied_nm(), support_n, support.grounded)
+        return self._state(tick, command, applied, support.grounded)
 
     def remove_body(self, body_id: str) -> None:
         self._scenery.remove(body_id)
@@ -111,12 +109,7 @@ class PhysicsSim:
             self._ragdoll.collide_legs(Group.NOTHING, None)
 
     def _state(
-        self,
-        tick: int,
-        command: MuscleCommand,
-        torques_nm: Floats,
-        support_n: Vec3,
-        grounded: bool | None,
+        self, tick: int, command: MuscleCommand, applied: Freedoms, grounded: bool | None
     ) -> BodyState:
         ragdoll, scenery, stance = self._ragdoll, self._scenery, command.stance
         segments, centre_of_mass = ragdoll.segments_and_centre_of_mass()
@@ -124,21 +117,21 @@ class PhysicsSim:
         if grounded is None:
             # At the spawn, ground control has not seen a probe yet.
             grounded = stance.support.grounded and any(scenery.has(hit.body) for hit in probes)
-        caps_nm = np.where(torques_nm < 0.0, command.negative_caps_nm, command.positive_caps_nm)
+        caps_nm = np.where(applied.hinges < 0.0, command.negative_caps_nm, command.positive_caps_nm)
         return BodyState(
             tick=tick,
             command_tick=command.tick,
             room=stance.room,
             warp=stance.warp,
             segments=segments,
-            pelvis_velocity_m_s=ragdoll.pelvis_velocity_m_s,
+            pelvis_velocity_m_s=ragdoll.velocity.linear,
             centre_of_mass=centre_of_mass,
             angles_rad=ragdoll.angles_rad,
-            velocities_rad_s=ragdoll.velocities_rad_s,
-            torques_nm=torques_nm,
+            velocities_rad_s=ragdoll.velocity.hinges,
+            torques_nm=applied.hinges,
             caps_nm=caps_nm,
             grounded=grounded,
-            support_force_n=support_n,
+            support_force_n=applied.linear,
             contacts=ragdoll.contacts(scenery.index_of_handle),
             probes=probes,
             bodies=scenery.poses(),

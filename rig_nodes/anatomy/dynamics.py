@@ -1,0 +1,100 @@
+"""The skeleton's rigid-body dynamics, from the same URDF as the engine's."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pinocchio
+from numpy.typing import NDArray
+
+from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.anatomy.urdf import urdf_text, urdf_tree
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.vec import Vec3
+
+_PELVIS = slice(0, 6)
+
+
+class Freedoms(NamedTuple):
+    """A rate or an effort for every way the body can move. The pelvis's are in world axes."""
+
+    linear: Vec3
+    angular: Vec3
+    hinges: NDArray[np.float64]
+
+    def plus(self, other: "Freedoms") -> "Freedoms":
+        linear, angular = vec.add(self.linear, other.linear), vec.add(self.angular, other.angular)
+        return Freedoms(linear, angular, self.hinges + other.hinges)
+
+    def minus(self, other: "Freedoms") -> "Freedoms":
+        linear, angular = vec.sub(self.linear, other.linear), vec.sub(self.angular, other.angular)
+        return Freedoms(linear, angular, self.hinges - other.hinges)
+
+    def times(self, factor: float) -> "Freedoms":
+        linear, angular = vec.scale(self.linear, factor), vec.scale(self.angular, factor)
+        return Freedoms(linear, angular, self.hinges * factor)
+
+    def turned(self, rotation: Quat) -> "Freedoms":
+        linear, angular = quat.rotate(rotation, self.linear), quat.rotate(rotation, self.angular)
+        return Freedoms(linear, angular, self.hinges)
+
+
+STILL = Freedoms(vec.ZERO, vec.ZERO, np.zeros(len(HINGES)))
+
+
+class Dynamics:
+    def __init__(self, skeleton: Skeleton, gravity_m_s2: Vec3) -> None:
+        urdf = urdf_text(urdf_tree(skeleton, colliders=False))
+        self._model = pinocchio.buildModelFromXML(urdf, pinocchio.JointModelFreeFlyer())
+        self._model.gravity.linear = np.array(gravity_m_s2)
+        self._data = self._model.createData()
+        joints = [self._model.joints[self._model.getJointId(hinge.name)] for hinge in HINGES]
+        self._angle_slots = np.array([joint.idx_q for joint in joints])
+        self._rate_slots = np.array([joint.idx_v for joint in joints])
+        self._pose = np.zeros(self._model.nq)
+        self._rotation = quat.IDENTITY
+
+    def set_pose(self, pelvis_rotation: Quat, angles_rad: NDArray[np.float64]) -> None:
+        self._pose[3:7] = self._rotation = pelvis_rotation
+        self._pose[self._angle_slots] = angles_rad
+
+    def effort(self, velocity: Freedoms, acceleration: Freedoms) -> Freedoms:
+        """Inverse dynamics, with gravity, for a body held at the pelvis."""
+        # Steady travel needs no force, and leaving it out makes the acceleration the plain one.
+        rates = self._packed(velocity._replace(linear=vec.ZERO))
+        return self._unpacked(
+            pinocchio.rnea(self._model, self._data, self._pose, rates, self._packed(acceleration))
+        )
+
+    def nudge(self, acceleration: Freedoms, most_nm: NDArray[np.float64], held: bool) -> Freedoms:
+        """The effort to add for an added acceleration.
+
+        No hinge is asked for more acceleration than its `most_nm` could give it alone. Where the
+        pelvis is not `held`, it recoils freely and its effort is zero.
+        """
+        inertia = pinocchio.crba(self._model, self._data, self._pose)
+        most = most_nm / inertia.diagonal()[self._rate_slots]
+        hinges = np.minimum(np.maximum(acceleration.hinges, -most), most)
+        rates = self._packed(Freedoms(acceleration.linear, acceleration.angular, hinges))
+        if not held:
+            rates[_PELVIS] -= np.linalg.solve(inertia[_PELVIS, _PELVIS], inertia[_PELVIS] @ rates)
+        return self._unpacked(inertia @ rates)
+
+    def _packed(self, values: Freedoms) -> NDArray[np.float64]:
+        packed = np.empty(self._model.nv)
+        rotation = self._rotation
+        packed[_PELVIS] = (
+            *quat.unrotate(rotation, values.linear),
+            *quat.unrotate(rotation, values.angular),
+        )
+        packed[self._rate_slots] = values.hinges
+        return packed
+
+    def _unpacked(self, packed: NDArray[np.float64]) -> Freedoms:
+        x, y, z, about_x, about_y, about_z = packed[_PELVIS].tolist()
+        return Freedoms(
+            quat.rotate(self._rotation, (x, y, z)),
+            quat.rotate(self._rotation, (about_x, about_y, about_z)),
+            packed[self._rate_slots],
+        )

@@ -1,0 +1,101 @@
+"""The inner loop of muscles and support, closed on the engine's own state like a motor driver.
+
+Each is a known effort plus a motor that the solver runs. The solver starts from nothing on every
+step and stops after a fixed number of passes, so the body is only as stiff as the known effort is
+right. That is the command's feed-forward, plus what it takes to close the error, plus the load
+that the motors have lately been carrying.
+"""
+
+import math
+
+import numpy as np
+
+from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
+from rig_nodes.physics.motors import Motors
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
+from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stance import Support
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.vec import Vec3
+
+MOST_LATE_TICKS = 4
+"""A command is carried on at its own velocities for this long. After that the body holds."""
+
+_LOAD_LEARNING_PER_TICK = 0.1
+
+# An error is closed no faster than could be stopped at these rates, so that it is not overshot.
+_HINGE_BRAKING_RAD_S2 = 120.0
+_PELVIS_BRAKING_RAD_S2 = 30.0
+_PELVIS_BRAKING_M_S2 = 5.0
+
+_NUDGE_PART_OF_CAP = 0.5
+
+
+def _closing(error: Vec3, per_s: float, braking: float) -> Vec3:
+    return vec.limit(vec.scale(error, per_s), math.sqrt(2.0 * braking * vec.norm(error)))
+
+
+class Drive:
+    def __init__(self, ragdoll: Ragdoll, dynamics: Dynamics) -> None:
+        self._ragdoll, self._dynamics = ragdoll, dynamics
+        self._motors = Motors(ragdoll)
+        self._load = self._known = self._last_planned = STILL
+
+    def warp(self, rotation: quat.Quat) -> None:
+        self._load = self._load.turned(rotation)
+        self._last_planned = self._last_planned.turned(rotation)
+
+    def before_step(self, tick: int, command: MuscleCommand, support: Support) -> None:
+        ragdoll, motors = self._ragdoll, self._motors
+        planned = Freedoms(
+            command.pelvis_velocity_m_s, command.pelvis_spin_rad_s, command.velocities_rad_s
+        )
+        expected = Freedoms(
+            command.pelvis_force_n, command.pelvis_torque_nm, command.feed_forward_nm
+        )
+        late_ticks = tick - command.tick
+        closing = self._closing(command, planned, min(late_ticks - 1, MOST_LATE_TICKS) * TICK_S)
+        if late_ticks > MOST_LATE_TICKS:
+            planned = expected = STILL
+
+        # Feed-forward already pays for the change in the plan; this is for straying from it.
+        strayed = ragdoll.velocity.minus(self._last_planned)
+        linear, angular, hinges = closing.minus(strayed).times(TICK_RATE_HZ)
+        self._last_planned = planned
+        motors.set_caps(command.negative_caps_nm, command.positive_caps_nm, support)
+        self._dynamics.set_pose(ragdoll.pelvis.rotation, ragdoll.angles_rad)
+        nudge = self._dynamics.nudge(
+            Freedoms(
+                vec.limit(linear, _PELVIS_BRAKING_M_S2),
+                vec.limit(angular, _PELVIS_BRAKING_RAD_S2),
+                hinges,
+            ),
+            _NUDGE_PART_OF_CAP * motors.weaker_caps_nm,
+            held=support.grounded,
+        )
+        self._load = motors.cancellable(self._load)
+        self._known = motors.run(planned.plus(closing), expected.plus(nudge).plus(self._load))
+
+    def after_step(self) -> Freedoms:
+        """All the support force and muscle torque that the step applied."""
+        unforeseen = self._motors.efforts()
+        self._load = self._load.plus(unforeseen.times(_LOAD_LEARNING_PER_TICK))
+        return self._known.plus(unforeseen)
+
+    def _closing(self, command: MuscleCommand, planned: Freedoms, ahead_s: float) -> Freedoms:
+        """The velocity that takes back the error against where the plan is now."""
+        ragdoll, pelvis = self._ragdoll, command.stance.pelvis
+        linear, angular, hinges = Freedoms(
+            vec.sub(pelvis.position, ragdoll.pelvis.position),
+            quat.turn_between(ragdoll.pelvis.rotation, pelvis.rotation),
+            command.angles_rad - ragdoll.angles_rad,
+        ).plus(planned.times(ahead_s))
+        per_s = -math.expm1(-math.tau * command.correction_hz * TICK_S) / TICK_S
+        size = np.abs(hinges)
+        speeds = np.minimum(size * per_s, np.sqrt(2.0 * _HINGE_BRAKING_RAD_S2 * size))
+        return Freedoms(
+            _closing(linear, per_s, _PELVIS_BRAKING_M_S2),
+            _closing(angular, per_s, _PELVIS_BRAKING_RAD_S2),
+            np.copysign(speeds, hinges),
+        )

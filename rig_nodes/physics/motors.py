@@ -1,0 +1,108 @@
+"""The engine's motors, and the caps that they share with the known effort.
+
+A motor's limit is the same both ways, so each is given the room left under the nearer cap. The
+known effort is kept within half a cap, so that the motor can always cancel it.
+"""
+
+import numpy as np
+
+from rig_nodes.anatomy.dynamics import Freedoms
+from rig_nodes.physics.bullet import pybullet
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.muscle_command import Floats
+from rig_nodes.signals.stance import NO_SUPPORT, Support
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.vec import Vec3
+
+JOINT_ERROR_REDUCTION = 0.2
+"""Bullet's `erp`, which the ball joint's motor multiplies its error by."""
+
+# A joint weaker than this is limp and has only this friction, without which it would never rest.
+_JOINT_FRICTION_NM = 1.0
+
+# The ball joint's motor takes no velocity, so it is given a pose this far ahead instead.
+_LEAD_S = 1e-4
+
+# Support never pulls, so its motor has only as much room as there is known lift. Keep some.
+_LEAST_KNOWN_LIFT = 0.04
+
+
+class Motors:
+    def __init__(self, ragdoll: Ragdoll) -> None:
+        self._ragdoll = ragdoll
+        none = np.zeros(len(ragdoll.hinges))
+        self.set_caps(none, none, NO_SUPPORT)
+
+    def set_caps(self, negative_nm: Floats, positive_nm: Floats, support: Support) -> None:
+        self.weaker_caps_nm: Floats = np.minimum(negative_nm, positive_nm)
+        self._awake = self.weaker_caps_nm >= _JOINT_FRICTION_NM
+        self._negative_nm, self._positive_nm, self._support = negative_nm, positive_nm, support
+        self._lowest_nm = -0.5 * negative_nm * self._awake
+        self._highest_nm = 0.5 * positive_nm * self._awake
+
+    def cancellable(self, effort: Freedoms) -> Freedoms:
+        """As much of an effort as the motors could undo."""
+        side, lift = 0.5 * self._support.max_side_n, 0.5 * self._support.max_lift_n
+        x, y, z = effort.linear
+        return Freedoms(
+            (clamp(x, -side, side), clamp(y, -side, side), clamp(z, -lift, lift)),
+            vec.limit(effort.angular, 0.5 * self._support.max_torque_nm),
+            np.minimum(np.maximum(effort.hinges, self._lowest_nm), self._highest_nm),
+        )
+
+    def run(self, velocity: Freedoms, expected: Freedoms) -> Freedoms:
+        """Set up the coming step. Returns the part of the expected effort that is applied."""
+        ragdoll, support = self._ragdoll, self._support
+        (x, y, z), torque, hinges = self.cancellable(expected)
+        z = max(z, _LEAST_KNOWN_LIFT * support.max_lift_n)
+        spare_nm = np.minimum(self._positive_nm - hinges, self._negative_nm + hinges)
+        joints = ragdoll.sliders + ragdoll.hinges
+        pybullet.setJointMotorControlArray(
+            ragdoll.handle,
+            joints,
+            pybullet.VELOCITY_CONTROL,
+            targetVelocities=[*velocity.linear, *(velocity.hinges * self._awake).tolist()],
+            forces=[
+                *(support.max_side_n - abs(x), support.max_side_n - abs(y), z),
+                *np.where(self._awake, spare_nm, _JOINT_FRICTION_NM).tolist(),
+            ],
+            physicsClientId=ragdoll.client,
+        )
+        pybullet.setJointMotorControlArray(
+            ragdoll.handle,
+            joints,
+            pybullet.TORQUE_CONTROL,
+            forces=[x, y, z, *hinges.tolist()],
+            physicsClientId=ragdoll.client,
+        )
+        self._balance(velocity.angular, torque)
+        return Freedoms((x, y, z), torque, hinges)
+
+    def efforts(self) -> Freedoms:
+        """What the motors added in the last step. The ball joint's does not say."""
+        ragdoll = self._ragdoll
+        return Freedoms(ragdoll.slider_forces_n, vec.ZERO, ragdoll.motor_torques_nm * self._awake)
+
+    def _balance(self, spin_rad_s: Vec3, known_nm: Vec3) -> None:
+        ragdoll = self._ragdoll
+        rotation = ragdoll.pelvis.rotation
+        ahead = quat.multiply(quat.from_rotation_vector(vec.scale(spin_rad_s, _LEAD_S)), rotation)
+        known_nm = quat.unrotate(rotation, known_nm)
+        pybullet.setJointMotorControlMultiDof(
+            ragdoll.handle,
+            ragdoll.ball,
+            pybullet.POSITION_CONTROL,
+            targetPosition=ahead,
+            positionGain=TICK_S / (_LEAD_S * JOINT_ERROR_REDUCTION),
+            force=[self._support.max_torque_nm - abs(torque) for torque in known_nm],
+            physicsClientId=ragdoll.client,
+        )
+        pybullet.setJointMotorControlMultiDof(
+            ragdoll.handle,
+            ragdoll.ball,
+            pybullet.TORQUE_CONTROL,
+            force=known_nm,
+            physicsClientId=ragdoll.client,
+        )
