@@ -19,13 +19,13 @@ class RenderSettings(Settings):
     camera_elevation_deg: float = Field(14.0, ge=-MAX_ELEVATION_DEG, le=MAX_ELEVATION_DEG)
     """How far above the horizontal the camera stands."""
 
-    camera_distance_m: float = Field(3.3, ge=MIN_DISTANCE_M, le=MAX_DISTANCE_M)
+    camera_distance_m: float = Field(3.6, ge=MIN_DISTANCE_M, le=MAX_DISTANCE_M)
     """From the camera to the body."""
 
-    video_width: int = Field(768, ge=16, le=4096, multiple_of=2)
+    video_width: int = Field(640, ge=16, le=4096, multiple_of=2)
     """In pixels, of the video and of the window as it opens. Even, as H.264 requires."""
 
-    video_height: int = Field(432, ge=16, le=4096, multiple_of=2)
+    video_height: int = Field(360, ge=16, le=4096, multiple_of=2)
     """In pixels. Without a graphics card, drawing time goes with width times height."""
 
     video_fps: int = Field(30, ge=1, le=TICK_RATE_HZ)

@@ -14,18 +14,22 @@ TOWARD_SUN = vec.unit((0.58, -0.05, 0.82))
 
 SHADOW_TEXELS = 768
 SHADOW_REACH_M = 6.0
-"""From the body to the map's edge."""
+"""From the map's middle to its edge."""
 
 SHADOW_TEXEL_M = 2.0 * SHADOW_REACH_M / SHADOW_TEXELS
 SHADOW_DEPTH_M = 30.0
 """From the body to the furthest caster, either way along the light."""
 
+_LEAD_M = 2.5
+"""The map's middle lies this far past the body, since little is seen on the camera's side."""
+
 _GAZE = quat.shortest_arc(vec.X, vec.scale(TOWARD_SUN, -1.0))
 _SUN_FROM_WORLD = view_matrix(Pose(vec.ZERO, _GAZE))[:3, :3]
 
 
-def shadow_matrix(focus: Vec3, eye: Vec3) -> Floats:
-    """From positions relative to the eye to the clip space of a map round `focus`."""
+def shadow_matrix(body: Vec3, eye: Vec3) -> Floats:
+    """From positions relative to the eye to the clip space of the map."""
+    focus = vec.add(body, vec.limit(vec.level(vec.sub(body, eye)), _LEAD_M))
     # Moving the map by whole texels keeps the edges of still shadows from crawling.
     centre = np.round(_SUN_FROM_WORLD @ focus / SHADOW_TEXEL_M) * SHADOW_TEXEL_M
     matrix = np.eye(4)

@@ -1,7 +1,9 @@
 """Scenes from Rig documents (rig.works)."""
 
+import gc
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from rig_nodes.scene.axes import vector_to_world
@@ -11,7 +13,7 @@ from rig_nodes.scene.hierarchy import Node, resolve
 from rig_nodes.scene.json_file import read_json
 from rig_nodes.scene.model import Scene
 from rig_nodes.scene.schema import METRES_PER_UNIT, Entity
-from rig_nodes.scene.validation import validate
+from rig_nodes.scene.validation import check_keys, validate
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
@@ -19,6 +21,19 @@ from rig_nodes.spatial.vec import Vec3
 _UNSEEN_TILT_RAD = math.radians(0.1)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large document makes millions of objects and no cycles. Sweeping them doubles the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def load_scene(path: Path | str) -> Scene:
     """Raises an InputError for a bad document, and logs a warning for whatever it ignores."""
     content = read_json(Path(path))
@@ -26,6 +41,7 @@ def load_scene(path: Path | str) -> Scene:
     document = validate(content, findings)
     entities, metres_per_unit = document.entities, METRES_PER_UNIT[document.document.default_unit]
     nodes = resolve(entities, metres_per_unit, findings)
+    check_keys(document, findings)
     scene = Scene(
         bodies_of(entities, nodes, metres_per_unit, findings),
         _gravity_m_s2(entities, metres_per_unit, findings),

@@ -4,10 +4,12 @@ A new component is a model here and a field of `Components`. A field starts to c
 taken out of its model's `not_simulated`.
 """
 
+from functools import cache
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     StrictBool,
@@ -26,6 +28,8 @@ Fraction = Annotated[StrictFloat, Field(ge=0, le=1)]
 Triple = tuple[StrictFloat, StrictFloat, StrictFloat]
 EntityId = Annotated[StrictStr, Field(min_length=1)]
 Combine = Literal["average", "multiply", "minimum", "maximum"]
+
+ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 
 METRES_PER_UNIT = {
     "m": 1.0,
@@ -78,7 +82,7 @@ class World(Part):
 
 
 class RigidBody(Part):
-    body_type: BodyKind = "dynamic"
+    body_type: Annotated[BodyKind, ANY_CASE] = "dynamic"
     mass: Positive = 1.0
     velocity: Triple = (0.0, 0.0, 0.0)
     angular_velocity_degrees: Triple = (0.0, 0.0, 0.0)
@@ -99,7 +103,7 @@ class RigidBody(Part):
 
 
 class Collider(Part):
-    kind: Literal["sphere", "box", "capsule", "mesh"]
+    kind: Annotated[Literal["sphere", "box", "capsule", "mesh"], ANY_CASE]
     radius: Positive | None = None
     height: Positive | None = None
     half_extents: tuple[Positive, Positive, Positive] | None = None
@@ -150,7 +154,7 @@ class Entity(Part):
 
 
 class Metadata(Part):
-    default_unit: StrictStr = "m"
+    default_unit: Annotated[StrictStr, ANY_CASE] = "m"
 
 
 class Document(Part):
@@ -159,6 +163,7 @@ class Document(Part):
     entities: Annotated[list[Entity], Field(fail_fast=True)]
 
 
+@cache
 def key_of(part: type[Part], field: str) -> str:
     """A field's name as documents spell it."""
     return part.model_fields[field].alias or field

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -9,11 +10,20 @@ from pydantic_core import ErrorDetails
 
 from rig_nodes.scene.findings import Findings, Place, in_component, quoted
 from rig_nodes.scene.json_file import GIVEN_TWICE
-from rig_nodes.scene.schema import METRES_PER_UNIT, Components, Document, Part, key_of, keys_of
+from rig_nodes.scene.schema import (
+    METRES_PER_UNIT,
+    Components,
+    Document,
+    Metadata,
+    Part,
+    key_of,
+    keys_of,
+)
 
 KNOWN_VERSION = (0, 36)
 """Major and minor. Later minor versions add fields, so theirs are warned of and not refused."""
 
+_OURS = '"{}.{}.0"'.format(*KNOWN_VERSION)
 _VERSION = re.compile(r"(\d{1,9})\.(\d{1,9})\.\d+([-+].*)?")
 _OUR_PREFIX = "x.rig_nodes."
 _LIKENESS_OF_A_TYPO = 0.85
@@ -28,7 +38,7 @@ _EXPECTED = {
 
 
 def validate(content: Any, findings: Findings) -> Document:
-    is_newer = _check_version(content, findings)
+    _check_version(content, findings)
     try:
         document = Document.model_validate(content)
     except ValidationError as error:
@@ -39,8 +49,14 @@ def validate(content: Any, findings: Findings) -> Document:
     if unit not in METRES_PER_UNIT:
         cause = f"is {quoted(unit)}; should be one of {', '.join(METRES_PER_UNIT)}"
         raise findings.error(("document", "defaultUnit"), cause)
+    return document
+
+
+def check_keys(document: Document, findings: Findings) -> None:
+    """Refuse or warn of every key that has no effect."""
+    is_newer = _version_of(document.rig, findings) > KNOWN_VERSION
     for key in document.document.model_extra or ():
-        if _suggestion(key, ["defaultUnit"]) or key.lower() in ("unit", "units"):
+        if _suggestion(key, Metadata) or key.lower() in ("unit", "units"):
             findings.warn(("document", key), "is ignored; did you mean defaultUnit?")
     _check_fields(document, (), findings, lenient=True)
     for index, entity in enumerate(document.entities):
@@ -49,25 +65,25 @@ def validate(content: Any, findings: Findings) -> Document:
         for name, component in vars(entity.components).items():
             if component is not None:
                 _check_fields(component, in_component(index, name), findings, lenient=is_newer)
-    return document
 
 
-def _check_version(content: Any, findings: Findings) -> bool:
-    """Whether the document is newer than this reader. Comes first: it may explain all else."""
-    example = '"{}.{}.0"'.format(*KNOWN_VERSION)
+def _check_version(content: Any, findings: Findings) -> None:
+    """Comes first, because another version may explain every other fault."""
     if not isinstance(content, dict) or "rig" not in content:
-        raise findings.error((), f'is not a Rig document; expected {{"rig": {example}, ...}}')
-    written = content["rig"]
-    parts = _VERSION.fullmatch(written) if isinstance(written, str) else None
-    if parts is None:
-        raise findings.error(("rig",), f"is {quoted(written)}; should be a version like {example}")
-    version = (int(parts[1]), int(parts[2]))
+        raise findings.error((), f'is not a Rig document; expected {{"rig": {_OURS}, ...}}')
+    version, written = _version_of(content["rig"], findings), quoted(content["rig"])
     if version[0] != KNOWN_VERSION[0]:
-        cause = f"version {quoted(written)} cannot be read; only {KNOWN_VERSION[0]}.x can"
+        cause = f"version {written} cannot be read; only {KNOWN_VERSION[0]}.x can"
         raise findings.error(("rig",), cause)
     if version > KNOWN_VERSION:
-        findings.warn(("rig",), f"version {quoted(written)} is newer than ours; read as {example}")
-    return version > KNOWN_VERSION
+        findings.warn(("rig",), f"version {written} is newer than ours; read as {_OURS}")
+
+
+def _version_of(written: object, findings: Findings) -> tuple[int, int]:
+    parts = _VERSION.fullmatch(written) if isinstance(written, str) else None
+    if parts is None:
+        raise findings.error(("rig",), f"is {quoted(written)}; should be a version like {_OURS}")
+    return (int(parts[1]), int(parts[2]))
 
 
 def _cause(error: ErrorDetails) -> str:
@@ -87,7 +103,7 @@ def _check_component_names(components: Components, entity: int, findings: Findin
         if key.startswith("x.") and not key.startswith(_OUR_PREFIX):
             continue
         place = ("entities", entity, "components", key)
-        hint = _suggestion(key, keys_of(Components))
+        hint = _suggestion(key, Components)
         if not key.startswith(("rig.", _OUR_PREFIX)):
             raise findings.error(place, f"a component's name should start with rig. or x.{hint}")
         findings.warn(place, f"this component is not supported, and is ignored{hint}")
@@ -98,17 +114,18 @@ def _check_fields(part: Part, place: Place, findings: Findings, *, lenient: bool
         if key == "$schema":
             continue
         known = keys_of(type(part))
-        hint = _suggestion(key, known) or f"; known: {', '.join(known) or 'none'}"
+        hint = _suggestion(key, type(part)) or f"; known: {', '.join(known) or 'none'}"
         if not lenient:
             raise findings.error((*place, key), f"unknown field{hint}")
         findings.warn((*place, key), f"unknown field, ignored{hint}")
+    given = part.model_fields_set
     for field in part.not_simulated:
-        is_set = field in part.model_fields_set
-        if is_set and getattr(part, field) != type(part).model_fields[field].default:
+        if field in given and getattr(part, field) != type(part).model_fields[field].default:
             findings.warn((*place, key_of(type(part), field)), "is not simulated yet; ignored")
 
 
-def _suggestion(key: str, known: list[str]) -> str:
-    spellings = {name.lower(): name for name in known}
+@lru_cache
+def _suggestion(key: str, part: type[Part]) -> str:
+    spellings = {name.lower(): name for name in keys_of(part)}
     close = difflib.get_close_matches(key.lower(), spellings, n=1, cutoff=_LIKENESS_OF_A_TYPO)
     return f"; did you mean {spellings[close[0]]}?" if close else ""

@@ -1,5 +1,6 @@
 import math
 import os
+import resource
 import subprocess
 import sys
 from dataclasses import replace
@@ -145,6 +146,18 @@ def test_an_aborted_video_leaves_the_old_file_and_nothing_else(studio, open_view
     view.close()
     assert list(path.parent.iterdir()) == [path]
     assert path.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("last_tick", [0, 144])
+def test_a_write_that_fails_names_the_video_and_leaves_nothing(studio, film, path, last_tick):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(RigError, match=r"1\.mp4: not written: File too large"):
+            film([studio.state(0), studio.state(last_tick, (0, 3, 0))])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(path.parent.iterdir())
 
 
 def test_a_video_with_no_frame_is_not_written(open_view, path):

@@ -283,6 +283,12 @@ def test_a_file_saved_on_windows_reads_like_any_other(path, encoding):
     assert [body.id for body in load_scene(path).bodies] == ["café <1>"]
 
 
+def test_choices_may_be_in_any_letter_case(load):
+    typed = entity("a", body={"bodyType": "Kinematic"}, collider={**BALL, "kind": " SPHERE"})
+    clean = entity("a", body={"bodyType": "kinematic"}, collider=BALL)
+    assert load(typed, unit="CM") == load(clean, unit="cm")
+
+
 def test_the_formats_own_examples_load(data, caplog):
     assert load_scene(data / "rigworks" / "minimal-scene.json").bodies == ()
     _, _, link = load_scene(data / "rigworks" / "robot-lab.json").bodies
