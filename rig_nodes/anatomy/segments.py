@@ -7,7 +7,7 @@ from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.proportions import Proportions, on_side
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.shapes import Box, Shape, capsule_between
+from rig_nodes.spatial.shapes import Box, Capsule, Shape, capsule_between
 from rig_nodes.spatial.vec import Vec3
 
 _ARM_PARTS = ("clavicle", "upper_arm", "forearm", "hand")
@@ -125,7 +125,8 @@ def _arm(person: Measurements, body: Proportions, side: int) -> tuple[Segment, .
     clavicle, upper_arm, forearm, hand = (SEGMENT_NAMES[index] for index in ARM_SEGMENTS[side])
     shoulder = (0.0, SIDE_SIGNS[side] * body.clavicle_m, 0.0)
     grip = body.hand_from_grip
-    knuckles = (grip.apply((sign * 0.009 * height, 0.0, 0.0)) for sign in (-1, 1))
+    # One shape, on the centre of mass: only then does Bullet see a wall coming before they touch.
+    fist = Capsule(0.02 * height, 0.012 * height, Pose(grip.position))
     return (
         Segment(
             clavicle,
@@ -161,10 +162,7 @@ def _arm(person: Measurements, body: Proportions, side: int) -> tuple[Segment, .
             0.006 * mass,
             grip.position,
             (0.05 * height, 0.035 * height, 0.07 * height),
-            (
-                capsule_between(vec.ZERO, grip.position, 0.015 * height),
-                capsule_between(next(knuckles), next(knuckles), 0.018 * height),
-            ),
+            (fist,),
         ),
     )
 

@@ -16,7 +16,8 @@ from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 # How far a target may lead the body into a contact. An arm or a loose body gives before the room.
-_FIRM_SLACK_M, _SOFT_SLACK_M = 0.002, 0.03
+# A firm contact is stopped just short: the spine is too stiff to press on one and stay calm.
+_FIRM_SLACK_M, _SOFT_SLACK_M = -0.002, 0.03
 _LEAST_SOFT_FORCE_N = 20.0
 
 _PART_OF_SEGMENT = {
@@ -62,7 +63,7 @@ class Contacts:
                 continue
             actual, in_room = places[_PART_OF_SEGMENT[contact.segment]]
             if contact.body in self._fixed and contact.segment not in _ARM_BELOW_SHOULDER:
-                slack_m = _FIRM_SLACK_M + max(contact.gap_m, 0.0)
+                slack_m = _FIRM_SLACK_M + contact.gap_m
             elif contact.force_n > _LEAST_SOFT_FORCE_N:
                 slack_m = _SOFT_SLACK_M
                 actual = vec.add_scaled(actual, state.pelvis_velocity_m_s, age_s)

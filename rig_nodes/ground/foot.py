@@ -12,7 +12,8 @@ from rig_nodes.spatial.scalar import smoothstep
 _CLEARANCE_PER_RISE = 0.25
 
 # Under 2, the foot is off the ground before it has moved along it.
-_ARCH_POWER = 1.6
+_ARCH_POWER = 1.5
+_TRAVEL_PARTS = (0.02, 0.95)
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Foot:
         rise_m = abs(self.landing.position[2] - self.start.position[2])
         arch = abs(math.sin(math.pi * part)) ** _ARCH_POWER
         self.arch_m = (self.clearance_m + _CLEARANCE_PER_RISE * rise_m) * arch
-        self.sole = self.start.blend(self.landing, smoothstep(0.0, 1.0, part))
+        self.sole = self.start.blend(self.landing, smoothstep(*_TRAVEL_PARTS, part))
 
     def carry(self, motion: Pose) -> None:
         self.sole, self.start, self.landing = (

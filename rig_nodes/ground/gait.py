@@ -24,13 +24,14 @@ _LEAD_S = 0.2
 _OUT_OF_PLACE = 0.15
 _OUT_OF_LINE_RAD = math.radians(35)
 _TWISTED_RAD = math.radians(70)
-_CLEARANCE, _CLEARANCE_PER_M_S = 0.05, 0.055
+_CLEARANCE, _CLEARANCE_PER_M_S = 0.065, 0.045
 _STANCE_WIDTH = 1.15
 _TOE_OUT_RAD = math.radians(6)
 _REACH = 0.997
 _HIGHEST_HEEL = 0.12
 _UNDER_THE_HEAD = 0.3
 _TOUCHDOWN_S = 0.12
+_COMMITTED_S = 0.04
 _VELOCITY_SMOOTHING_PER_TICK = 0.12
 _FOOTHOLD_M_S = 5.0
 
@@ -104,7 +105,7 @@ class Gait:
         hips = [pelvis.apply(hip) for hip in self._hips]
 
         for side, foot in enumerate(self._feet):
-            if not foot.planted:
+            if foot.until_landing_s > _COMMITTED_S:
                 self._aim(foot, homes[side], lead, footholds[side])
             foot.swing()
         self._choose_steps(homes, hips, lead, kneel)

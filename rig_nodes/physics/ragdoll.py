@@ -24,6 +24,7 @@ from rig_nodes.spatial.vec import Vec3
 
 _SLIDERS = {"slide_x": vec.X, "slide_y": vec.Y, "slide_z": vec.Z}
 _SKIN_FRICTION = 0.6
+_STILL_NEAR_M = 0.02
 _LEGS = frozenset(segment for leg in LEG_SEGMENTS for segment in leg)
 _EVERYTHING = Group.FIXED | Group.LOOSE
 
@@ -62,6 +63,7 @@ class Ragdoll:
         self._centres = [segment.centre_of_mass for segment in skeleton.segments]
         masses = np.array([segment.mass_kg for segment in skeleton.segments])
         self._mass_parts = masses / masses.sum()
+        self._near: set[tuple[int, int]] = set()
         self._leg_mask = _EVERYTHING
         self._ignored_by_legs: int | None = None
 
@@ -136,7 +138,14 @@ class Ragdoll:
         return segments, (x, y, z)
 
     def contacts(self, index_of_handle: Mapping[int, int]) -> tuple[Contact, ...]:
-        points = pybullet.getContactPoints(self.handle, physicsClientId=self.client)
+        """Those that the solver had, and earlier ones whose two sides are still close."""
+        points = list(pybullet.getContactPoints(self.handle, physicsClientId=self.client))
+        for other, link in sorted(self._near - {point[2:4] for point in points}):
+            if other in index_of_handle and self._segment_of_link[link] not in _LEGS:
+                points += pybullet.getClosestPoints(
+                    self.handle, other, _STILL_NEAR_M, link, physicsClientId=self.client
+                )
+        self._near = {point[2:4] for point in points}
         return tuple(
             Contact(self._segment_of_link[link], index_of_handle[other], point, normal, gap, force)
             for _, _, other, link, _, point, _, normal, gap, force, *_ in points

@@ -37,20 +37,32 @@ class Scenery:
     def __init__(self, client: int, scene: Scene) -> None:
         self._client = client
         self._gravity = scene.gravity_m_s2
-        self._bodies = {index: self._load(body) for index, body in enumerate(scene.bodies)}
-        self._moving = {i: b for i, b in self._bodies.items() if b.described.kind != "static"}
-        self.index_of_handle = {body.handle: index for index, body in self._bodies.items()}
+        self._ids = {index: body.id for index, body in enumerate(scene.bodies)}
+        self._moving: dict[int, _Loaded] = {}
+        self.index_of_handle: dict[int, int] = {}
         self.removed: tuple[int, ...] = ()
+        for index, body in enumerate(scene.bodies):
+            if body.kind == "static":
+                # Bullet sees a lone shape coming, but the parts of a compound only once they touch.
+                for shape in body.shapes:
+                    self.index_of_handle[self._load(replace(body, shapes=(shape,))).handle] = index
+            else:
+                self._moving[index] = self._load(body)
+                self.index_of_handle[self._moving[index].handle] = index
 
     def _load(self, body: SceneBody) -> _Loaded:
         mass_kg = {"static": 0.0, "kinematic": _KINEMATIC_MASS_KG}.get(body.kind, body.mass_kg)
         body_from_engine, inertia = ORIGIN, (mass_kg, mass_kg, mass_kg)
         if body.kind == "dynamic":
             body_from_engine, inertia = mass_distribution(body.shapes, mass_kg)
+        elif body.kind == "static":
+            body_from_engine = body.shapes[0].pose
         robot = Element("robot", name="body")
         link = add_link(robot, "body", mass_kg, vec.ZERO, inertia)
         for shape in body.shapes:
-            add_collider(link, replace(shape, pose=body_from_engine.relative(shape.pose)))
+            centred = shape.pose == body_from_engine
+            in_engine = ORIGIN if centred else body_from_engine.relative(shape.pose)
+            add_collider(link, replace(shape, pose=in_engine))
         pose = body.pose.compose(body_from_engine)
         client = self._client
         handle = load_urdf(client, robot, pose, fixed=body.kind == "static", articulated=False)
@@ -101,7 +113,7 @@ class Scenery:
         return loaded.handle if loaded and loaded.described.kind == "dynamic" else None
 
     def has(self, index: int) -> bool:
-        return index in self._bodies
+        return index in self._ids
 
     def push(self, index: int, force_n: Vec3, point: Vec3) -> None:
         handle = self.loose_handle(index)
@@ -111,14 +123,15 @@ class Scenery:
             )
 
     def remove(self, body_id: str) -> None:
-        indices = {body.described.id: index for index, body in self._bodies.items()}
+        indices = {known: index for index, known in self._ids.items()}
         if body_id not in indices:
             raise unknown_name("body", body_id, indices)
         index = indices[body_id]
-        handle = self._bodies.pop(index).handle
+        del self._ids[index]
         self._moving.pop(index, None)
-        del self.index_of_handle[handle]
-        pybullet.removeBody(handle, physicsClientId=self._client)
+        for handle in [h for h, owner in self.index_of_handle.items() if owner == index]:
+            del self.index_of_handle[handle]
+            pybullet.removeBody(handle, physicsClientId=self._client)
         self.removed += (index,)
 
     def poses(self) -> tuple[BodyPose, ...]:

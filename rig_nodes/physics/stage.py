@@ -59,7 +59,7 @@ class PhysicsSim:
         self._drive = Drive(self._ragdoll, Dynamics(setup.skeleton, setup.scene.gravity_m_s2))
         self._warp: Pose | None = None
         self._steps = 0
-        self._reaction_n = vec.ZERO
+        self._reaction_n = self._centre_of_mass = vec.ZERO
 
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
         stance, ragdoll = command.stance, self._ragdoll
@@ -71,6 +71,7 @@ class PhysicsSim:
             motion = stance.warp.compose(self._warp.inverse())
             ragdoll.warp(motion)
             self._drive.warp(motion.rotation)
+            self._centre_of_mass = motion.apply(self._centre_of_mass)
             self._warp = stance.warp
 
         support = stance.support
@@ -79,7 +80,8 @@ class PhysicsSim:
         self._drive.before_step(tick, command, support)
         self._choose_leg_collisions(stance)
         self._scenery.place_kinematic(self._steps * TICK_S)
-        self._scenery.push(support.ground_body, self._reaction_n, support.ground_point)
+        underfoot = (*self._centre_of_mass[:2], support.ground_point[2])
+        self._scenery.push(support.ground_body, self._reaction_n, underfoot)
         pybullet.stepSimulation(self._client)
         self._steps += 1
 
@@ -112,7 +114,7 @@ class PhysicsSim:
         self, tick: int, command: MuscleCommand, applied: Freedoms, grounded: bool | None
     ) -> BodyState:
         ragdoll, scenery, stance = self._ragdoll, self._scenery, command.stance
-        segments, centre_of_mass = ragdoll.segments_and_centre_of_mass()
+        segments, self._centre_of_mass = ragdoll.segments_and_centre_of_mass()
         probes = scenery.cast(stance.probes)
         if grounded is None:
             # At the spawn, ground control has not seen a probe yet.
@@ -125,7 +127,7 @@ class PhysicsSim:
             warp=stance.warp,
             segments=segments,
             pelvis_velocity_m_s=ragdoll.velocity.linear,
-            centre_of_mass=centre_of_mass,
+            centre_of_mass=self._centre_of_mass,
             angles_rad=ragdoll.angles_rad,
             velocities_rad_s=ragdoll.velocity.hinges,
             torques_nm=applied.hinges,

@@ -24,11 +24,14 @@ class MassDistribution(NamedTuple):
 def mass_distribution(shapes: Sequence[Shape], mass_kg: float) -> MassDistribution:
     solids = [shape for shape in shapes if not isinstance(shape, Plane)]
     solids = solids or [Sphere(_SHAPELESS_RADIUS_M, ORIGIN)]
-    volumes, moments = zip(*map(_volume_and_moments, solids), strict=True)
+    if len(solids) == 1:
+        moments = _volume_and_moments(solids[0])[1]
+        return MassDistribution(solids[0].pose, vec.scale(moments, mass_kg))
+    volumes, each_moments = zip(*map(_volume_and_moments, solids), strict=True)
     masses = mass_kg * np.array(volumes) / sum(volumes)
     centre = masses @ np.array([solid.pose.position for solid in solids]) / mass_kg
     tensor = np.zeros((3, 3))
-    for solid, own, mass in zip(solids, moments, masses, strict=True):
+    for solid, own, mass in zip(solids, each_moments, masses, strict=True):
         axes = np.array([quat.rotate(solid.pose.rotation, axis) for axis in (vec.X, vec.Y, vec.Z)])
         arm = np.array(solid.pose.position) - centre
         tensor += mass * (axes.T @ np.diag(own) @ axes + arm @ arm * np.eye(3) - np.outer(arm, arm))

@@ -22,10 +22,10 @@ def stands_still(lab: Lab) -> Iterator[Figure]:
 
 
 def wall_stops_hand(lab: Lab) -> Iterator[Figure]:
-    """A hand is put 30 cm into a wall, slowly and then as a punch, and taken out again."""
-    for how, seconds in (("push", 0.8), ("punch", 0.25)):
+    """A hand is put 30 cm into a wall, slowly and then fast, and taken out again."""
+    for how, seconds, pitch_deg in (("push", 0.8, -75), ("punch", 0.25, -65), ("jab", 0.3, 0)):
         player = lab.script()
-        near = player.hands((0.2, 0.22, 1.25), -75)
+        near = player.hands((0.2, 0.22, 1.25), pitch_deg)
         wall_x = near[1].position[0] + 0.11
         inside = near[1].moved((wall_x + 0.3 - near[1].position[0], 0.0, 0.05))
         player.move(0.0, hands=near).wait(0.3).move(seconds, hands=(None, inside)).wait(1.0)

@@ -41,7 +41,8 @@ def wall_stops_walking(lab: Lab) -> Iterator[Figure]:
 
 def lean_over_table(lab: Lab) -> Iterator[Figure]:
     """From close to a 75 cm table, the head goes 42 cm past its edge on an arc about the hips."""
-    edge_x, player = 0.15, lab.script()
+    player = lab.script()
+    edge_x = lab.play(player).pelvis[0, 0] + 0.15
     hips_z, back_m = 0.53 * lab.person.height_m, 0.406 * lab.person.height_m
     eyes_x = edge_x + 0.42
     eyes_z = hips_z + math.sqrt(back_m**2 - (0.9 * eyes_x) ** 2) - 0.05

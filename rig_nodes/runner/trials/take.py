@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from rig_nodes.anatomy.joints import HINGES
@@ -19,6 +20,7 @@ from rig_nodes.spatial.pose import Pose
 Array = NDArray[Any]
 
 _ROUNDING_NM = 1e-6
+_BRIEF_TICKS = 8
 
 
 def tick_at(time_s: float) -> int:
@@ -132,12 +134,12 @@ class Take:
         angles = self.each(lambda tick: tick.state.angles_rad)
         excess = self.each(lambda tick: np.abs(tick.state.torques_nm) - tick.state.caps_nm)
         lower, upper = np.array([(hinge.lower_rad, hinge.upper_rad) for hinge in HINGES]).T
+        # The engine's limits act a tick after they are crossed, so a knock passes them briefly.
+        beyond = sliding_window_view(np.maximum(lower - angles, angles - upper), _BRIEF_TICKS, 0)
         return [
             never("not a number", (~np.isfinite(self.segments).all(axis=(1, 2))).sum()),
             never("a joint over its cap", (excess.max(axis=1) > _ROUNDING_NM).sum()),
-            at_most(
-                "past a joint's range", np.maximum(lower - angles, angles - upper).max(), 15, "deg"
-            ),
+            at_most("a joint stays past its range by", beyond.min(axis=-1).max(), 5, "deg"),
         ]
 
 

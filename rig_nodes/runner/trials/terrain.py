@@ -78,10 +78,12 @@ def plank(lab: Lab) -> Iterator[Figure]:
     def tipped_rad(take: Take) -> np.ndarray:
         return np.array([quat.to_euler(pose.rotation)[1] for pose in take.body(0)])
 
+    # The board tips about the far edge of its pivot. The weight is as far beyond as the body is short.
+    weight_x = 2 * 1.02 - lab.play(lab.script()).centre_of_mass[0, 0]
     for part in (0.95, 1.05):
-        # The board pivots on the nearer or the further edge of its support.
+        mass_kg = part * lab.person.mass_kg
         weight = block(
-            "weight", (1.94, 2.14), (0.0, 0.2), 0.3, "dynamic", part * lab.person.mass_kg
+            "weight", (weight_x - 0.1, weight_x + 0.1), (0, 0.2), 0.3, "dynamic", mass_kg
         )
         take = lab.play(lab.script().wait(3.0), Scene((board, pivot, rest, floor, weight)))
         what, tipped = f"against {part:.0%} of the body: tips", tipped_rad(take)[-1]
