@@ -17,6 +17,8 @@ from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.signals.stages import Setup
 from rig_nodes.spatial.vec import Vec3
 
+_GL_CLIP_DISTANCE0 = 0x3000
+
 _COARSE_STEPS, _FINE_STEPS = 4, 8
 _LARGE_RADIUS_M = 0.13
 """Past this, the facets of the coarse mesh would show."""
@@ -85,8 +87,7 @@ class Painter:
         self._shadow_map.use()
         opaque = table[:, pieces.OPACITY] >= 1.0
         self._draw_surfaces(table[opaque], matrices)
-        set_matrices(self._sky.program, matrices)
-        self._sky.render(vertices=3)
+        self._draw_sky(matrices)
 
         self._context.enable(moderngl.BLEND)
         for _ in _nearest_layer_only(framebuffer):
@@ -102,6 +103,13 @@ class Painter:
         is_round = pieces.is_round(table)
         self._round_casters.draw(table[is_round], matrices)
         self._sharp_casters.draw(table[~is_round], matrices)
+
+    def _draw_sky(self, matrices: dict[str, Floats]) -> None:
+        """Only above the horizon: below it, the cleared colour is already right."""
+        set_matrices(self._sky.program, matrices)
+        self._context.enable_direct(_GL_CLIP_DISTANCE0)
+        self._sky.render(vertices=3)
+        self._context.disable_direct(_GL_CLIP_DISTANCE0)
 
     def _draw_surfaces(self, table: Floats, matrices: dict[str, Floats]) -> None:
         is_round = pieces.is_round(table)

@@ -16,19 +16,19 @@ class RenderSettings(Settings):
     camera_azimuth_deg: float = -55.0
     """Where the camera stands, anticlockwise from the way that the room first faces."""
 
-    camera_elevation_deg: float = Field(14.0, ge=-MAX_ELEVATION_DEG, le=MAX_ELEVATION_DEG)
+    camera_elevation_deg: float = Field(default=14.0, ge=-MAX_ELEVATION_DEG, le=MAX_ELEVATION_DEG)
     """How far above the horizontal the camera stands."""
 
-    camera_distance_m: float = Field(3.6, ge=MIN_DISTANCE_M, le=MAX_DISTANCE_M)
+    camera_distance_m: float = Field(default=3.6, ge=MIN_DISTANCE_M, le=MAX_DISTANCE_M)
     """From the camera to the body."""
 
-    video_width: int = Field(640, ge=16, le=4096, multiple_of=2)
+    video_width: int = Field(default=640, ge=16, le=4096, multiple_of=2)
     """In pixels, of the video and of the window as it opens. Even, as H.264 requires."""
 
-    video_height: int = Field(360, ge=16, le=4096, multiple_of=2)
+    video_height: int = Field(default=360, ge=16, le=4096, multiple_of=2)
     """In pixels. Without a graphics card, drawing time goes with width times height."""
 
-    video_fps: int = Field(30, ge=1, le=TICK_RATE_HZ)
+    video_fps: int = Field(default=30, ge=1, le=TICK_RATE_HZ)
     """Frames for each simulated second of a video, and for each real second of the window."""
 
     video_antialias: bool = True

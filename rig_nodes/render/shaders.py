@@ -240,6 +240,7 @@ void main() {
     vec2 corner = vec2(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0);
     ray = (eye_from_clip * vec4(corner, 0.0, 1.0)).xyz;
     gl_Position = vec4(corner, 1.0, 1.0);
+    gl_ClipDistance[0] = ray.z;
 }
 """,
     _COMMON
