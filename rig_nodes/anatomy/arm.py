@@ -6,6 +6,7 @@ from rig_nodes.anatomy.ball_joint import BallJoint
 from rig_nodes.anatomy.joints import ARMS, HINGE_INDEX, HINGES, SIDE_SIGNS, SIDES
 from rig_nodes.anatomy.limb import fold_limb
 from rig_nodes.anatomy.proportions import GRIP_PAST_WRIST_M, Proportions, on_side
+from rig_nodes.anatomy.wrist import Wrist
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose, turn_about
 from rig_nodes.spatial.quat import Quat
@@ -13,6 +14,8 @@ from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 _ELBOW_SIDE = -1.0
+_SWIVELS_RAD = tuple(sign * math.radians(d) for d in (10, 25, 45, 70, 100) for sign in SIDE_SIGNS)
+_SWIVEL_HALVINGS = 8
 _TURN_RAD_PER_M_GAINED = 50.0
 """A nearly straight wrist gains next to nothing by turning, and would flick about trying."""
 
@@ -27,7 +30,7 @@ class Arm:
         self._clavicle_root = on_side(body.clavicle_in_chest, self._sign)
         self._grip_from_hand = body.hand_from_grip.inverse()
         self._shoulder = BallJoint(f"{SIDES[side]}_shoulder_raise")
-        self._wrist = BallJoint(f"{SIDES[side]}_forearm_twist")
+        self._wrist = Wrist(f"{SIDES[side]}_forearm_twist")
         self._elbow = HINGES[HINGE_INDEX[f"{SIDES[side]}_elbow"]]
         upper_m, lower_m = body.upper_arm_m, body.forearm_m
         self.straight_m = upper_m + lower_m
@@ -59,13 +62,39 @@ class Arm:
         toward = quat.unrotate(clavicle.rotation, elbow_toward)
         upper, fold = fold_limb(wrist_point, toward, body.upper_arm_m, body.forearm_m, _ELBOW_SIDE)
         fold = min(fold, self._elbow.upper_rad)
+        upper, shoulder = self._swivelled_into_range(upper, wrist_point)
         forearm = quat.multiply(upper, quat.about(self._elbow.axis, fold))
-        wanted = self._wrist.angles(quat.relative(forearm, hand))
-        wrist = self._wrist.within_range(wanted)
-        if wrist != wanted:
+        wrist, exact = self._wrist.nearest(quat.relative(forearm, hand))
+        if not exact:
             upper, fold = self._with_stiff_wrist(grip.position, upper, fold, wrist)
-        shoulder = self._shoulder.within_range(self._shoulder.angles(upper))
+            _, shoulder = self._swivelled_into_range(upper, grip.position)
         return (forward_rad, up_rad, *shoulder, fold, *wrist)
+
+    def _swivelled_into_range(self, upper: Quat, end: Vec3) -> tuple[Quat, Vec3]:
+        """The upper arm and its angles, after the least swivel that the shoulder's range asks."""
+        shoulder = self._shoulder
+        angles = shoulder.angles(upper)
+        if angles == shoulder.within_range(angles):
+            return upper, angles
+        along = vec.unit(end)
+
+        def swivelled(angle_rad: float) -> Quat:
+            return quat.multiply(quat.about(along, angle_rad), upper)
+
+        def in_range(angle_rad: float) -> bool:
+            tried = shoulder.angles(swivelled(angle_rad))
+            return tried == shoulder.within_range(tried)
+
+        inside_rad = next(filter(in_range, _SWIVELS_RAD), 0.0)
+        outside_rad = 0.0
+        for _ in range(_SWIVEL_HALVINGS if inside_rad else 0):
+            middle_rad = 0.5 * (inside_rad + outside_rad)
+            if in_range(middle_rad):
+                inside_rad = middle_rad
+            else:
+                outside_rad = middle_rad
+        upper = swivelled(inside_rad)
+        return upper, shoulder.within_range(shoulder.angles(upper))
 
     def _within_reach(self, grip: Pose) -> Pose:
         """The hand's frame, turned about the grip if its wrist is too far or too near."""

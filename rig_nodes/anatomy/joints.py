@@ -72,8 +72,8 @@ _TORSO = (
 )
 
 _LEFT_ARM = (
-    _hinge("clavicle_forward", "clavicle", _INWARD_TWIST, (-25, 25), (150, 150)),
-    _hinge("clavicle_up", "clavicle", vec.X, (-10, 40), (150, 150)),
+    _hinge("clavicle_forward", "clavicle", _INWARD_TWIST, (-30, 30), (150, 150)),
+    _hinge("clavicle_up", "clavicle", vec.X, (-15, 40), (150, 150)),
     _hinge("shoulder_raise", "upper_arm", vec.scale(_SHOULDER_POLE, -1), (-80, 215), (95, 65)),
     _hinge("shoulder_out", "upper_arm", vec.cross(_SHOULDER_POLE, vec.Z), (-62, 92), (90, 65)),
     _hinge("shoulder_twist", "upper_arm", _INWARD_TWIST, (-130, 130), (50, 50)),

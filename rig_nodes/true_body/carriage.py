@@ -15,13 +15,14 @@ from rig_nodes.true_body.smoothing import Smoothed, soft_clamp, soft_positive
 
 _CHEST_DELAY_S = 0.1
 _HIPS_DELAY_S = 0.2
-_LEAN_DELAY_S = 0.08
+_LEAN_DELAY_S = 0.05
 _HANDS_AHEAD_DELAY_S, _HANDS_ASIDE_DELAY_S = 0.5, 0.25
+_PACE_DELAY_S = 0.3
 _SWAY_DELAY_S = 0.14
 
 _MAX_HEAD_TURN_RAD = math.radians(80)
 _MAX_TWIST_RAD = math.radians(35)
-_LEAN_RANGE_RAD = (math.radians(-10), math.radians(85))
+_LEAN_RANGE_RAD = (math.radians(-4), math.radians(85))
 _MAX_SIDE_LEAN_RAD = math.radians(35)
 _KNEE_RAD = math.radians(8)
 _CUE_KNEE = 0.5
@@ -32,6 +33,7 @@ _TORSO = HEAD - HIP
 _DROP_TO_LOWER = 0.12
 """At this drop of the head, a person is mostly, tanh(1), counted as lowered."""
 
+_WALKING_PER_S = 0.7
 _DROP_KNEE = 0.015
 _SQUATTING_HEAD, _KNEELING_HEAD = 0.48, 0.30
 
@@ -62,6 +64,8 @@ class CarriageEstimator:
         self._lean = Smoothed(_LEAN_DELAY_S)
         self._ahead = Smoothed(_HANDS_AHEAD_DELAY_S)
         self._aside = Smoothed(_HANDS_ASIDE_DELAY_S)
+        self._trail = (Smoothed(_PACE_DELAY_S), Smoothed(_PACE_DELAY_S))
+        self._pace_filter = Smoothed(_PACE_DELAY_S)
         self._sway = (Smoothed(_SWAY_DELAY_S), Smoothed(_SWAY_DELAY_S))
 
     def step(self, head_joint: Pose, hands: Hands, floor_z_m: float, dt_s: float) -> Carriage:
@@ -76,8 +80,10 @@ class CarriageEstimator:
         hips, twist = self._headings(cues, lowered * _turned(crown, -cues.facing_rad)[1], dt_s)
 
         ahead, aside, _ = _turned(cues.hand_middle, cues.facing_rad - hips)
+        pace = self._pace(place, dt_s)
         lean = (
             habits.lean_rest
+            + habits.lean_from_pace * pace
             + habits.lean_from_hands_ahead * self._ahead.step(ahead, dt_s)
             + lowered
             * (habits.lean_lowered + habits.lean_from_lowered_gaze * _turned(crown, -hips)[0])
@@ -112,6 +118,13 @@ class CarriageEstimator:
         chest = _near(self._chest.step(chest, dt_s), cues.gaze_rad, _MAX_HEAD_TURN_RAD)
         hips = _near(self._hips.step(hips, dt_s), chest, _MAX_TWIST_RAD)
         return hips, chest - hips
+
+    def _pace(self, place: Vec3, dt_s: float) -> float:
+        """From 0 at rest toward 1 at a walk, in which the knees lower the head and not the back."""
+        along_x, along_y = self._trail
+        trail = (place[0] - along_x.step(place[0], dt_s), place[1] - along_y.step(place[1], dt_s))
+        speed = math.hypot(*trail) / _PACE_DELAY_S
+        return self._pace_filter.step(math.tanh(speed / _WALKING_PER_S), dt_s)
 
     def _surge(self, place: Vec3, dt_s: float) -> Vec3:
         """How far a change of pace has carried the head from the hips."""

@@ -7,50 +7,78 @@ from rig_nodes.signals.tracking import Tracking
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.scalar import clamp, smoothstep
+from rig_nodes.spatial.vec import Vec3
 from rig_nodes.true_body.cues import Hands
 
 
-class _Limits(NamedTuple):
+class _Reach(NamedTuple):
     """The most that a person can move between two samples. The slack is for uneven timestamps."""
 
-    slack_m: float
-    speed_m_s: float
-    slack_rad: float
-    turn_rad_s: float
+    slack: float
+    per_second: float
 
-    def passed(self, start: Pose, end: Pose, dt_s: float) -> bool:
-        return (
-            math.dist(start.position, end.position) > self.slack_m + self.speed_m_s * dt_s
-            or quat.angle_between(start.rotation, end.rotation)
-            > self.slack_rad + self.turn_rad_s * dt_s
-        )
+    def passed_by(self, step: Vec3, dt_s: float) -> bool:
+        return vec.norm(step) > self.slack + self.per_second * dt_s
 
 
-_HEAD = _Limits(0.05, 5.0, math.radians(10), math.radians(720))
-_HAND = _Limits(0.15, 15.0, math.radians(60), math.radians(3600))
-_HEAD_RETURN = _Limits(0.25, 0.0, math.radians(45), 0.0)
-"""A head that was lost and comes back further off than this is taken for a recentre."""
+class _Limits(NamedTuple):
+    travel_m: _Reach
+    turn_rad: _Reach
+    ease_m_s2: float
 
-_HEAD_EASE_M_S2, _HAND_EASE_M_S2 = 5.0, 40.0
+
+_HEAD = _Limits(_Reach(0.05, 5.0), _Reach(math.radians(10), math.radians(720)), 5.0)
+_HAND = _Limits(_Reach(0.15, 15.0), _Reach(math.radians(60), math.radians(3600)), 40.0)
+
+# A head that was lost, and comes back further off than this, is taken for a recentre.
+_FAR_RETURN_M, _FAR_RETURN_RAD = 0.25, math.radians(45)
+
+_BOTH = (True, True)
 _EASE_RAD_S2 = 120.0
 _SHORTEST_EASE_S, _LONGEST_EASE_S = 0.15, 1.5
 _SMOOTHSTEP_PEAK_ACCELERATION = 6.0
 _HEAD_BEHIND_HANDS_M = 0.2
 
 
-class _Device:
-    """One tracked pose in the steady frame, less an offset that fades after each jump."""
+class _Fade:
+    """An offset that eases to nothing."""
 
-    def __init__(self, limits: _Limits, ease_m_s2: float) -> None:
+    def __init__(self, acceleration: float) -> None:
+        self._acceleration = acceleration
+        self._offset = vec.ZERO
+        self._whole_s = self._left_s = 0.0
+
+    def start(self, offset: Vec3) -> Vec3:
+        seconds = math.sqrt(_SMOOTHSTEP_PEAK_ACCELERATION * vec.norm(offset) / self._acceleration)
+        self._whole_s = self._left_s = clamp(seconds, _SHORTEST_EASE_S, _LONGEST_EASE_S)
+        self._offset = offset
+        return offset
+
+    def step(self, dt_s: float) -> Vec3:
+        self._left_s -= dt_s
+        if self._left_s <= 0.0:
+            return vec.ZERO
+        return vec.scale(self._offset, smoothstep(0.0, self._whole_s, self._left_s))
+
+
+class _Device:
+    """One tracked pose in the steady frame, plus offsets that fade after each jump."""
+
+    def __init__(self, limits: _Limits) -> None:
         self._limits = limits
-        self._ease_m_s2 = ease_m_s2
         self.tracked: Pose | None = None
         self._velocity = vec.ZERO
-        self._shift = self._turn = vec.ZERO
-        self._ease_s = self._left_s = 0.0
+        self._shift, self._turn = _Fade(limits.ease_m_s2), _Fade(_EASE_RAD_S2)
 
-    def jumps_to(self, pose: Pose, dt_s: float) -> bool:
-        return self.tracked is None or self._limits.passed(self.tracked, pose, dt_s)
+    def jumps(self, pose: Pose, dt_s: float) -> tuple[bool, bool]:
+        """Whether the position jumps, and whether the rotation does. Both do on a return."""
+        last, limits = self.tracked, self._limits
+        if last is None:
+            return _BOTH
+        return (
+            limits.travel_m.passed_by(vec.sub(pose.position, last.position), dt_s),
+            limits.turn_rad.passed_by(quat.turn_between(last.rotation, pose.rotation), dt_s),
+        )
 
     def coasted(self, shown: Pose, dt_s: float) -> Pose:
         """Where a pose would be by now, had nothing jumped."""
@@ -59,28 +87,21 @@ class _Device:
     def lose(self) -> None:
         self.tracked, self._velocity = None, vec.ZERO
 
-    def follow(self, pose: Pose, dt_s: float) -> Pose:
-        if self.tracked is not None and dt_s > 0.0:
+    def follow(self, pose: Pose, shown: Pose | None, jumps: tuple[bool, bool], dt_s: float) -> Pose:
+        """Whichever of position and rotation jumps sets out from where it was last shown."""
+        shift, turn = self._shift.step(dt_s), self._turn.step(dt_s)
+        moves, turns = jumps
+        if shown and moves:
+            shift = self._shift.start(vec.sub(self.coasted(shown, dt_s).position, pose.position))
+            self._velocity = vec.ZERO
+        elif self.tracked and dt_s > 0.0:
             velocity = vec.scale(vec.sub(pose.position, self.tracked.position), 1.0 / dt_s)
-            self._velocity = vec.limit(velocity, self._limits.speed_m_s)
+            self._velocity = vec.limit(velocity, self._limits.travel_m.per_second)
+        if shown and turns:
+            turn = self._turn.start(quat.turn_between(pose.rotation, shown.rotation))
         self.tracked = pose
-        self._left_s -= dt_s
-        if self._left_s <= 0.0:
-            return pose
-        part = smoothstep(0.0, self._ease_s, self._left_s)
-        turn = quat.from_rotation_vector(vec.scale(self._turn, part))
-        return Pose(
-            vec.add_scaled(pose.position, self._shift, part), quat.multiply(turn, pose.rotation)
-        )
-
-    def ease(self, start: Pose, pose: Pose) -> Pose:
-        self.tracked, self._velocity = pose, vec.ZERO
-        self._shift = vec.sub(start.position, pose.position)
-        self._turn = quat.turn_between(pose.rotation, start.rotation)
-        slowest = max(vec.norm(self._shift) / self._ease_m_s2, vec.norm(self._turn) / _EASE_RAD_S2)
-        ease_s = math.sqrt(_SMOOTHSTEP_PEAK_ACCELERATION * slowest)
-        self._ease_s = self._left_s = clamp(ease_s, _SHORTEST_EASE_S, _LONGEST_EASE_S)
-        return start
+        rotation = quat.multiply(quat.from_rotation_vector(turn), pose.rotation)
+        return Pose(vec.add(pose.position, shift), rotation)
 
 
 class Continuity:
@@ -89,8 +110,8 @@ class Continuity:
     def __init__(self, standing_eyes_z_m: float) -> None:
         self.room_from_steady = ORIGIN
         self._standing_eyes_z_m = standing_eyes_z_m
-        self._head = _Device(_HEAD, _HEAD_EASE_M_S2)
-        self._hands = (_Device(_HAND, _HAND_EASE_M_S2), _Device(_HAND, _HAND_EASE_M_S2))
+        self._head = _Device(_HEAD)
+        self._hands = (_Device(_HAND), _Device(_HAND))
         self._shown_head: Pose | None = None
 
     def step(self, tracking: Tracking, shown_hands: Hands, dt_s: float) -> tuple[Pose, Hands]:
@@ -104,10 +125,8 @@ class Continuity:
                 hands.append(None)
                 continue
             pose = self.room_from_steady.relative(tracked)
-            if shown is not None and (recentred or device.jumps_to(pose, dt_s)):
-                hands.append(device.ease(device.coasted(shown, dt_s), pose))
-            else:
-                hands.append(device.follow(pose, dt_s))
+            jumps = _BOTH if recentred else device.jumps(pose, dt_s)
+            hands.append(device.follow(pose, shown, jumps, dt_s))
         return head, (hands[0], hands[1])
 
     def _step_head(self, tracking: Tracking, dt_s: float) -> tuple[Pose, bool]:
@@ -117,14 +136,14 @@ class Continuity:
             device.lose()
             return shown or self._standing_behind(tracking.hands), False
         pose = self.room_from_steady.relative(tracking.head)
-        if shown is None or not device.jumps_to(pose, dt_s):
-            return device.follow(pose, dt_s), False
-        recentred = device.tracked is not None or _HEAD_RETURN.passed(shown, pose, dt_s)
-        start = device.coasted(shown, dt_s)
+        jumps = device.jumps(pose, dt_s)
+        if shown is None or not any(jumps):
+            return device.follow(pose, shown, jumps, dt_s), False
+        recentred = device.tracked is not None or _far_apart(shown, pose)
         if recentred:
-            self.room_from_steady = _level_motion(start, tracking.head)
+            self.room_from_steady = _level_motion(device.coasted(shown, dt_s), tracking.head)
             pose = self.room_from_steady.relative(tracking.head)
-        return device.ease(start, pose), recentred
+        return device.follow(pose, shown, _BOTH, dt_s), recentred
 
     def _standing_behind(self, hands: Hands) -> Pose:
         """For a head that has not been seen yet."""
@@ -135,8 +154,17 @@ class Continuity:
         return Pose((x - _HEAD_BEHIND_HANDS_M, y, self._standing_eyes_z_m))
 
 
+def _far_apart(lost: Pose, found: Pose) -> bool:
+    yaw_rad = _yaw_between(lost, found)
+    level_m = vec.norm(vec.level(vec.sub(found.position, lost.position)))
+    return level_m > _FAR_RETURN_M or abs(yaw_rad) > _FAR_RETURN_RAD
+
+
+def _yaw_between(start: Pose, end: Pose) -> float:
+    return quat.heading_rad(quat.multiply(end.rotation, quat.inverse(start.rotation)))
+
+
 def _level_motion(start: Pose, end: Pose) -> Pose:
     """The yaw and the level shift that take one pose nearest to another."""
-    yaw_rad = quat.heading_rad(quat.multiply(end.rotation, quat.inverse(start.rotation)))
-    turn = quat.about(vec.Z, yaw_rad)
+    turn = quat.about(vec.Z, _yaw_between(start, end))
     return Pose(vec.level(vec.sub(end.position, quat.rotate(turn, start.position))), turn)

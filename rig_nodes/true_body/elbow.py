@@ -3,30 +3,41 @@
 import math
 
 from rig_nodes.anatomy.joints import SIDE_SIGNS
-from rig_nodes.anatomy.proportions import Proportions
+from rig_nodes.anatomy.proportions import on_side
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 from rig_nodes.true_body.habits import Habits
-from rig_nodes.true_body.smoothing import soft_positive
+from rig_nodes.true_body.smoothing import soft_clamp, soft_positive
 
 _EASIEST_REACH: Vec3 = vec.unit((0.65, 0.75, 0.0))
 """For the left arm. Any rule for the elbow has a direction in which it fails: this one's is the
 opposite of this, through the base of the neck."""
 
 _DOWN: Vec3 = (0.0, 0.0, -1.0)
+
+# The swivel, out from hanging down, that keeps the shoulder in range and off its gimbal lock.
+_LEAST_OUT_RAD, _LEAST_OUT_BEHIND_RIBS_RAD = math.radians(-35), math.radians(35)
+_BEHIND_RIBS: Vec3 = vec.unit((-0.5, -0.8, -0.3))
+_NEAR_RIBS = (0.2, 0.9)
+_MOST_OUT_RAD = math.radians(105)
+_MOST_OUT_SLOPE_RAD: Vec3 = (math.radians(25), math.radians(-40), math.radians(-38))
+_KNEE_RAD = math.radians(12)
+
 _CUE_KNEE = 0.5
-_SWIVEL_LAG_S = 0.03
+_SWIVEL_LAG_S = 0.04
+_SETTLED_RAD = 1e-9
 _MAX_SWIVEL_RAD_S = 5.0
 
 
 class Elbow:
     """Directions are in the chest's frame."""
 
-    def __init__(self, body: Proportions, side: int, habits: Habits) -> None:
+    def __init__(self, side: int, habits: Habits) -> None:
         self._habits = habits
         self._sign = SIDE_SIGNS[side]
-        self._easiest = (_EASIEST_REACH[0], self._sign * _EASIEST_REACH[1], _EASIEST_REACH[2])
+        self._easiest = on_side(_EASIEST_REACH, self._sign)
         self._last: tuple[Vec3, Vec3] | None = None
 
     def step(self, along: Vec3, hand: Quat, dt_s: float) -> Vec3:
@@ -41,7 +52,7 @@ class Elbow:
             most = _MAX_SWIVEL_RAD_S * dt_s
             if most > 0.0:
                 behind -= most * math.tanh(-behind * math.expm1(-dt_s / _SWIVEL_LAG_S) / most)
-            if abs(behind) > 1e-9:
+            if abs(behind) > _SETTLED_RAD:
                 toward = _swivelled(toward, along, behind)
         self._last = (along, toward)
         return toward
@@ -56,7 +67,12 @@ class Elbow:
         # The hand cannot outvote the habit, so the sum of the two never passes through zero.
         agreed = 1.0 + soft_positive(vec.dot(vote, habitual), _CUE_KNEE)
         turn_rad = math.atan2(vec.dot(vote, vec.cross(along, habitual)), agreed)
-        return _swivelled(habitual, along, turn_rad)
+        as_left = on_side(along, sign)
+        behind_ribs = smoothstep(*_NEAR_RIBS, vec.dot(as_left, _BEHIND_RIBS))
+        least_rad = _LEAST_OUT_RAD + behind_ribs * (_LEAST_OUT_BEHIND_RIBS_RAD - _LEAST_OUT_RAD)
+        most_rad = _MOST_OUT_RAD + vec.dot(as_left, _MOST_OUT_SLOPE_RAD)
+        out_rad = soft_clamp(out_rad + sign * turn_rad, least_rad, most_rad, _KNEE_RAD)
+        return _swivelled(down, along, sign * out_rad)
 
 
 def _swivelled(toward: Vec3, along: Vec3, angle_rad: float) -> Vec3:

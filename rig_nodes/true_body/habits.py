@@ -16,6 +16,7 @@ class Habits(NamedTuple):
     lean_from_lowered_gaze: float = 0.3
     lean_from_hands_ahead: float = -0.5
     lean_from_hands_aside: float = -0.5
+    lean_from_pace: float = 0.0
     clavicle_forward_rest: float = 0.0
     clavicle_forward_from_reach: float = 0.3
     clavicle_up_rest: float = 0.0
@@ -26,21 +27,22 @@ class Habits(NamedTuple):
 
 
 FITTED_HABITS = Habits(
-    turn_from_hand_line=1.25,
-    chest_from_hand_middle=0.85,
-    chest_from_palms=0.24,
+    turn_from_hand_line=1.29,
+    chest_from_hand_middle=0.86,
+    chest_from_palms=0.22,
     turn_from_thumbs=0.33,
-    hips_from_crown=1.21,
-    lean_rest=0.03,
-    lean_lowered=0.47,
+    hips_from_crown=1.23,
+    lean_rest=0.05,
+    lean_lowered=0.49,
     lean_from_lowered_gaze=0.74,
-    lean_from_hands_ahead=-0.79,
-    lean_from_hands_aside=-0.55,
-    clavicle_forward_rest=-0.26,
-    clavicle_forward_from_reach=0.36,
-    clavicle_up_rest=0.10,
-    elbow_out_rest=0.74,
-    elbow_out_from_across=0.53,
-    elbow_from_hand_line=2.95,
-    elbow_from_thumb=0.34,
+    lean_from_hands_ahead=-0.65,
+    lean_from_hands_aside=-0.54,
+    lean_from_pace=-0.10,
+    clavicle_forward_rest=-0.23,
+    clavicle_forward_from_reach=0.29,
+    clavicle_up_rest=0.11,
+    elbow_out_rest=0.81,
+    elbow_out_from_across=0.45,
+    elbow_from_hand_line=2.86,
+    elbow_from_thumb=0.33,
 )

@@ -13,7 +13,7 @@ _DROP_TO_BEND = 0.08
 _SHUFFLE, _WALK = 0.1, 0.3
 """Hips that the head has dragged this far are still planted, and not at all."""
 
-_STANDING_BEND = 0.3
+_STANDING_BEND, _STOOPED_BEND = 0.3, 0.8
 _REPLANT_S = 0.3
 
 
@@ -33,4 +33,8 @@ class PlantedHips:
         dragged = min(_WALK, self._dragged + bent * math.dist(to_head, self._to_head))
         upright = smoothstep(_STANDING_BEND, 0.0, bent)
         self._dragged = dragged * math.exp(-dt_s * upright / _REPLANT_S)
-        return vec.scale(self._to_head, smoothstep(_WALK, _SHUFFLE, self._dragged))
+        return vec.scale(
+            self._to_head,
+            smoothstep(_WALK, _SHUFFLE, self._dragged)
+            * smoothstep(_STANDING_BEND, _STOOPED_BEND, bent),
+        )

@@ -43,7 +43,7 @@ class PostureEstimator:
         self._torso = Torso(body, height_m)
         self._give = ChestGive(body)
         self._shoulders = [Shoulder(body, side, habits) for side in range(2)]
-        self._elbows = [Elbow(body, side, habits) for side in range(2)]
+        self._elbows = [Elbow(side, habits) for side in range(2)]
         self._grip_from_hand = body.hand_from_grip.inverse()
         self._arms: list[ArmGoal | None] = [None, None]
 

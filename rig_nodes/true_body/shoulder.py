@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from rig_nodes.anatomy.arm import Arm
 from rig_nodes.anatomy.joints import ARMS, HINGES, SIDE_SIGNS
 from rig_nodes.anatomy.proportions import Proportions, on_side
 from rig_nodes.spatial import vec
@@ -21,8 +22,11 @@ _LEAST_LEVERAGE = 0.25
 """Damps the swing of a clavicle that points at the wrist, where swinging gains nothing."""
 
 _OVERHEAD_LIFT_RAD = math.radians(22)
-_LIFT_KNEE = 0.4
+_ACROSS_FORWARD_RAD = math.radians(45)
+_ONSET = 0.4
 _GIVE_PASSES = 3
+_STRAINING = 0.8
+"""Asked to bring the wrist this near, in arm lengths, a clavicle does all that it can."""
 
 
 class Clavicle(NamedTuple):
@@ -37,15 +41,12 @@ class Shoulder:
     def __init__(self, body: Proportions, side: int, habits: Habits) -> None:
         self._habits = habits
         self._sign = SIDE_SIGNS[side]
-        self._forward, self._up, *_, elbow = HINGES[ARMS[side]][:6]
+        self._forward, self._up = HINGES[ARMS[side]][:2]
         self._root = on_side(body.clavicle_in_chest, self._sign)
         self._length_m = body.clavicle_m
-        upper_m, lower_m = body.upper_arm_m, body.forearm_m
-        self._arm_m = upper_m + lower_m
-        folded_m = math.sqrt(
-            upper_m**2 + lower_m**2 + 2 * upper_m * lower_m * math.cos(elbow.upper_rad)
-        )
-        self._nearest_m = folded_m + _SPARE_FOLD_M
+        arm = Arm(body, side)
+        self._arm_m = arm.straight_m
+        self._nearest_m = arm.folded_m + _SPARE_FOLD_M
         self._furthest_m = self._arm_m - _SPARE_REACH_M
         self._rest = self._at(0.0, 0.0).shoulder
 
@@ -60,15 +61,16 @@ class Shoulder:
 
     def shortfall(self, wrist: Vec3) -> tuple[float, Vec3]:
         """How far the wrist is past reach when the clavicle has done its utmost, and which way."""
-        utmost = self._swung(self._habitual(wrist), wrist, 0.8 * self._arm_m)
+        utmost = self._swung(self._habitual(wrist), wrist, _STRAINING * self._arm_m)
         to_wrist = vec.sub(wrist, utmost.shoulder)
         return vec.norm(to_wrist) - self._furthest_m, vec.unit(to_wrist)
 
     def _habitual(self, wrist: Vec3) -> Clavicle:
         habits = self._habits
-        ahead, _, up = vec.limit(vec.scale(vec.sub(wrist, self._rest), 1.0 / self._arm_m), 1.0)
+        ahead, left, up = vec.limit(vec.scale(vec.sub(wrist, self._rest), 1.0 / self._arm_m), 1.0)
         forward_rad = habits.clavicle_forward_rest + habits.clavicle_forward_from_reach * ahead
-        up_rad = habits.clavicle_up_rest + _OVERHEAD_LIFT_RAD * soft_positive(up, _LIFT_KNEE)
+        forward_rad += _ACROSS_FORWARD_RAD * soft_positive(-self._sign * left - _ONSET, _ONSET)
+        up_rad = habits.clavicle_up_rest + _OVERHEAD_LIFT_RAD * soft_positive(up, _ONSET)
         return self._at(
             soft_clamp(forward_rad, self._forward.lower_rad, self._forward.upper_rad, _KNEE_RAD),
             soft_clamp(up_rad, self._up.lower_rad, self._up.upper_rad, _KNEE_RAD),
