@@ -31,6 +31,11 @@ class _StopSignals:
         if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
             signal.signal(signal.SIGHUP, self._stop)
 
+    def ignore(self) -> None:
+        """There is nothing left to interrupt but Python's own exit, which would print a trace."""
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.SIG_IGN)
+
     def _stop(self, *_: object) -> None:
         if self.received_s is None or time.monotonic() - self.received_s > _CLEAN_UP_S:
             self.received_s = time.monotonic()
@@ -78,6 +83,7 @@ def main() -> None:
         try:
             build_app()(prog_name="rig")
         finally:
+            signals.ignore()
             if sys.stdout:
                 sys.stdout.flush()
     except (Exception, _Stopped) as error:
