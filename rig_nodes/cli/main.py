@@ -46,6 +46,8 @@ def build_app() -> "typer.Typer":
     # Imported here, so that Ctrl-C during start-up is handled like any other.
     import typer
 
+    from rig_nodes.cli.estimate import estimate
+    from rig_nodes.cli.evaluate import evaluate
     from rig_nodes.cli.run import demo, run
     from rig_nodes.cli.settings import settings
     from rig_nodes.cli.trials import trials
@@ -71,7 +73,7 @@ def build_app() -> "typer.Typer":
     def rig(version: Annotated[bool, version_option] = False) -> None:
         """A full-body physics player for VR."""
 
-    for command in (demo, run, trials, settings):
+    for command in (demo, run, estimate, evaluate, trials, settings):
         app.command()(command)
     return app
 
