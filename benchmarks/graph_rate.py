@@ -1,7 +1,5 @@
 """Measures the live graph: its rate, its late and dropped ticks, and what each process costs.
 
-python benchmarks/graph_rate.py [--input FILE] [--scene FILE] [--window] [--video FILE] [--lock-step]
-
 With no input it plays the demo in the playground.
 """
 

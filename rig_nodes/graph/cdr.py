@@ -115,7 +115,7 @@ class _Sequence:
         offset += _COUNT.size
         if count:
             offset += -offset % self._item_bytes
-        end = offset + count * self._item_bytes
+        end: int = offset + count * self._item_bytes
         if end > len(body):
             raise struct.error
         values.append(body[offset:end])

@@ -14,7 +14,7 @@ from rig_nodes.errors import RigError
 from rig_nodes.graph.interfaces import load_interfaces
 from rig_nodes.graph.link import STOP_WITHIN_S, Run
 
-_NICENESS_LIVE = {"openxr_tracker": 5, "true_body": 5, "renderer": 15}
+_NICENESS_LIVE = {"openxr_tracker": 5, "true_body": 5, "renderer": 10}
 """These are ahead of the loop or behind it, and give way to it when cores are short."""
 
 

@@ -1,7 +1,9 @@
 """Plays a source through the six nodes, and leaves none of them behind."""
 
 import select
+import shutil
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from pathlib import Path
 from types import FrameType
 
 from rig_nodes.errors import RigError
+from rig_nodes.files import check_outputs, written_whole
 from rig_nodes.graph.domain import claim_domain
 from rig_nodes.graph.interfaces import load_interfaces
 from rig_nodes.graph.link import NODE_NAMES, Dropped, Notice, Run
@@ -70,17 +73,10 @@ class GraphRun:
                 self.late_ticks += tick.state.command_tick < tick.state.tick
                 yield tick
             self._hear_nodes()
-            self._finish_drawing()
+            while not self._is_drawn:
+                self._hear_nodes(_REPORT_POLL_S)
         except _WindowClosed:
             return
-
-    def _finish_drawing(self) -> None:
-        """Live, physics would step on for as long as the video takes."""
-        for node in [node for node in self._nodes if node.name == "physics_sim"]:
-            stop_all([node])
-            self._nodes.remove(node)
-        while not self._is_drawn:
-            self._hear_nodes(_REPORT_POLL_S)
 
     def _hear_nodes(self, timeout_s: float = 0.0) -> None:
         while speaking := select.select(self._nodes, [], [], timeout_s)[0]:
@@ -116,7 +112,20 @@ def play_graph(
         cleanup.enter_context(_unwinding_on(signal.SIGTERM))
         cleanup.enter_context(_unwinding_on(signal.SIGHUP))
         domain = cleanup.enter_context(claim_domain())
-        yield GraphRun(Run(source, config, realtime, video, window, domain), cleanup)
+        filmed = cleanup.enter_context(_filmed_elsewhere(video)) if video else None
+        yield GraphRun(Run(source, config, realtime, filmed, window, domain), cleanup)
+
+
+@contextmanager
+def _filmed_elsewhere(video: Path) -> Iterator[Path]:
+    """A renderer that is killed cannot remove its half-written file, so we lend it a folder."""
+    check_outputs({"the video": video}, {})
+    with tempfile.TemporaryDirectory(prefix="rig-video-") as folder:
+        filmed = Path(folder, video.name)
+        yield filmed
+        if filmed.exists():
+            with written_whole(video) as partial:
+                shutil.move(filmed, partial)
 
 
 @contextmanager

@@ -25,6 +25,9 @@ QUEUE_TICKS = 1024
 
 _EVERY_TICK = QoSProfile(depth=QUEUE_TICKS)
 NEWEST_ONLY = QoSProfile(depth=1)
+NEWEST_FEW = QoSProfile(depth=2)
+"""A window shows the newest tick, and interpolates from the one before."""
+
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 

@@ -1,6 +1,7 @@
 """muscle_command -> body_state and /clock."""
 
 import itertools
+import math
 import time
 from collections.abc import Iterator
 
@@ -21,8 +22,12 @@ def serve(shell: Shell) -> None:
     commands = shell.ros.listen(topics.MUSCLE_COMMAND, topics.NEWEST_ONLY)
     send_state = shell.ros.sender(topics.BODY_STATE)
     send_clock = shell.ros.sender(topics.CLOCK)
+    if shell.run.realtime:
+        steps = _live(shell, commands, shell.ros.listen(topics.TICK_COUNT))
+    else:
+        steps = _lock_step(shell, commands)
     shell.join_graph()
-    for tick, command in (_live if shell.run.realtime else _lock_step)(shell, commands):
+    for tick, command in steps:
         send_state(stage.step(tick, command))
         send_clock(tick)
 
@@ -33,7 +38,8 @@ def _lock_step(shell: Shell, commands: Inbox[MuscleCommand]) -> Steps:
         yield command.tick, command
 
 
-def _live(shell: Shell, commands: Inbox[MuscleCommand]) -> Steps:
+def _live(shell: Shell, commands: Inbox[MuscleCommand], tick_count: Inbox[int]) -> Steps:
+    total = math.inf
     command = shell.ros.receive(commands)
     yield command.tick, command
     pace = Pace(time.monotonic())
@@ -43,6 +49,10 @@ def _live(shell: Shell, commands: Inbox[MuscleCommand]) -> Steps:
             command = commands.take() or command
             if command.tick >= tick or time.monotonic() >= pace.deadline_s:
                 break
+        if command.tick < tick:
+            total = tick_count.take() or total
+            if tick >= total:
+                return
         time.sleep(max(pace.due_s - time.monotonic(), 0.0))
         if dropped := pace.step(time.monotonic()):
             shell.report(Dropped(dropped))

@@ -1,8 +1,8 @@
 """body_state and body_target -> a window, a video, both or neither."""
 
 import math
-from collections import deque
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from rig_nodes.graph import topics
@@ -13,14 +13,15 @@ from rig_nodes.graph.link import Notice
 from rig_nodes.graph.shell import Shell
 
 _WINDOW_POLL_S = 0.015
-_WINDOW_TICKS = 2
-"""A window shows the newest tick, and needs the one before to interpolate from."""
+_MOST_TICKS_AT_ONCE = 256
+"""So that a renderer short of time still gets round to drawing, and to its window."""
 
 
 def serve(shell: Shell) -> None:
     run, ros = shell.run, shell.ros
     stage = shell.build_stage("renderer")
-    ticks = Join({ros.listen(topics.BODY_STATE): 0, ros.listen(topics.BODY_TARGET): 0})
+    states = ros.listen(topics.BODY_STATE, None if run.video else topics.NEWEST_FEW)
+    ticks = Join({states: 0, ros.listen(topics.BODY_TARGET): 0})
     tick_count = ros.listen(topics.TICK_COUNT)
     send_drawn = ros.sender(topics.TICKS_DRAWN)
     view = stage.open(run.video, run.window)
@@ -39,19 +40,18 @@ def _draw(
 ) -> Notice:
     backlog: Backlog[list[Any]] = Backlog()
     shell.cleanup.callback(backlog.close)
-    newest: deque[list[Any]] = deque(maxlen=_WINDOW_TICKS)
-    waiting = backlog if shell.run.video else newest
     drawn, total = 0, math.inf
     while drawn < total:
-        while signals := ticks.take():
-            waiting.append(signals)
-        if waiting:
-            for state, target in [backlog.pop_oldest()] if backlog else newest:
-                view.push(state, target)
-                drawn = state.tick + 1
-            newest.clear()
-            if not shell.run.realtime:
-                send_drawn(drawn)
+        arrived = list(islice(iter(ticks.take, None), _MOST_TICKS_AT_ONCE))
+        if shell.run.video:
+            for signals in arrived:
+                backlog.append(signals)
+            arrived = [backlog.pop_oldest()] if backlog else []
+        for state, target in arrived:
+            view.push(state, target)
+            drawn = state.tick + 1
+        if arrived and not shell.run.realtime:
+            send_drawn(drawn)
         if not view.refresh():
             return Notice.WINDOW_CLOSED
         if (count := tick_count.take()) is not None:
