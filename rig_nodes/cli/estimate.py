@@ -1,0 +1,45 @@
+"""`rig estimate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig_nodes.cli.run import parse_assignments
+from rig_nodes.files import check_outputs
+
+
+def estimate(
+    recording: Annotated[
+        Path, typer.Option("--input", metavar="FILE", help="A tracking CSV.", readable=False)
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="BODY.csv", help="A row for every sample.", readable=False)
+    ],
+    profile: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Default: from the standing eye height.", readable=False),
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Such as seated=true. May be repeated."),
+    ] = None,
+) -> None:
+    """Estimate the body from head and hands, with no physics."""
+    settings = parse_assignments(assignments or [])
+    check_outputs({"--out": out}, {"--input": recording, "--profile": profile})
+
+    from rig_nodes.anatomy.skeleton import Skeleton
+    from rig_nodes.runner.config import RigConfig
+    from rig_nodes.runner.estimate import estimate_landmarks, write_body_csv
+    from rig_nodes.tracking.profile import read_profile
+    from rig_nodes.tracking.recording import Recording
+
+    if settings:
+        RigConfig(settings=settings).check_settings()
+    given = read_profile(profile) if profile else None
+    source = Recording(recording)
+    person = given or source.default_measurements()
+    stage = RigConfig(person, settings=settings).build_stage("true_body")
+    rows = write_body_csv(out, estimate_landmarks(stage, Skeleton(person), source.samples()))
+    print(f"{'body':<12}{person.height_m:.2f} m\n{'rows':<12}{rows}\n{'wrote':<12}{out}")

@@ -1,0 +1,54 @@
+"""`rig evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig_nodes.cli.run import parse_assignments
+from rig_nodes.errors import InputError
+from rig_nodes.files import check_outputs
+
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+_CM_PER_M = 100
+_CELL = 9
+
+
+def evaluate(
+    folder: Annotated[
+        Path,
+        typer.Argument(help="Holds NAME.csv, NAME.truth.csv and NAME.yaml.", readable=False),
+    ],
+    plot: Annotated[
+        Path, typer.Option(metavar="FILE", help="PNG, SVG or PDF.", readable=False)
+    ] = Path("evaluation.png"),
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Such as true_body=PLUGIN."),
+    ] = None,
+) -> None:
+    """Score the True Body against motion capture, beside a plain baseline."""
+    settings = parse_assignments(assignments or [])
+    if plot.suffix.lower() not in _PLOT_SUFFIXES:
+        raise InputError(f"{plot}: --plot expects a name that ends in {', '.join(_PLOT_SUFFIXES)}")
+    check_outputs({"--plot": plot}, {})
+
+    from rig_nodes.runner.config import RigConfig
+    from rig_nodes.runner.evaluate import ClipScore, Errors, find_clips, mean_over_clips, score_clip
+    from rig_nodes.runner.evaluate_plot import plot_scores
+
+    if settings:
+        RigConfig(settings=settings).check_settings()
+    scores = [score_clip(clip, settings) for clip in find_clips(folder)]
+    _, true_body, baseline = zip(*scores, strict=True)
+    scores.append(ClipScore("mean", mean_over_clips(true_body), mean_over_clips(baseline)))
+    plot_scores(plot, scores)
+
+    width = max(len(score.name) for score in scores)
+    joints = "".join(f"{field.removesuffix('_m'):>{_CELL}}" for field in Errors._fields)
+    print(f"{'':<{width}}{'True Body, cm':>{len(joints)}}  {'baseline, cm':>{len(joints)}}")
+    print(f"{'clip':<{width}}{joints}  {joints}")
+    for name, *both in scores:
+        cells = ("".join(f"{e * _CM_PER_M:{_CELL}.1f}" for e in errors) for errors in both)
+        print(f"{name:<{width}}{'  '.join(cells)}")
+    print(f"wrote {plot}")
