@@ -63,10 +63,10 @@ def _add_hinge(
     SubElement(
         joint,
         "limit",
-        lower=repr(hinge.lower_rad),
-        upper=repr(hinge.upper_rad),
-        effort=repr(cap_scale * max(hinge.negative_cap_nm, hinge.positive_cap_nm)),
-        velocity=repr(MAX_JOINT_SPEED_RAD_S),
+        lower=_number(hinge.lower_rad),
+        upper=_number(hinge.upper_rad),
+        effort=_number(cap_scale * max(hinge.negative_cap_nm, hinge.positive_cap_nm)),
+        velocity=_number(MAX_JOINT_SPEED_RAD_S),
     )
 
 
@@ -74,8 +74,8 @@ def add_link(robot: Element, name: str, mass_kg: float, centre: Vec3, inertia: V
     link = SubElement(robot, "link", name=name)
     inertial = SubElement(link, "inertial")
     _add_origin(inertial, Pose(centre))
-    SubElement(inertial, "mass", value=repr(mass_kg))
-    ixx, iyy, izz = map(repr, inertia)
+    SubElement(inertial, "mass", value=_number(mass_kg))
+    ixx, iyy, izz = map(_number, inertia)
     SubElement(inertial, "inertia", ixx=ixx, iyy=iyy, izz=izz, ixy="0", ixz="0", iyz="0")
     return link
 
@@ -89,9 +89,9 @@ def add_collider(link: Element, shape: Shape) -> None:
     if isinstance(shape, Box):
         add(shape.pose, "box", size=_numbers(vec.scale(shape.half_extents_m, 2.0)))
     elif isinstance(shape, Capsule):
-        add(shape.pose, "capsule", radius=repr(shape.radius_m), length=repr(shape.shaft_m))
+        add(shape.pose, "capsule", radius=_number(shape.radius_m), length=_number(shape.shaft_m))
     elif isinstance(shape, Sphere):
-        add(shape.pose, "sphere", radius=repr(shape.radius_m))
+        add(shape.pose, "sphere", radius=_number(shape.radius_m))
     else:
         add(shape.pose, "plane", normal=_numbers(vec.Z))
 
@@ -101,5 +101,10 @@ def _add_origin(element: Element, pose: Pose) -> None:
     SubElement(element, "origin", xyz=_numbers(pose.position), rpy=_numbers(rpy))
 
 
+def _number(value: float) -> str:
+    # A numpy number's own repr is not a number.
+    return repr(float(value))
+
+
 def _numbers(values: Iterable[float]) -> str:
-    return " ".join(repr(float(value)) for value in values)
+    return " ".join(map(_number, values))

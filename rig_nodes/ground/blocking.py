@@ -19,6 +19,7 @@ from rig_nodes.spatial.vec import Vec3
 # A firm contact is stopped just short: the spine is too stiff to press on one and stay calm.
 _FIRM_SLACK_M, _SOFT_SLACK_M = -0.002, 0.03
 _LEAST_SOFT_FORCE_N = 20.0
+_BRACED_N_PER_KG, _BRACED_S = 2.0, 0.25
 
 _PART_OF_SEGMENT = {
     **dict.fromkeys((PELVIS, ABDOMEN), PELVIS),
@@ -46,12 +47,26 @@ class Contacts:
 
     def __init__(self, skeleton: Skeleton, scene: Scene) -> None:
         self._skeleton = skeleton
+        self._braced_left_s = 0.0
         self._fixed = {i for i, body in enumerate(scene.bodies) if body.kind == "static"}
+
+    @property
+    def arms_braced(self) -> bool:
+        """The arms have lately been pushing hard along the level."""
+        return self._braced_left_s > 0.0
 
     def push_back(self, room: Room, target: BodyTarget, state: BodyState) -> None:
         """A projection and not a feedback loop, so a late state cannot make it overshoot."""
+        self._braced_left_s -= TICK_S
         if not state.contacts:
             return
+        push_n = sum(
+            contact.force_n * vec.norm(vec.level(contact.normal))
+            for contact in state.contacts
+            if contact.segment in _ARM_BELOW_SHOULDER
+        )
+        if push_n > _BRACED_N_PER_KG * self._skeleton.measurements.mass_kg:
+            self._braced_left_s = _BRACED_S
         places = {
             PELVIS: (state.segments[PELVIS].position, target.pelvis.position),
             CHEST: (state.segments[CHEST].position, target.chest.position),

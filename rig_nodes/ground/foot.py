@@ -7,13 +7,23 @@ from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.quat import Quat
-from rig_nodes.spatial.scalar import smoothstep
+from rig_nodes.spatial.scalar import clamp
 
 _CLEARANCE_PER_RISE = 0.25
 
 # Under 2, the foot is off the ground before it has moved along it.
 _ARCH_POWER = 1.5
-_TRAVEL_PARTS = (0.02, 0.95)
+_LEAVES_AT, _ARRIVES_AT = 0.01, 0.96
+_SPEEDING_UP = 0.35
+
+
+def _travelled(part_of_swing: float) -> float:
+    """Speed up evenly, coast, and slow down evenly: that asks the least of the hip."""
+    part = clamp((part_of_swing - _LEAVES_AT) / (_ARRIVES_AT - _LEAVES_AT), 0.0, 1.0)
+    from_end = min(part, 1.0 - part)
+    ramp = min(from_end, _SPEEDING_UP)
+    distance = (0.5 * ramp * ramp / _SPEEDING_UP + from_end - ramp) / (1.0 - _SPEEDING_UP)
+    return distance if part < 0.5 else 1.0 - distance
 
 
 @dataclass
@@ -52,7 +62,7 @@ class Foot:
         rise_m = abs(self.landing.position[2] - self.start.position[2])
         arch = abs(math.sin(math.pi * part)) ** _ARCH_POWER
         self.arch_m = (self.clearance_m + _CLEARANCE_PER_RISE * rise_m) * arch
-        self.sole = self.start.blend(self.landing, smoothstep(*_TRAVEL_PARTS, part))
+        self.sole = self.start.blend(self.landing, _travelled(part))
 
     def carry(self, motion: Pose) -> None:
         self.sole, self.start, self.landing = (

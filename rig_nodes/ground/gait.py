@@ -16,7 +16,7 @@ from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep, wrap_angle
 from rig_nodes.spatial.vec import Vec3
 
 # Lengths are parts of the leg's length; times are for a one-metre leg and grow with its root.
-_SWING_S = 0.42
+_SWING_S = 0.46
 _SWING_RANGE = (0.65, 1.25)
 _BOTH_DOWN_S = 0.05
 _LAND_AHEAD, _LEAVE_BEHIND = 0.22, 0.36

@@ -21,6 +21,9 @@ from rig_nodes.spatial.vec import Vec3
 
 # The legs' limits at strength 1, in body weights on Earth, and the lever of their balance.
 _MAX_LIFT, _MAX_SIDE = 8.0, 1.5
+_MAX_STEADY_SIDE = 0.6
+"""A stride can push hard for a moment; against a steady push the feet have only their friction."""
+
 _BALANCE_LEVER = 0.4
 """As a part of the body's height."""
 
@@ -178,7 +181,7 @@ class GroundControl:
             room.tilt_toward(ground.normal, room.base)
 
     def _firmness(self, ground: ProbeHit) -> float:
-        """How much of the ground's motion to match in a tick. A light body would be kicked about."""
+        """How much of its motion to match in a tick. A light body would be kicked about."""
         body = self._scene.bodies[ground.body]
         if body.kind != "dynamic":
             return 1.0
@@ -220,7 +223,8 @@ class GroundControl:
             return NO_SUPPORT._replace(max_torque_nm=torque_nm if righting else 0.0)
         ground = self._footing.ground if self._footing else None
         body, point = (ground.body, ground.point) if ground else (NO_BODY, self._room.base)
-        lift_n, side_n = _MAX_LIFT * self._power_n, _MAX_SIDE * self._power_n
+        side = _MAX_STEADY_SIDE if self._contacts.arms_braced else _MAX_SIDE
+        lift_n, side_n = _MAX_LIFT * self._power_n, side * self._power_n
         return Support(True, body, point, lift_n, side_n, torque_nm)
 
 

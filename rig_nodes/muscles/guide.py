@@ -11,20 +11,27 @@ import numpy as np
 from rig_nodes.anatomy.arm import Arm
 from rig_nodes.anatomy.joints import ARMS, TORSO
 from rig_nodes.anatomy.leg import Leg
-from rig_nodes.anatomy.segments import CHEST, HANDS, PELVIS
+from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, HANDS, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.signals.stance import Stance
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.vec import Vec3
 
 _REMEMBERED_TICKS = 16
 
 # A blocked hand aims only this far into what blocks it. Aiming at a far target joint by joint
 # would drag it along the surface; this still leaves the weakest muscle at its cap.
 _PRESS_DEPTH_M = 0.04
+
+_SWIVEL_KEPT_PER_TICK = 0.96
+_SWIVEL_PER_S = 12.0
+_SWIVEL_CLEAR_M = 0.003
 
 
 class _Aim(NamedTuple):
@@ -41,6 +48,7 @@ class Guide:
         self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
         self._chest_error = self._pelvis_error = ORIGIN
+        self._swivels = [vec.ZERO, vec.ZERO]
 
     def angles(self, target: BodyTarget, stance: Stance, state: BodyState | None) -> Floats:
         if state is not None:
@@ -53,10 +61,13 @@ class Guide:
         for side, arm in enumerate(self._arms):
             forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
             grip = target.hands[side]
+            self._swivels[side] = vec.scale(self._swivels[side], _SWIVEL_KEPT_PER_TICK)
             if state is not None and state.contacts and state.warp == stance.warp:
                 grip = self._short_of_contacts(stance.room, grip, side, state)
+                self._yield_elbow(stance.room, target.elbows_toward[side], side, state)
             grip = room_from_chest.relative(grip)
-            elbow_toward = quat.unrotate(room_from_chest.rotation, target.elbows_toward[side])
+            elbow_toward = vec.add(target.elbows_toward[side], self._swivels[side])
+            elbow_toward = quat.unrotate(room_from_chest.rotation, elbow_toward)
             angles += arm.angles(grip, forward_rad, up_rad, elbow_toward)
         pelvis = stance.pelvis
         if stance.support.grounded:
@@ -73,6 +84,22 @@ class Guide:
                 depth_m = vec.dot(vec.sub(actual, goal), contact.normal) - max(contact.gap_m, 0.0)
                 goal = vec.add_scaled(goal, contact.normal, max(depth_m - _PRESS_DEPTH_M, 0.0))
         return Pose(room.unapply(goal), grip.rotation)
+
+    def _yield_elbow(self, room: Pose, wanted: Vec3, side: int, state: BodyState) -> None:
+        """A blocked elbow is aimed where it is, so that the hand still reaches its target."""
+        shoulder, elbow, wrist = (state.segments[i].position for i in ARM_SEGMENTS[side][1:])
+        outward = vec.reject(vec.sub(elbow, shoulder), vec.unit(vec.sub(wrist, shoulder)))
+        radius_m = vec.norm(outward)
+        actual = quat.unrotate(room.rotation, vec.unit(outward))
+        for contact in state.contacts:
+            if contact.segment in ARM_SEGMENTS[side][1:3] and radius_m > _PRESS_DEPTH_M:
+                normal = quat.unrotate(room.rotation, contact.normal)
+                aimed = vec.unit(vec.add(wanted, self._swivels[side]))
+                # Pressed, it moves on a little further: the hand's own way may need the room.
+                clear = contact.gap_m - (_SWIVEL_CLEAR_M if contact.force_n > 0.0 else 0.0)
+                depth = vec.dot(vec.sub(actual, aimed), normal) - clear / radius_m
+                step = clamp(depth, 0.0, _SWIVEL_PER_S * TICK_S)
+                self._swivels[side] = vec.add_scaled(self._swivels[side], normal, step)
 
     def _measure_errors(self, state: BodyState) -> None:
         """Against the aim of the state's own tick, so that a late state is not taken for lag."""

@@ -93,10 +93,10 @@ class Ragdoll:
         self.slider_forces_n: Vec3 = (x[3], y[3], z[3])
         self._spin_in_pelvis: Vec3 = spin
 
-    def spawn(self, pelvis: Pose, angles_rad: Floats) -> None:
+    def spawn(self, pelvis: Pose, angles_rad: Floats, velocity_m_s: Vec3) -> None:
         for joint, angle in zip(self.hinges, angles_rad.tolist(), strict=True):
             pybullet.resetJointState(self.handle, joint, angle, 0.0, self.client)
-        self._place_pelvis(pelvis, vec.ZERO)
+        self._place_pelvis(pelvis, velocity_m_s)
 
     def warp(self, motion: Pose) -> None:
         """Carry the whole body, and its velocity, through a rigid motion."""

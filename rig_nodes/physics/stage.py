@@ -64,7 +64,9 @@ class PhysicsSim:
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
         stance, ragdoll = command.stance, self._ragdoll
         if self._warp is None:
-            ragdoll.spawn(stance.pelvis, command.angles_rad)
+            underfoot = self._scenery.cast(stance.probes[:1])
+            carried_m_s = underfoot[0].velocity_m_s if underfoot else vec.ZERO
+            ragdoll.spawn(stance.pelvis, command.angles_rad, carried_m_s)
             self._warp, self._reaction_n = stance.warp, vec.scale(command.pelvis_force_n, -1.0)
             return self._state(tick, command, STILL, None)
         if stance.warp != self._warp:
@@ -80,8 +82,8 @@ class PhysicsSim:
         self._drive.before_step(tick, command, support)
         self._choose_leg_collisions(stance)
         self._scenery.place_kinematic(self._steps * TICK_S)
-        underfoot = (*self._centre_of_mass[:2], support.ground_point[2])
-        self._scenery.push(support.ground_body, self._reaction_n, underfoot)
+        under_weight = (*self._centre_of_mass[:2], support.ground_point[2])
+        self._scenery.push(support.ground_body, self._reaction_n, under_weight)
         pybullet.stepSimulation(self._client)
         self._steps += 1
 

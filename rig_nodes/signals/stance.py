@@ -53,4 +53,4 @@ class Stance:
     """The legs are not holding the body up, so they collide with the ground."""
 
     probes: tuple[Ray, ...]
-    """To be cast after this tick's step."""
+    """To be cast after this tick's step. The first points at the ground under the body."""

@@ -94,7 +94,8 @@ def lying_down(lab: Lab) -> Iterator[Figure]:
     """Lie down, try the stick, and get up. Then start prone in a 40 cm gap."""
     player = lab.script()
     kneeling = player.head((0.45, 0.0, 0.65), 30), player.hands((0.55, 0.25, 0.1), -20)
-    prone = player.head((0.75, 0.0, 0.2), 35), player.hands((0.95, 0.28, 0.08), -65)
+    eyes = player.head((0.75, 0.0, 0.0), 35).moved((0.0, 0.0, 0.18))
+    prone = eyes, player.hands((0.95, 0.28, 0.08), -65)
     player.move(1.5, *kneeling).move(1.5, *prone).wait(1.0).sticks(1.0, left=FORWARD)
     take = lab.play(player.move(1.5, *kneeling).move(1.5, player.upright, player.ready).wait(0.5))
     yield never("grounded while lying", take.grounded[during(3.5, 5.0)].sum())

@@ -78,7 +78,7 @@ def plank(lab: Lab) -> Iterator[Figure]:
     def tipped_rad(take: Take) -> np.ndarray:
         return np.array([quat.to_euler(pose.rotation)[1] for pose in take.body(0)])
 
-    # The board tips about the far edge of its pivot. The weight is as far beyond as the body is short.
+    # It tips about the pivot's far edge. The weight is as far beyond that as the body is short.
     weight_x = 2 * 1.02 - lab.play(lab.script()).centre_of_mass[0, 0]
     for part in (0.95, 1.05):
         mass_kg = part * lab.person.mass_kg
