@@ -36,7 +36,8 @@ $(INSTALLED): pyproject.toml setup.py $(LOCKS)
 	@sh requirements/system.sh $(PYTHON)
 	$(if $(filter-out $@,$(wildcard .venv/installed-*)),rm -r .venv)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_FLAGS) .venv
-	$(BIN)/python -m pip install --quiet --require-hashes $(addprefix -r ,$(LOCKS))
+	$(BIN)/python -m pip install --quiet --no-deps --no-compile --require-hashes \
+		$(addprefix -r ,$(LOCKS))
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	@touch $@
 

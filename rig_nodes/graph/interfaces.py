@@ -129,6 +129,7 @@ def _compile(definitions: Path, prefix: Path) -> None:
             f"-DPython3_EXECUTABLE={sys.executable}",
             f"-DPYTHON_INSTALL_DIR={_SITE_PACKAGES}",
             "-DCMAKE_INSTALL_RPATH=$ORIGIN;$ORIGIN/../../..",
+            f"-DPYTHON_ONLY={not _sourced_prefixes()}",
             "-DBUILD_TESTING=OFF",
         ]
         for command in (configure, ["cmake", "--build", build, "--target", "install"]):
