@@ -12,10 +12,10 @@ from multiprocessing.connection import Connection
 
 from rig_nodes.errors import RigError
 from rig_nodes.graph.interfaces import load_interfaces
-from rig_nodes.graph.link import STOP_WITHIN_S, Run
+from rig_nodes.graph.link import NODE_NAMES, STOP_WITHIN_S, Run
 
-_NICENESS_LIVE = {"openxr_tracker": 5, "true_body": 5, "renderer": 10}
-"""These are ahead of the loop or behind it, and give way to it when cores are short."""
+_NICENESS_LIVE = dict.fromkeys(NODE_NAMES, 4) | {"physics_sim": 0, "renderer": 12}
+"""When cores are short, everything gives way to physics, and the renderer to everything."""
 
 
 class _Stopped(BaseException):
@@ -45,7 +45,7 @@ def _serve(name: str, link: Connection, stop: threading.Event) -> None:
     with open_endpoint(name, run.domain, check_running) as ros, ExitStack() as cleanup:
         if run.realtime:
             # Holds for this thread and those that it starts, but not for the ones of DDS.
-            os.nice(_NICENESS_LIVE.get(name, 0))
+            os.nice(_NICENESS_LIVE[name])
         import_module(f"rig_nodes.graph.nodes.{name}").serve(Shell(run, ros, link, cleanup))
         # What it last published may still be on its way.
         stop.wait()
