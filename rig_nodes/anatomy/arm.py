@@ -66,7 +66,7 @@ class Arm:
         forearm = quat.multiply(upper, quat.about(self._elbow.axis, fold))
         wrist, exact = self._wrist.nearest(quat.relative(forearm, hand))
         if not exact:
-            upper, fold = self._with_stiff_wrist(grip.position, upper, fold, wrist)
+            upper, fold = self._with_stiff_wrist(grip.position, upper, wrist)
             _, shoulder = self._swivelled_into_range(upper, grip.position)
         return (forward_rad, up_rad, *shoulder, fold, *wrist)
 
@@ -116,9 +116,7 @@ class Arm:
         axis = vec.unit(vec.cross(hand.position, grip.position))
         return turn_about(grip.position, quat.about(axis, turn_rad)).compose(hand)
 
-    def _with_stiff_wrist(
-        self, goal: Vec3, upper: Quat, fold_rad: float, wrist_rad: Vec3
-    ) -> tuple[Quat, float]:
+    def _with_stiff_wrist(self, goal: Vec3, upper: Quat, wrist_rad: Vec3) -> tuple[Quat, float]:
         """The nearest upper arm and fold that reach the goal, with forearm and hand as one bone."""
         body, elbow = self._body, self._elbow
         past_wrist = quat.rotate(self._wrist.rotation(wrist_rad), body.hand_from_grip.position)
@@ -127,7 +125,7 @@ class Arm:
         cosine = (vec.dot(goal, goal) - body.upper_arm_m**2 - vec.dot(bone, bone)) / (
             2.0 * body.upper_arm_m * math.hypot(bone[0], bone[2])
         )
-        between_rad = math.copysign(math.acos(clamp(cosine, -1.0, 1.0)), fold_rad + crook_rad)
+        between_rad = math.acos(clamp(cosine, -1.0, 1.0))
         fold_rad = clamp(between_rad - crook_rad, elbow.lower_rad, elbow.upper_rad)
         folded = quat.rotate(quat.about(elbow.axis, fold_rad), bone)
         end = quat.rotate(upper, vec.add((0.0, 0.0, -body.upper_arm_m), folded))

@@ -12,6 +12,7 @@ _WELL_PAST_RAD = math.radians(30)
 """Past the range by this much, the exact angles are too near their gimbal lock to be used."""
 
 _UNWIND_FROM_RAD = math.radians(135)
+_LET_GO_FROM_RAD, _LET_GO_BY_RAD = math.radians(100), math.radians(165)
 
 
 class Wrist(BallJoint):
@@ -37,4 +38,7 @@ class Wrist(BallJoint):
         twisted_from_hand = quat.relative(quat.about(twist.axis, twist_rad), forearm_from_hand)
         pointing = quat.rotate(twisted_from_hand, twist.axis)
         swing = quat.to_rotation_vector(quat.shortest_arc(twist.axis, pointing))
-        return self.within_range((twist_rad, vec.dot(swing, side.axis), vec.dot(swing, bend.axis)))
+        angles = (twist_rad, vec.dot(swing, side.axis), vec.dot(swing, bend.axis))
+        # Likewise for a hand that points back up the forearm: the wrist lets go.
+        held = smoothstep(_LET_GO_BY_RAD, _LET_GO_FROM_RAD, vec.norm(swing))
+        return vec.scale(self.within_range(angles), held)

@@ -22,7 +22,7 @@ _SWAY_DELAY_S = 0.14
 
 _MAX_HEAD_TURN_RAD = math.radians(80)
 _MAX_TWIST_RAD = math.radians(35)
-_LEAN_RANGE_RAD = (math.radians(-4), math.radians(85))
+_MIN_LEAN_RAD, _MAX_LEAN_RAD = math.radians(-5), math.radians(85)
 _MAX_SIDE_LEAN_RAD = math.radians(35)
 _KNEE_RAD = math.radians(8)
 _CUE_KNEE = 0.5
@@ -35,7 +35,7 @@ _DROP_TO_LOWER = 0.12
 
 _WALKING_PER_S = 0.7
 _DROP_KNEE = 0.015
-_SQUATTING_HEAD, _KNEELING_HEAD = 0.48, 0.30
+_SQUATTING_HEAD, _KNEELING_HEAD = 0.48, 0.24
 
 
 class Carriage(NamedTuple):
@@ -68,7 +68,9 @@ class CarriageEstimator:
         self._pace_filter = Smoothed(_PACE_DELAY_S)
         self._sway = (Smoothed(_SWAY_DELAY_S), Smoothed(_SWAY_DELAY_S))
 
-    def step(self, head_joint: Pose, hands: Hands, floor_z_m: float, dt_s: float) -> Carriage:
+    def step(
+        self, eyes_m: Vec3, head_joint: Pose, hands: Hands, floor_z_m: float, dt_s: float
+    ) -> Carriage:
         habits = self._habits
         cues = self._cues.step(head_joint, hands, dt_s)
         place = vec.scale(vec.level(head_joint.position), 1.0 / self._height_m)
@@ -88,18 +90,17 @@ class CarriageEstimator:
             + lowered
             * (habits.lean_lowered + habits.lean_from_lowered_gaze * _turned(crown, -hips)[0])
         )
-        past_hips = _turned(self._planted.step(place, drop, dt_s), -hips)[0]
-        planted_lean = math.asin(_STEEPEST_PLANTED_SINE * past_hips / _TORSO)
-        lean += smoothstep(0.0, _KNEE_RAD, planted_lean) * soft_positive(
-            planted_lean - lean, _KNEE_RAD
-        )
+        eyes = vec.scale(vec.add_scaled(eyes_m, vec.Z, -floor_z_m), 1.0 / self._height_m)
+        past_hips = _turned(self._planted.step(eyes), -hips)[0]
+        planted_lean = math.asin(_STEEPEST_PLANTED_SINE * max(0.0, past_hips) / _TORSO)
+        lean += soft_positive(_MIN_LEAN_RAD + planted_lean - lean, _KNEE_RAD)
         sway = _turned(self._surge(place, dt_s), -hips)
         lean = self._lean.step(lean, dt_s) + sway[0] / _TORSO
         side_lean = -habits.lean_from_hands_aside * self._aside.step(aside, dt_s) - sway[1] / _TORSO
         return Carriage(
             hips,
             afoot * twist,
-            soft_clamp(lean, *_LEAN_RANGE_RAD, 0.5 * _KNEE_RAD),
+            lean - soft_positive(lean - _MAX_LEAN_RAD, _KNEE_RAD),
             afoot * soft_clamp(side_lean, -_MAX_SIDE_LEAN_RAD, _MAX_SIDE_LEAN_RAD, _KNEE_RAD),
             1.0 - afoot,
         )

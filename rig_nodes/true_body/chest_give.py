@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 
+from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.anatomy.proportions import Proportions
 from rig_nodes.spatial import vec
+from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 from rig_nodes.true_body.smoothing import Smoothed, soft_positive
 from rig_nodes.true_body.torso import Give
@@ -17,12 +19,17 @@ _MOST_M = 0.15
 _DELAY_S = 0.06
 _TWIST_SHARE, _ROLL_SHARE, _NECK_SHARE = 0.8, 0.9, 0.6
 
+# An outstretched arm that crosses the chest takes the chest with it, or it would pass through.
+_ACROSS, _IN_FRONT, _OUTSTRETCHED_M = (0.65, 1.0), (-0.5, -0.1), (-0.3, -0.1)
+_CROSSING_TWIST_RAD = math.radians(30)
+
 
 class ChestGive:
     def __init__(self, body: Proportions) -> None:
         self._half_width_m = body.clavicle_in_chest[1] + body.clavicle_m
         self._neck_m = body.head_in_neck[2]
         self._pulls = [vec.ZERO, vec.ZERO]
+        self._crossings = [0.0, 0.0]
         self._filters = [Smoothed(_DELAY_S) for _ in Give._fields]
 
     def step(self, shortfalls: Sequence[tuple[float, Vec3] | None], dt_s: float) -> Give:
@@ -34,9 +41,17 @@ class ChestGive:
                     soft_positive(past_m + _HEAD_START_M, _KNEE_M) / _MOST_M
                 )
                 self._pulls[side] = vec.scale(direction, pull_m)
+                inward = -SIDE_SIGNS[side] * direction[1]
+                self._crossings[side] = (
+                    smoothstep(*_ACROSS, inward)
+                    * smoothstep(*_OUTSTRETCHED_M, past_m)
+                    * smoothstep(*_IN_FRONT, direction[0])
+                )
         left, right = self._pulls
+        crossing = self._crossings[1] - self._crossings[0]
         wanted = Give(
-            twist=_TWIST_SHARE * (right[0] - left[0]) / self._half_width_m,
+            twist=_TWIST_SHARE * (right[0] - left[0]) / self._half_width_m
+            + _CROSSING_TWIST_RAD * crossing,
             roll=_ROLL_SHARE * (left[2] - right[2]) / self._half_width_m,
             neck_side=2.0 * _NECK_SHARE * (left[1] + right[1]) / self._neck_m,
             neck_bend=-_NECK_SHARE * (left[0] + right[0]) / self._neck_m,

@@ -18,6 +18,7 @@ _FIDGET_M_S = 0.5
 _LOST_HAND_M_S = 0.6
 """A lost hand counts as moving, so that the head alone can turn the body."""
 
+_HAND_AXIS_WEIGHT_M = 0.1
 _FURTHEST_HAND = 0.6
 _HANGING_HANDS = ((0.0, 0.12, -0.43), (0.0, -0.12, -0.43))
 
@@ -64,6 +65,7 @@ class CueReader:
         kept = math.exp(-self._hand_travel_m(hands, dt_s) / _HAND_TRAVEL_TO_SETTLE_M)
         look = clamp((gaze - self._facing_rad) * kept, -_MAX_LOOK_ROUND_RAD, _MAX_LOOK_ROUND_RAD)
         self._facing_rad = gaze - look
+        self._facing_rad += clamp(self._hands_turn_rad(hands), min(look, 0.0), max(look, 0.0))
         unturn = quat.about(vec.Z, -self._facing_rad)
         for side, hand in enumerate(hands):
             if hand is not None:
@@ -75,6 +77,17 @@ class CueReader:
         middle, line = vec.lerp(left, right, 0.5), vec.sub(left, right)
         thumb_rise = self._thumbs_up[0] - self._thumbs_up[1]
         return Cues(gaze, self._facing_rad, middle, line, vec.add(*self._axes), thumb_rise)
+
+    def _hands_turn_rad(self, hands: Hands) -> float:
+        """From the facing to the way the hands face. As far as the gaze agrees, it is the body's."""
+        left, right = hands
+        if left is None or right is None:
+            return 0.0
+        across = vec.sub(left.position, right.position)
+        for hand in (left, right):
+            across = vec.add_scaled(across, quat.rotate(hand.rotation, vec.Y), _HAND_AXIS_WEIGHT_M)
+        x, y, _ = quat.rotate(quat.about(vec.Z, -self._facing_rad), across)
+        return math.atan2(-x, max(y, _HAND_AXIS_WEIGHT_M))
 
     def _hand_travel_m(self, hands: Hands, dt_s: float) -> float:
         """The mean of the two hands' since the last sample, leaving out fidgeting and noise."""

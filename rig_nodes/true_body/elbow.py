@@ -23,12 +23,15 @@ _BEHIND_RIBS: Vec3 = vec.unit((-0.5, -0.8, -0.3))
 _NEAR_RIBS = (0.2, 0.9)
 _MOST_OUT_RAD = math.radians(105)
 _MOST_OUT_SLOPE_RAD: Vec3 = (math.radians(25), math.radians(-40), math.radians(-38))
+_BEHIND_HEAD: Vec3 = vec.unit((-0.7, 0.25, 0.65))
+_NEAR_BEHIND_HEAD = (0.4, 0.95)
+_TUCK_RAD = math.radians(50)
 _KNEE_RAD = math.radians(12)
 
 _CUE_KNEE = 0.5
-_SWIVEL_LAG_S = 0.04
+_SWIVEL_LAG_S = 0.07
 _SETTLED_RAD = 1e-9
-_MAX_SWIVEL_RAD_S = 5.0
+_MAX_SWIVEL_RAD_S = 4.0
 
 
 class Elbow:
@@ -71,6 +74,7 @@ class Elbow:
         behind_ribs = smoothstep(*_NEAR_RIBS, vec.dot(as_left, _BEHIND_RIBS))
         least_rad = _LEAST_OUT_RAD + behind_ribs * (_LEAST_OUT_BEHIND_RIBS_RAD - _LEAST_OUT_RAD)
         most_rad = _MOST_OUT_RAD + vec.dot(as_left, _MOST_OUT_SLOPE_RAD)
+        most_rad -= _TUCK_RAD * smoothstep(*_NEAR_BEHIND_HEAD, vec.dot(as_left, _BEHIND_HEAD))
         out_rad = soft_clamp(out_rad + sign * turn_rad, least_rad, most_rad, _KNEE_RAD)
         return _swivelled(down, along, sign * out_rad)
 

@@ -29,6 +29,11 @@ class Floor:
         self._raised_m: float | None = None
         self._speed_m_s = 0.0
 
+    def measure_sitting(self, tracked_eyes_z_m: float) -> None:
+        tallest_m = _TALLEST_SITTING_EYES * self._person.eye_height_m
+        eyes_m = min(tracked_eyes_z_m + self._person.floor_offset_m, tallest_m)
+        self._sitting_eyes_m = max(self._sitting_eyes_m, eyes_m)
+
     def step(self, eyes_z_m: float, right: Controls, dt_s: float) -> float:
         eyes_m = eyes_z_m + self._person.floor_offset_m
         lift_m = self._seated_lift_m(eyes_m)
@@ -48,8 +53,6 @@ class Floor:
         if not self._seated:
             return 0.0
         standing_m = self._person.eye_height_m
-        sitting_m = min(eyes_m, _TALLEST_SITTING_EYES * standing_m)
-        self._sitting_eyes_m = max(self._sitting_eyes_m, sitting_m)
         return max(0.0, standing_m - max(self._sitting_eyes_m, eyes_m))
 
     def _crouch_m(self, to_prone_m: float) -> float:

@@ -49,7 +49,7 @@ class PostureEstimator:
 
     def step(self, head: Pose, hands: Hands, floor_z_m: float, dt_s: float) -> Posture:
         joint = Pose(self._torso.head_joint(head), head.rotation)
-        carriage = self._carriage.step(joint, hands, floor_z_m, dt_s)
+        carriage = self._carriage.step(head.position, joint, hands, floor_z_m, dt_s)
         rough = self._torso.rough_chest(head, carriage, floor_z_m)
         shortfalls = [
             shoulder.shortfall(rough.unapply(grip.apply(self._grip_from_hand.position)))

@@ -16,7 +16,7 @@ _SPARE_REACH_M = 0.004
 """Left over for the muscles, whose chest is never exactly the target's."""
 
 _SPARE_FOLD_M = 0.01
-_REACH_KNEE_M = 0.025
+_REACH_KNEE_M = 0.03
 _KNEE_RAD = math.radians(4)
 _LEAST_LEVERAGE = 0.25
 """Damps the swing of a clavicle that points at the wrist, where swinging gains nothing."""
@@ -24,7 +24,7 @@ _LEAST_LEVERAGE = 0.25
 _OVERHEAD_LIFT_RAD = math.radians(22)
 _ACROSS_FORWARD_RAD = math.radians(45)
 _ONSET = 0.4
-_GIVE_PASSES = 3
+_GIVE_PASSES = 2
 _STRAINING = 0.8
 """Asked to bring the wrist this near, in arm lengths, a clavicle does all that it can."""
 

@@ -35,6 +35,8 @@ class TrueBody:
         dt_s = 0.0 if self._time_s is None else max(0.0, tracking.time_s - self._time_s)
         self._time_s = tracking.time_s
         head, hands = self._continuity.step(tracking, self._shown_hands, dt_s)
+        if tracking.head is not None:
+            self._floor.measure_sitting(tracking.head.position[2])
         floor_z_m = self._floor.step(head.position[2], tracking.controls[1], dt_s)
         torso, (left, right) = self._posture.step(head, hands, floor_z_m, dt_s)
         grips = self._shown_hands = (

@@ -7,7 +7,7 @@ from rig_nodes.anatomy.ball_joint import BallJoint
 from rig_nodes.anatomy.joints import HINGE_INDEX, HINGES
 from rig_nodes.anatomy.proportions import Proportions
 from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import Pose, turn_about
+from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
 from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp, smoothstep
 from rig_nodes.spatial.vec import Vec3
@@ -18,10 +18,10 @@ PRONE_EYES_M = 0.2
 """With the eyes this far above the floor, the body lies flat."""
 
 # Heights above the floor, as parts of the body's height.
-_PRONE_PELVIS, _KNEELING_PELVIS, _SQUATTING_PELVIS = 0.076, 0.25, 0.15
-_KNEELING_EYES = 0.26
-_PRONE_NECK = 0.085
-_PELVIS_KNEE = 0.03
+_PRONE_PELVIS, _KNEELING_PELVIS, _SQUATTING_PELVIS = 0.076, 0.245, 0.15
+_KNEELING_EYES = 0.32
+_PRONE_NECK = 0.078
+_PELVIS_KNEE = 0.07
 
 _PRONE_MARGIN_M = 0.01
 _KNEE_RAD = math.radians(5)
@@ -87,8 +87,11 @@ class Torso:
         if angles != wanted:
             on_neck = self._head_joint.rotation(angles)
             head = Pose(head.position, quat.multiply(neck, on_neck))
-            pelvis = pelvis.moved(vec.sub(self.head_joint(head), pelvis.apply(chain.head_joint)))
-            lift = self._lift_off_floor(head.position, pelvis.position, floor_z_m)
+            shift = vec.sub(self.head_joint(head), pelvis.apply(chain.head_joint))
+            lowest_z_m = floor_z_m + _PRONE_PELVIS * self._height_m
+            z_m = max(lowest_z_m, pelvis.position[2] + (1.0 - carriage.grounded) * shift[2])
+            pelvis = pelvis.moved(shift)
+            lift = _tip_about(head.position, pelvis.position, z_m) if carriage.grounded else ORIGIN
             head, pelvis = (
                 Pose(head.position, quat.multiply(lift.rotation, head.rotation)),
                 lift.compose(pelvis),
@@ -119,7 +122,9 @@ class Torso:
             quat.about(vec.Z, carriage.twist_rad + give.twist),
         )
         crown = quat.unrotate(rough_chest, quat.rotate(head.rotation, vec.Z))
-        chain = self._chain(carriage, give, curl, *self._neck(crown, give, joint_m, risen))
+        # A person who lies flat cannot look up, so the head's joint is about as high as the eyes.
+        lying_m = eyes_m + soft_positive(joint_m - eyes_m, _PRONE_MARGIN_M) - _PRONE_MARGIN_M
+        chain = self._chain(carriage, give, curl, *self._neck(crown, give, lying_m, risen))
         length_m = vec.norm(chain.head_joint)
         lean = self._lean(carriage, joint_m, risen, length_m)
         upright = quat.shortest_arc(vec.scale(chain.head_joint, 1.0 / length_m), vec.Z)
@@ -178,17 +183,14 @@ class Torso:
         angles = (*waist, *spine, neck_side, neck_bend)
         return _Chain(angles, chest, neck.rotation, neck.apply(body.head_in_neck))
 
-    def _lift_off_floor(self, eyes: Vec3, pelvis: Vec3, floor_z_m: float) -> Pose:
-        """The turn about the eyes that brings a sunken pelvis back up."""
-        back = vec.sub(pelvis, eyes)
-        lowest_m = floor_z_m + _PRONE_PELVIS * self._height_m - eyes[2]
-        if back[2] >= lowest_m:
-            return Pose()
-        length_m = vec.norm(back)
-        rise_rad = math.asin(min(lowest_m / length_m, -_STEEPEST_RAISED_HIPS_COS)) - math.asin(
-            back[2] / length_m
-        )
-        return turn_about(eyes, quat.about(vec.unit(vec.cross(back, vec.Z)), rise_rad))
+
+def _tip_about(eyes: Vec3, pelvis: Vec3, z_m: float) -> Pose:
+    """The turn about the eyes that brings the pelvis to a height."""
+    back = vec.sub(pelvis, eyes)
+    length_m = vec.norm(back)
+    sine = clamp((z_m - eyes[2]) / length_m, -1.0, -_STEEPEST_RAISED_HIPS_COS)
+    rise_rad = math.asin(sine) - math.asin(back[2] / length_m)
+    return turn_about(eyes, quat.about(vec.unit(vec.cross(back, vec.Z)), rise_rad))
 
 
 def _tilt(lean_rad: float, side_lean_rad: float) -> Quat:
