@@ -8,7 +8,7 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.ground.room import Room
 from rig_nodes.ground.terrain import Obstacle
 from rig_nodes.scene.model import Scene
-from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_state import BodyState, Contact
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import vec
@@ -19,14 +19,15 @@ from rig_nodes.spatial.vec import Vec3
 # A firm contact is stopped just short: the spine is too stiff to press on one and stay calm.
 _FIRM_SLACK_M, _SOFT_SLACK_M = -0.002, 0.03
 _LEAST_SOFT_FORCE_N = 20.0
+_LEANING_IN_M_S = 0.2
 _BRACED_N_PER_KG, _BRACED_S = 2.0, 0.25
 
+_ARM_BELOW_SHOULDER = frozenset(segment for arm in ARM_SEGMENTS for segment in arm[1:])
 _PART_OF_SEGMENT = {
     **dict.fromkeys((PELVIS, ABDOMEN), PELVIS),
-    **dict.fromkeys((NECK, HEAD), HEAD),
-    **dict.fromkeys((CHEST, *ARM_SEGMENTS[0], *ARM_SEGMENTS[1]), CHEST),
+    **dict.fromkeys((CHEST, ARM_SEGMENTS[0][0], ARM_SEGMENTS[1][0]), CHEST),
+    **dict.fromkeys((NECK, HEAD, *_ARM_BELOW_SHOULDER), HEAD),
 }
-_ARM_BELOW_SHOULDER = frozenset(segment for arm in ARM_SEGMENTS for segment in arm[1:])
 
 _LEGS_RADIUS_M = 0.11
 _CLAMBER_HEIGHT = 0.34
@@ -48,6 +49,7 @@ class Contacts:
     def __init__(self, skeleton: Skeleton, scene: Scene) -> None:
         self._skeleton = skeleton
         self._braced_left_s = 0.0
+        self._bracing: list[Contact] = []
         self._fixed = {i for i, body in enumerate(scene.bodies) if body.kind == "static"}
 
     @property
@@ -58,22 +60,21 @@ class Contacts:
     def push_back(self, room: Room, target: BodyTarget, state: BodyState) -> None:
         """A projection and not a feedback loop, so a late state cannot make it overshoot."""
         self._braced_left_s -= TICK_S
-        if not state.contacts:
-            return
-        push_n = sum(
-            contact.force_n * vec.norm(vec.level(contact.normal))
-            for contact in state.contacts
-            if contact.segment in _ARM_BELOW_SHOULDER
-        )
+        arms = [contact for contact in state.contacts if contact.segment in _ARM_BELOW_SHOULDER]
+        push_n = sum(contact.force_n * vec.norm(vec.level(contact.normal)) for contact in arms)
         if push_n > _BRACED_N_PER_KG * self._skeleton.measurements.mass_kg:
-            self._braced_left_s = _BRACED_S
+            self._braced_left_s, self._bracing = _BRACED_S, arms
+        # A body that has shoved itself off a wall takes the room along, though it touches nothing.
+        contacts = [*state.contacts, *self._bracing] if self.arms_braced else state.contacts
+        if not contacts:
+            return
         places = {
             PELVIS: (state.segments[PELVIS].position, target.pelvis.position),
             CHEST: (state.segments[CHEST].position, target.chest.position),
             HEAD: (self._skeleton.eyes(state.segments).position, target.head.position),
         }
         age_s = (target.tick - state.tick) * TICK_S
-        for contact in state.contacts:
+        for contact in contacts:
             if contact.segment not in _PART_OF_SEGMENT:
                 continue
             actual, in_room = places[_PART_OF_SEGMENT[contact.segment]]
@@ -81,6 +82,9 @@ class Contacts:
                 slack_m = _FIRM_SLACK_M + contact.gap_m
             elif contact.force_n > _LEAST_SOFT_FORCE_N:
                 slack_m = _SOFT_SLACK_M
+                if contact.body in self._fixed:
+                    # Legs that pushed on at full force would bounce on the arms for ever.
+                    room.brake(vec.level(contact.normal), _LEANING_IN_M_S)
                 actual = vec.add_scaled(actual, state.pelvis_velocity_m_s, age_s)
             else:
                 continue

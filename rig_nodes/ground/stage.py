@@ -21,7 +21,7 @@ from rig_nodes.spatial.vec import Vec3
 
 # The legs' limits at strength 1, in body weights on Earth, and the lever of their balance.
 _MAX_LIFT, _MAX_SIDE = 8.0, 1.5
-_MAX_STEADY_SIDE = 0.6
+_MAX_STEADY_SIDE = 0.8
 """A stride can push hard for a moment; against a steady push the feet have only their friction."""
 
 _BALANCE_LEVER = 0.4

@@ -49,6 +49,8 @@ class Guide:
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
         self._chest_error = self._pelvis_error = ORIGIN
         self._swivels = [vec.ZERO, vec.ZERO]
+        self.pressing_m: list[float | None] = [None, None]
+        """For each hand that is blocked, how far past the obstacle its target lies."""
 
     def angles(self, target: BodyTarget, stance: Stance, state: BodyState | None) -> Floats:
         if state is not None:
@@ -60,7 +62,7 @@ class Guide:
         room_from_chest = target.chest.compose(self._chest_error)
         for side, arm in enumerate(self._arms):
             forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
-            grip = target.hands[side]
+            grip, self.pressing_m[side] = target.hands[side], None
             self._swivels[side] = vec.scale(self._swivels[side], _SWIVEL_KEPT_PER_TICK)
             if state is not None and state.contacts and state.warp == stance.warp:
                 grip = self._short_of_contacts(stance.room, grip, side, state)
@@ -83,6 +85,8 @@ class Guide:
             if contact.segment == HANDS[side]:
                 depth_m = vec.dot(vec.sub(actual, goal), contact.normal) - max(contact.gap_m, 0.0)
                 goal = vec.add_scaled(goal, contact.normal, max(depth_m - _PRESS_DEPTH_M, 0.0))
+                if depth_m > 0.0 and contact.gap_m < _SWIVEL_CLEAR_M:
+                    self.pressing_m[side] = max(depth_m, self.pressing_m[side] or 0.0)
         return Pose(room.unapply(goal), grip.rotation)
 
     def _yield_elbow(self, room: Pose, wanted: Vec3, side: int, state: BodyState) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from rig_nodes.anatomy.dynamics import STILL, Dynamics
-from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.joints import ARMS, HINGES
 from rig_nodes.muscles.guide import Guide
 from rig_nodes.muscles.motion import Motion
 from rig_nodes.signals.body_state import BodyState
@@ -13,6 +13,8 @@ from rig_nodes.signals.clock import NO_TICK, TICK_S
 from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stages import Setup, StrengthSettings
 from rig_nodes.signals.stance import Stance
+
+_LIGHTEST_PRESS, _PRESS_PER_M = 0.3, 1.75
 
 
 class MuscleSettings(StrengthSettings):
@@ -40,6 +42,7 @@ class MuscleController:
         if stance.support.grounded:
             self._dynamics.set_pose(motion.pelvis.rotation, motion.angles_rad)
             effort = self._dynamics.effort(motion.velocity, motion.acceleration)
+        exertion = self._exertion()
         return MuscleCommand(
             tick=target.tick,
             state_tick=NO_TICK if state is None else state.tick,
@@ -47,14 +50,22 @@ class MuscleController:
             angles_rad=motion.angles_rad,
             velocities_rad_s=motion.velocity.hinges,
             feed_forward_nm=effort.hinges,
-            negative_caps_nm=self._negative_caps_nm,
-            positive_caps_nm=self._positive_caps_nm,
+            negative_caps_nm=self._negative_caps_nm * exertion,
+            positive_caps_nm=self._positive_caps_nm * exertion,
             correction_hz=self._settings.correction_hz,
             pelvis_velocity_m_s=motion.velocity.linear,
             pelvis_spin_rad_s=motion.velocity.angular,
             pelvis_force_n=effort.linear,
             pelvis_torque_nm=effort.angular,
         )
+
+    def _exertion(self) -> Floats:
+        """A blocked arm pushes harder the deeper its target lies, so a touch is not a shove."""
+        exertion = np.ones(len(HINGES))
+        for arm, depth_m in zip(ARMS, self._guide.pressing_m, strict=True):
+            if depth_m is not None:
+                exertion[arm] = min(1.0, _LIGHTEST_PRESS + depth_m * _PRESS_PER_M)
+        return exertion
 
     def _motion_to(self, stance: Stance, angles_rad: Floats) -> Motion:
         if self._last is None or stance.tick <= self._last[0].tick:

@@ -6,13 +6,16 @@ from functools import partial
 
 import numpy as np
 
+from rig_nodes.anatomy.segments import LEG_SEGMENTS
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.runner.trials.figure import Figure, at_least, at_most, between, never
 from rig_nodes.runner.trials.lab import Lab
 from rig_nodes.runner.trials.props import FIRST_PROP, FORWARD, block, on_floor
-from rig_nodes.runner.trials.take import Take, during, length, speed, spread, tick_at
+from rig_nodes.runner.trials.take import Array, Take, during, length, speed, spread, tick_at
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
 from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Box
 
 _RIGHT, _DOWN, _UP = (1.0, 0.0), (0.0, -1.0), (0.0, 1.0)
 
@@ -20,17 +23,16 @@ _ON_THE_FLOOR_M = 0.004
 """A foot counts as down while some corner of its sole is this low."""
 
 
-def _feet_down(take: Take) -> np.ndarray:
-    feet = [(i, s.colliders[0]) for i, s in enumerate(take.skeleton.segments) if "foot" in s.name]
+def _feet_down(take: Take) -> Array:
+    feet = [leg[-1] for leg in LEG_SEGMENTS]
+    sole = take.skeleton.segments[feet[0]].colliders[0]
+    assert isinstance(sole, Box)
 
-    def lowest_m(tick: object, index: int, box: object) -> float:
-        pose = tick.state.segments[index].compose(box.pose)
-        up = quat.unrotate(pose.rotation, vec.Z)
-        return pose.position[2] - sum(
-            abs(u) * h for u, h in zip(up, box.half_extents_m, strict=True)
-        )
+    def lowest_m(foot: Pose) -> float:
+        x, y, z = map(abs, quat.unrotate(foot.rotation, vec.Z))
+        return foot.apply(sole.pose.position)[2] - vec.dot((x, y, z), sole.half_extents_m)
 
-    return take.each(lambda tick: [lowest_m(tick, *foot) for foot in feet]) < _ON_THE_FLOOR_M
+    return take.each(lambda t: [lowest_m(t.state.segments[i]) for i in feet]) < _ON_THE_FLOOR_M
 
 
 def _worst_slide_m(take: Take) -> float:
