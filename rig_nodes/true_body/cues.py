@@ -79,7 +79,7 @@ class CueReader:
         return Cues(gaze, self._facing_rad, middle, line, vec.add(*self._axes), thumb_rise)
 
     def _hands_turn_rad(self, hands: Hands) -> float:
-        """From the facing to the way the hands face. As far as the gaze agrees, it is the body's."""
+        """From the facing to the way the hands face: the body's, as far as the gaze agrees."""
         left, right = hands
         if left is None or right is None:
             return 0.0

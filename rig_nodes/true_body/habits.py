@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Habits(NamedTuple):
-    """Angles are in radians, and lengths in parts of the body's height."""
+    """Angles are in radians, and lengths in parts of the body's height.
+
+    The defaults are round numbers for the fit to start from.
+    """
 
     turn_from_hand_line: float = 1.0
     chest_from_hand_middle: float = 1.0
@@ -27,22 +30,22 @@ class Habits(NamedTuple):
 
 
 FITTED_HABITS = Habits(
-    turn_from_hand_line=1.25,
-    chest_from_hand_middle=0.75,
-    chest_from_palms=0.20,
+    turn_from_hand_line=1.22,
+    chest_from_hand_middle=0.51,
+    chest_from_palms=0.22,
     turn_from_thumbs=0.34,
     hips_from_crown=1.23,
     lean_rest=0.05,
     lean_lowered=0.49,
-    lean_from_lowered_gaze=0.74,
-    lean_from_hands_ahead=-1.00,
-    lean_from_hands_aside=-0.53,
+    lean_from_lowered_gaze=0.72,
+    lean_from_hands_ahead=-1.09,
+    lean_from_hands_aside=-0.45,
     lean_from_pace=-0.13,
     clavicle_forward_rest=-0.24,
-    clavicle_forward_from_reach=0.29,
-    clavicle_up_rest=0.12,
-    elbow_out_rest=0.81,
-    elbow_out_from_across=0.41,
-    elbow_from_hand_line=2.89,
-    elbow_from_thumb=0.34,
+    clavicle_forward_from_reach=0.28,
+    clavicle_up_rest=0.10,
+    elbow_out_rest=0.78,
+    elbow_out_from_across=0.43,
+    elbow_from_hand_line=2.84,
+    elbow_from_thumb=0.42,
 )

@@ -1,4 +1,7 @@
-"""Filters and limits with no kinks, which behave alike at any sample rate."""
+"""Filters and limits with no kinks, which behave alike at any sample rate.
+
+A knee is the half-width of the stretch over which a corner is rounded off.
+"""
 
 import math
 

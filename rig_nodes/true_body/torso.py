@@ -87,15 +87,14 @@ class Torso:
         if angles != wanted:
             on_neck = self._head_joint.rotation(angles)
             head = Pose(head.position, quat.multiply(neck, on_neck))
+            # The head's joint has moved, and the body with it. Near the floor it must not.
             shift = vec.sub(self.head_joint(head), pelvis.apply(chain.head_joint))
             lowest_z_m = floor_z_m + _PRONE_PELVIS * self._height_m
             z_m = max(lowest_z_m, pelvis.position[2] + (1.0 - carriage.grounded) * shift[2])
             pelvis = pelvis.moved(shift)
             lift = _tip_about(head.position, pelvis.position, z_m) if carriage.grounded else ORIGIN
-            head, pelvis = (
-                Pose(head.position, quat.multiply(lift.rotation, head.rotation)),
-                lift.compose(pelvis),
-            )
+            head = Pose(head.position, quat.multiply(lift.rotation, head.rotation))
+            pelvis = lift.compose(pelvis)
         return TorsoPose(pelvis, pelvis.compose(chain.chest), head, (*chain.angles_rad, *angles))
 
     def head_joint(self, head: Pose) -> Vec3:
@@ -111,11 +110,7 @@ class Torso:
         back_m = body.waist_in_pelvis[2] + body.spine_in_abdomen[2] + body.neck_in_chest[2]
         rough_lean = self._lean(carriage, joint_m, risen, back_m + body.head_in_neck[2])
         heading = quat.about(vec.Z, carriage.hips_heading_rad)
-        gaze_down = math.asin(clamp(-quat.rotate(head.rotation, vec.X)[2], -1.0, 1.0))
-        # A back that is bent over straightens as far as it must for the head to look up.
-        most_curl = (gaze_down + _MOST_LOOK_UP_RAD - rough_lean) / _CURL_ABOVE_MIDDLE
-        curl = _CURL_PER_LEAN * carriage.lean_rad
-        curl = (1.0 - carriage.grounded) * (curl - soft_positive(curl - most_curl, _CURL_KNEE_RAD))
+        curl = _curl_rad(head, carriage, rough_lean)
         rough_pitch = rough_lean + _CURL_ABOVE_MIDDLE * curl
         rough_chest = quat.multiply(
             quat.multiply(heading, _tilt(rough_pitch, carriage.side_lean_rad)),
@@ -182,6 +177,15 @@ class Torso:
         neck = chest.compose(Pose(body.neck_in_chest, bent))
         angles = (*waist, *spine, neck_side, neck_bend)
         return _Chain(angles, chest, neck.rotation, neck.apply(body.head_in_neck))
+
+
+def _curl_rad(head: Pose, carriage: Carriage, lean_rad: float) -> float:
+    """The spine's own bend. A bent back straightens as far as it must for the head to look up."""
+    gaze_down_rad = math.asin(clamp(-quat.rotate(head.rotation, vec.X)[2], -1.0, 1.0))
+    most_rad = (gaze_down_rad + _MOST_LOOK_UP_RAD - lean_rad) / _CURL_ABOVE_MIDDLE
+    curl_rad = _CURL_PER_LEAN * carriage.lean_rad
+    curl_rad -= soft_positive(curl_rad - most_rad, _CURL_KNEE_RAD)
+    return (1.0 - carriage.grounded) * curl_rad
 
 
 def _tip_about(eyes: Vec3, pelvis: Vec3, z_m: float) -> Pose:
