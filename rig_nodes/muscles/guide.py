@@ -24,12 +24,13 @@ from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 _REMEMBERED_TICKS = 16
+_UNNOTICED_M, _UNNOTICED_RAD = 3e-4, 1e-3
 
 # A blocked hand aims only this far into what blocks it. Aiming at a far target joint by joint
 # would drag it along the surface; this still leaves the weakest muscle at its cap.
 _PRESS_DEPTH_M = 0.04
 
-_SWIVEL_KEPT_PER_TICK = 0.96
+_SWIVEL_BACK_PER_S = 3.0
 _SWIVEL_PER_S = 12.0
 _SWIVEL_CLEAR_M = 0.003
 
@@ -39,6 +40,19 @@ class _Aim(NamedTuple):
     chest: Pose
     pelvis: Pose
     warp: Pose
+
+
+def _less(vector: Vec3, length: float) -> Vec3:
+    return vec.sub(vector, vec.limit(vector, length))
+
+
+def _beyond_notice(error: Pose) -> Pose:
+    """Usually nothing, and then the arms need not be solved again."""
+    offset = _less(error.position, _UNNOTICED_M)
+    turn = _less(quat.to_rotation_vector(error.rotation), _UNNOTICED_RAD)
+    if offset == turn == vec.ZERO:
+        return ORIGIN
+    return Pose(offset, quat.from_rotation_vector(turn))
 
 
 class Guide:
@@ -63,10 +77,13 @@ class Guide:
         for side, arm in enumerate(self._arms):
             forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
             grip, self.pressing_m[side] = target.hands[side], None
-            self._swivels[side] = vec.scale(self._swivels[side], _SWIVEL_KEPT_PER_TICK)
+            self._swivels[side] = _less(self._swivels[side], _SWIVEL_BACK_PER_S * TICK_S)
             if state is not None and state.contacts and state.warp == stance.warp:
                 grip = self._short_of_contacts(stance.room, grip, side, state)
                 self._yield_elbow(stance.room, target.elbows_toward[side], side, state)
+            elif self._chest_error is ORIGIN and self._swivels[side] == vec.ZERO:
+                angles += target.angles_rad[ARMS[side]]
+                continue
             grip = room_from_chest.relative(grip)
             elbow_toward = vec.add(target.elbows_toward[side], self._swivels[side])
             elbow_toward = quat.unrotate(room_from_chest.rotation, elbow_toward)
@@ -109,6 +126,6 @@ class Guide:
         """Against the aim of the state's own tick, so that a late state is not taken for lag."""
         for aim in self._aims:
             if aim.tick == state.tick and aim.warp == state.warp:
-                self._chest_error = aim.chest.relative(state.segments[CHEST])
+                self._chest_error = _beyond_notice(aim.chest.relative(state.segments[CHEST]))
                 self._pelvis_error = aim.pelvis.relative(state.segments[PELVIS])
                 return

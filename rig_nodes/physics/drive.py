@@ -30,6 +30,7 @@ _PELVIS_BRAKING_RAD_S2 = 30.0
 _PELVIS_BRAKING_M_S2 = 5.0
 
 _NUDGE_PART_OF_CAP = 0.5
+_STRAIN_PART_OF_CAP = 0.15
 
 
 def _closing(error: Vec3, per_s: float, braking: float) -> Vec3:
@@ -41,6 +42,8 @@ class Drive:
         self._ragdoll, self._dynamics = ragdoll, dynamics
         self._motors = Motors(ragdoll)
         self._load = self._known = self._last_planned = STILL
+        self.straining = False
+        """In the last step, much of some muscle's torque was left for the solver to find."""
 
     def warp(self, rotation: quat.Quat) -> None:
         self._load = self._load.turned(rotation)
@@ -80,6 +83,8 @@ class Drive:
     def after_step(self) -> Freedoms:
         """All the support force and muscle torque that the step applied."""
         unforeseen = self._motors.efforts()
+        strain_nm = np.abs(unforeseen.hinges) - _STRAIN_PART_OF_CAP * self._motors.weaker_caps_nm
+        self.straining = bool(strain_nm.max() > 0.0)
         self._load = self._load.plus(unforeseen.times(_LOAD_LEARNING_PER_TICK))
         return self._known.plus(unforeseen)
 

@@ -24,6 +24,8 @@ _KINEMATIC_MASS_KG = 1e9
 _LIGHTEST_GROUND_KG = 10.0
 _SHORTEST_GROUND_M = 0.6
 
+_AT_REST_M_S = 0.001
+
 
 @dataclass(frozen=True)
 class _Loaded:
@@ -111,6 +113,13 @@ class Scenery:
         """The engine's id for a dynamic body that still exists."""
         loaded = self._moving.get(index)
         return loaded.handle if loaded and loaded.described.kind == "dynamic" else None
+
+    def anything_loose_moves(self) -> bool:
+        return any(
+            vec.norm(pybullet.getBaseVelocity(body.handle, self._client)[0]) > _AT_REST_M_S
+            for body in self._moving.values()
+            if body.described.kind == "dynamic"
+        )
 
     def has(self, index: int) -> bool:
         return index in self._ids

@@ -24,12 +24,15 @@ _CONTACT_LOOK_AHEAD = 0.25
 # What is stood on feels the support a tick late. Smoothing keeps a light body from rattling.
 _REACTION_SMOOTHING_PER_TICK = 0.15
 
+# With nothing touched and no muscle near its cap, the known effort is all but the answer.
+_PASSES_IN_THE_CLEAR = 12
+
 _BOTH_MASKS_MUST_AGREE = 0
 
 
 class PhysicsSettings(Settings):
     solver_iterations: int = Field(default=50, ge=10, le=500)
-    """Passes of the constraint solver in a step. More is stiffer under load, and slower."""
+    """Passes of the solver in a step that has contacts. More is stiffer under load, and slower."""
 
     leg_collision: bool = False
     """Let the legs of a standing body kick loose things. Unsupported legs always collide."""
@@ -44,7 +47,6 @@ class PhysicsSim:
         pybullet.setGravity(*setup.scene.gravity_m_s2, physicsClientId=client)
         pybullet.setPhysicsEngineParameter(
             fixedTimeStep=TICK_S,
-            numSolverIterations=settings.solver_iterations,
             erp=JOINT_ERROR_REDUCTION,
             contactBreakingThreshold=_CONTACT_LOOK_AHEAD,
             collisionFilterMode=_BOTH_MASKS_MUST_AGREE,
@@ -59,6 +61,8 @@ class PhysicsSim:
         self._drive = Drive(self._ragdoll, Dynamics(setup.skeleton, setup.scene.gravity_m_s2))
         self._warp: Pose | None = None
         self._steps = 0
+        self._passes = 0
+        self._in_the_clear = False
         self._reaction_n = self._centre_of_mass = vec.ZERO
 
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
@@ -81,6 +85,7 @@ class PhysicsSim:
             support = NO_SUPPORT
         self._drive.before_step(tick, command, support)
         self._choose_leg_collisions(stance)
+        self._choose_solver_passes()
         self._scenery.place_kinematic(self._steps * TICK_S)
         under_weight = (*self._centre_of_mass[:2], support.ground_point[2])
         self._scenery.push(support.ground_body, self._reaction_n, under_weight)
@@ -103,6 +108,16 @@ class PhysicsSim:
             pybullet.disconnect(self._client)
             self._client = -1
 
+    def _choose_solver_passes(self) -> None:
+        passes = self._settings.solver_iterations
+        if self._in_the_clear and not self._drive.straining:
+            passes = min(passes, _PASSES_IN_THE_CLEAR)
+        if passes != self._passes:
+            self._passes = passes
+            pybullet.setPhysicsEngineParameter(
+                numSolverIterations=passes, physicsClientId=self._client
+            )
+
     def _choose_leg_collisions(self, stance: Stance) -> None:
         if stance.legs_rest:
             self._ragdoll.collide_legs(Group.FIXED | Group.LOOSE, None)
@@ -122,6 +137,8 @@ class PhysicsSim:
             # At the spawn, ground control has not seen a probe yet.
             grounded = stance.support.grounded and any(scenery.has(hit.body) for hit in probes)
         caps_nm = np.where(applied.hinges < 0.0, command.negative_caps_nm, command.positive_caps_nm)
+        contacts = ragdoll.contacts(scenery.index_of_handle)
+        self._in_the_clear = not contacts and not scenery.anything_loose_moves()
         return BodyState(
             tick=tick,
             command_tick=command.tick,
@@ -136,7 +153,7 @@ class PhysicsSim:
             caps_nm=caps_nm,
             grounded=grounded,
             support_force_n=applied.linear,
-            contacts=ragdoll.contacts(scenery.index_of_handle),
+            contacts=contacts,
             probes=probes,
             bodies=scenery.poses(),
             removed_bodies=scenery.removed,

@@ -3,31 +3,43 @@
 from typing import NamedTuple
 
 from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.quat import Quat, multiply, rotate
 from rig_nodes.spatial.vec import Vec3
+
+_new = tuple.__new__
 
 
 class Pose(NamedTuple):
     position: Vec3 = vec.ZERO
     rotation: Quat = quat.IDENTITY
 
+    # These four are most of a tick's arithmetic, so they make as few calls as they can.
+
     def apply(self, point: Vec3) -> Vec3:
         """A point of the inner frame, in the outer one."""
-        return vec.add(self.position, quat.rotate(self.rotation, point))
+        (x, y, z), rotation = self
+        dx, dy, dz = rotate(rotation, point)
+        return (x + dx, y + dy, z + dz)
 
     def unapply(self, point: Vec3) -> Vec3:
         """A point of the outer frame, in the inner one."""
-        return quat.unrotate(self.rotation, vec.sub(point, self.position))
+        (x, y, z), (qx, qy, qz, qw) = self
+        return rotate((qx, qy, qz, -qw), (point[0] - x, point[1] - y, point[2] - z))
 
     def compose(self, inner: "Pose") -> "Pose":
-        return Pose(self.apply(inner.position), quat.multiply(self.rotation, inner.rotation))
-
-    def inverse(self) -> "Pose":
-        return Pose(self.unapply(vec.ZERO), quat.inverse(self.rotation))
+        (x, y, z), rotation = self
+        dx, dy, dz = rotate(rotation, inner[0])
+        return _new(Pose, ((x + dx, y + dy, z + dz), multiply(rotation, inner[1])))
 
     def relative(self, other: "Pose") -> "Pose":
         """`other`, as seen from this frame."""
-        return Pose(self.unapply(other.position), quat.relative(self.rotation, other.rotation))
+        (x, y, z), (qx, qy, qz, qw) = self
+        (ox, oy, oz), rotation = other
+        back = (-qx, -qy, -qz, qw)
+        return _new(Pose, (rotate(back, (ox - x, oy - y, oz - z)), multiply(back, rotation)))
+
+    def inverse(self) -> "Pose":
+        return Pose(self.unapply(vec.ZERO), quat.inverse(self.rotation))
 
     def moved(self, offset: Vec3) -> "Pose":
         """Shifted in the outer frame."""

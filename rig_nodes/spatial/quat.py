@@ -52,7 +52,7 @@ def rotate(q: Quat, v: Vec3) -> Vec3:
 
 
 def unrotate(q: Quat, v: Vec3) -> Vec3:
-    return rotate((-q[0], -q[1], -q[2], q[3]), v)
+    return rotate((q[0], q[1], q[2], -q[3]), v)
 
 
 def about(unit_axis: Vec3, angle_rad: float) -> Quat:
