@@ -17,6 +17,7 @@ WORKERS ?= 2
 .PHONY: setup demo test lint lock
 
 setup: $(INSTALLED)
+	@$(BIN)/python -m compileall -q rig_nodes
 	@$(BIN)/python -m rig_nodes.graph.interfaces
 
 demo: setup
@@ -36,7 +37,7 @@ $(INSTALLED): pyproject.toml setup.py $(LOCKS)
 	@sh requirements/system.sh $(PYTHON)
 	$(if $(filter-out $@,$(wildcard .venv/installed-*)),rm -r .venv)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_FLAGS) .venv
-	$(BIN)/python -m pip install --quiet --no-deps --no-compile --require-hashes \
+	$(BIN)/python -m pip install --quiet --no-deps --require-hashes \
 		$(addprefix -r ,$(LOCKS))
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	@touch $@
