@@ -84,7 +84,7 @@ _LEFT_ARM = (
 )
 
 _LEFT_LEG = (
-    _hinge("hip_forward", "thigh", _FORWARD_SWING, (-30, 120), (200, 200)),
+    _hinge("hip_forward", "thigh", _FORWARD_SWING, (-30, 135), (200, 200)),
     _hinge("hip_out", "thigh", vec.X, (-30, 45), (200, 200)),
     _hinge("hip_twist", "thigh", _INWARD_TWIST, (-45, 45), (100, 100)),
     _hinge("knee", "shank", vec.Y, (0, 150), (200, 200)),

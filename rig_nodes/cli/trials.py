@@ -34,7 +34,9 @@ def trials(
         if folder is not None and not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
 
-    passed, failed, skipped = [], [], []
+    passed: list[str] = []
+    failed: list[str] = []
+    skipped: list[str] = []
     for name in names or TRIALS:
         typer.echo(f"{typer.style(name, bold=True)}: {TRIALS[name].__doc__}")
         if list_only:

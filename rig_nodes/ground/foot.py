@@ -14,16 +14,15 @@ _CLEARANCE_PER_RISE = 0.25
 # Under 2, the foot is off the ground before it has moved along it.
 _ARCH_POWER = 1.5
 _LEAVES_AT, _ARRIVES_AT = 0.01, 0.96
-_SPEEDING_UP = 0.35
+_SPEEDING_UP, _SLOWING_DOWN = 0.35, 0.5
 
 
 def _travelled(part_of_swing: float) -> float:
     """Speed up evenly, coast, and slow down evenly: that asks the least of the hip."""
     part = clamp((part_of_swing - _LEAVES_AT) / (_ARRIVES_AT - _LEAVES_AT), 0.0, 1.0)
-    from_end = min(part, 1.0 - part)
-    ramp = min(from_end, _SPEEDING_UP)
-    distance = (0.5 * ramp * ramp / _SPEEDING_UP + from_end - ramp) / (1.0 - _SPEEDING_UP)
-    return distance if part < 0.5 else 1.0 - distance
+    early, late = max(_SPEEDING_UP - part, 0.0), max(part - 1.0 + _SLOWING_DOWN, 0.0)
+    distance = part - 0.5 * (_SPEEDING_UP - early**2 / _SPEEDING_UP + late**2 / _SLOWING_DOWN)
+    return distance / (1.0 - 0.5 * (_SPEEDING_UP + _SLOWING_DOWN))
 
 
 @dataclass

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from rig_nodes.anatomy.joints import SIDE_SIGNS
+from rig_nodes.anatomy.joints import HINGE_INDEX, HINGES, SIDE_SIGNS
 from rig_nodes.anatomy.proportions import on_side
-from rig_nodes.anatomy.segments import ANKLE_TO_TOE
+from rig_nodes.anatomy.segments import ANKLE_TO_TOE, FOOT_LENGTH
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.ground.foot import Foot, on_slope
 from rig_nodes.signals.body_state import ProbeHit
@@ -30,7 +30,7 @@ _TOE_OUT_RAD = math.radians(6)
 _REACH = 0.997
 _HIGHEST_HEEL = 0.12
 _UNDER_THE_HEAD = 0.3
-_TOUCHDOWN_S = 0.12
+_TOUCHDOWN_S = 0.2
 _COMMITTED_S = 0.04
 _VELOCITY_SMOOTHING_PER_TICK = 0.12
 _FOOTHOLD_M_S = 5.0
@@ -39,7 +39,9 @@ _FOOTHOLD_M_S = 5.0
 _SQUATTING, _KNEELING = 1.0, 0.8
 _KNEE_RADIUS = 0.08
 _KNEELING_FOOT_RAD = math.radians(125)
-_SQUAT_HEEL, _SQUAT_HIP_HEIGHTS = 0.07, (0.9, 0.45)
+_ANKLE_UP_RAD = -HINGES[HINGE_INDEX["left_ankle_down"]].lower_rad
+_STEEPEST_TIPTOE_RAD = math.radians(60)
+_STEEPEST_INSTEP_SINE = 0.97
 
 _HANGING = ((0.08, 0.0, -0.93), math.radians(25))
 _LYING = ((0.0, 0.0, -0.995), math.radians(45))
@@ -50,7 +52,11 @@ class Gait:
     def __init__(self, skeleton: Skeleton) -> None:
         self._body = body = skeleton.proportions
         self._leg_m = body.thigh_m + body.shank_m
-        self._toe_m = ANKLE_TO_TOE * skeleton.measurements.height_m
+        height_m = skeleton.measurements.height_m
+        toe_m = ANKLE_TO_TOE * height_m
+        self._sole_ends = ((toe_m - FOOT_LENGTH * height_m, 0.0, 0.0), (toe_m, 0.0, 0.0))
+        self._toe_to_ankle_m = math.hypot(toe_m, body.ankle_height_m)
+        self._instep_rad = math.atan2(body.ankle_height_m, toe_m)
         self._swing_s = _SWING_S * math.sqrt(self._leg_m)
         self._hips = [on_side(body.hip_in_pelvis, sign) for sign in SIDE_SIGNS]
         self._feet: list[Foot] = []
@@ -64,7 +70,8 @@ class Gait:
 
     @property
     def landings(self) -> list[Vec3]:
-        return [foot.landing.position for foot in self._feet]
+        """Where each foot's heel and toes will come down."""
+        return [foot.landing.apply(end) for foot in self._feet for end in self._sole_ends]
 
     def ankles(self, pelvis: Pose) -> tuple[Pose, Pose]:
         return pelvis.compose(self._ankles_in_pelvis[0]), pelvis.compose(self._ankles_in_pelvis[1])
@@ -106,7 +113,7 @@ class Gait:
 
         for side, foot in enumerate(self._feet):
             if foot.until_landing_s > _COMMITTED_S:
-                self._aim(foot, homes[side], lead, footholds[side])
+                self._aim(foot, homes[side], lead, footholds[2 * side : 2 * side + 2])
             foot.swing()
         self._choose_steps(homes, hips, lead, kneel)
         for side, foot in enumerate(self._feet):
@@ -141,12 +148,14 @@ class Gait:
             foot.lift(_TOUCHDOWN_S, 0.0)
             foot.landing = home
 
-    def _aim(self, foot: Foot, home: Pose, lead: Vec3, foothold: ProbeHit | None) -> None:
+    def _aim(self, foot: Foot, home: Pose, lead: Vec3, holds: Sequence[ProbeHit | None]) -> None:
         ahead = vec.add_scaled(lead, self._velocity_m_s, max(foot.until_landing_s - TICK_S, 0.0))
         x, y, z = vec.add(home.position, ahead)
         rotation = home.rotation
-        if foothold is not None:
-            z, rotation = foothold.point[2], on_slope(rotation, foothold.normal)
+        # On a stair, the foot rests on the higher of the treads that it spans.
+        if planes := [(_height_at(hold, x, y), hold.normal) for hold in holds if hold]:
+            z, normal = max(planes)
+            rotation = on_slope(rotation, normal)
         z = move_toward(foot.landing.position[2], z, _FOOTHOLD_M_S * TICK_S)
         foot.landing = Pose((x, y, z), rotation)
 
@@ -196,17 +205,38 @@ class Gait:
         x, y, z = vec.sub(hip, foot.sole.apply((0.0, 0.0, self._body.ankle_height_m)))
         return z - math.sqrt(max((_REACH * self._leg_m) ** 2 - x * x - y * y, 0.01))
 
+    def _shank_lean_rad(self, foot: Foot, hip: Vec3, raised_m: float) -> float:
+        """Forward over the flat foot, taking thigh and shank to be equally long."""
+        x, y, z = foot.sole.unapply(hip)
+        z -= self._body.ankle_height_m + raised_m
+        return math.atan2(x, z) + math.acos(min(math.hypot(x, y, z) / self._leg_m, 1.0))
+
     def _ankle(self, foot: Foot, hip: Vec3, kneel: float) -> Pose:
-        hip_height = (hip[2] - foot.sole.position[2]) / self._leg_m
-        squat_m = _SQUAT_HEEL * self._leg_m * smoothstep(*_SQUAT_HIP_HEIGHTS, hip_height)
-        heel_m = max(self._heel_to_reach_m(foot, hip), squat_m)
+        ankle_m = self._body.ankle_height_m
+        heel_m = max(self._heel_to_reach_m(foot, hip), 0.0)
+        # The ankle bends only so far, so a shank that leans further lifts the heel.
+        forced_rad = self._shank_lean_rad(foot, hip, heel_m + foot.arch_m) - _ANKLE_UP_RAD
+        forced_rad = (1.0 - kneel) * clamp(forced_rad, 0.0, _STEEPEST_TIPTOE_RAD)
+        forced_m = self._toe_to_ankle_m * math.sin(self._instep_rad + forced_rad) - ankle_m
+        heel_m = max(heel_m, forced_m - foot.arch_m)
         # Up on the toes, which stay on the ground.
-        tiptoe_rad = math.asin(min(heel_m / self._toe_m, 0.8))
+        tiptoe_rad = math.asin(
+            min((ankle_m + heel_m) / self._toe_to_ankle_m, _STEEPEST_INSTEP_SINE)
+        )
+        tiptoe_rad -= self._instep_rad
         pitch_rad = tiptoe_rad + kneel * (_KNEELING_FOOT_RAD - tiptoe_rad)
         flat = foot.sole.compose(
             Pose((0.0, 0.0, self._body.ankle_height_m), quat.about(vec.Y, pitch_rad))
         )
         return flat.moved((0.0, 0.0, heel_m + foot.arch_m))
+
+
+def _height_at(ground: ProbeHit, x: float, y: float) -> float:
+    """Of the plane through a hit."""
+    return (
+        ground.point[2]
+        - vec.dot(vec.sub((x, y, ground.point[2]), ground.point), ground.normal) / ground.normal[2]
+    )
 
 
 def _twist(foot: Foot, home: Pose) -> float:

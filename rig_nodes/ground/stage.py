@@ -3,6 +3,7 @@
 import enum
 import math
 
+from rig_nodes.anatomy.segments import PELVIS
 from rig_nodes.ground.blocking import Contacts, LowObstacles
 from rig_nodes.ground.gait import Gait
 from rig_nodes.ground.room import SETTLE_S, Room, velocity_under
@@ -32,6 +33,9 @@ _LIE_DOWN_AT, _GET_UP_AT = 0.115, 0.125
 
 _LYING_SLACK_M = 0.05
 _LANDING_M = 0.05
+_OFF_THE_FEET_M = 0.4
+"""Hips that are this far above their target have left the ground, whatever lifted them."""
+
 _LEGS_CLEAR_S = 0.25
 _LOOSE_FIRMNESS = 0.25
 
@@ -76,7 +80,7 @@ class GroundControl:
         if current is not None:
             self._feel(target, current)
         if self._footing is None:
-            self._step_feet(target, (None, None))
+            self._step_feet(target, ())
         else:
             self._move(target, current, self._footing)
         self._carry_out_warps(target)
@@ -108,7 +112,8 @@ class GroundControl:
             closing_m_s = ground.velocity_m_s[2] - room.velocity_m_s[2]
             if room.base[2] - ground.point[2] > _LANDING_M + 2.0 * closing_m_s * TICK_S:
                 ground = None
-        if ground is None or self._limp:
+        risen_m = state.segments[PELVIS].position[2] - room.pose.apply(target.pelvis.position)[2]
+        if ground is None or self._limp or risen_m > _OFF_THE_FEET_M:
             self._posture = _Posture.FALLING
             return
         hips = (target.pelvis.position[2] - target.floor_z_m) / self._skeleton.measurements.height_m

@@ -26,7 +26,7 @@ _SAME_FACE_COS = math.cos(math.radians(5))
 _CENTRE = 0
 _AROUND = slice(1, 1 + len(_RING))
 _ON_PATH = slice(_AROUND.stop, _AROUND.stop + len(_PATH_PARTS))
-_AT_FEET = slice(_ON_PATH.stop, _ON_PATH.stop + 2)
+_AT_FEET = slice(_ON_PATH.stop, _ON_PATH.stop + 4)
 _SIDES = slice(_AT_FEET.stop, None)
 
 
@@ -49,7 +49,8 @@ class Footing(NamedTuple):
     """The ground's mean height a little way along the path."""
 
     obstacles: tuple[Obstacle, ...] = ()
-    footholds: tuple[ProbeHit | None, ...] = (None, None)
+    footholds: tuple[ProbeHit | None, ...] = ()
+    """Under the left heel and toes, then the right."""
 
 
 class Terrain:

@@ -24,6 +24,7 @@ from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 _REMEMBERED_TICKS = 16
+_FASTEST_LEG_RAD_S = 16.0
 _UNNOTICED_M, _UNNOTICED_RAD = 3e-4, 1e-3
 
 # A blocked hand aims only this far into what blocks it. Aiming at a far target joint by joint
@@ -63,6 +64,7 @@ class Guide:
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
         self._chest_error = self._pelvis_error = ORIGIN
         self._swivels = [vec.ZERO, vec.ZERO]
+        self._last_legs_rad: Floats | None = None
         self.pressing_m: list[float | None] = [None, None]
         """For each hand that is blocked, how far past the obstacle its target lies."""
 
@@ -91,9 +93,18 @@ class Guide:
         pelvis = stance.pelvis
         if stance.support.grounded:
             pelvis = pelvis.compose(self._pelvis_error)
-        for leg, foot in zip(self._legs, stance.feet, strict=True):
-            angles += leg.angles(pelvis.relative(foot))
-        return np.array(angles)
+        left, right = (
+            leg.angles(pelvis.relative(foot))
+            for leg, foot in zip(self._legs, stance.feet, strict=True)
+        )
+        legs = np.array(left + right)
+        if self._last_legs_rad is not None:
+            most_rad = _FASTEST_LEG_RAD_S * TICK_S * max(1, target.tick - self._aims[1].tick)
+            legs = np.minimum(
+                np.maximum(legs, self._last_legs_rad - most_rad), self._last_legs_rad + most_rad
+            )
+        self._last_legs_rad = legs
+        return np.concatenate((angles, legs))
 
     def _short_of_contacts(self, room: Pose, grip: Pose, side: int, state: BodyState) -> Pose:
         actual = self._skeleton.grip(state.segments, side).position

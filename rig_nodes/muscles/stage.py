@@ -5,6 +5,7 @@ from pydantic import Field
 
 from rig_nodes.anatomy.dynamics import STILL, Dynamics
 from rig_nodes.anatomy.joints import ARMS, HINGES
+from rig_nodes.muscles.feed_forward import feed_forward
 from rig_nodes.muscles.guide import Guide
 from rig_nodes.muscles.motion import Motion
 from rig_nodes.signals.body_state import BodyState
@@ -32,6 +33,7 @@ class MuscleController:
         scale = settings.strength * setup.skeleton.cap_scale
         self._negative_caps_nm = scale * np.array([hinge.negative_cap_nm for hinge in HINGES])
         self._positive_caps_nm = scale * np.array([hinge.positive_cap_nm for hinge in HINGES])
+        self._stronger_caps_nm = np.maximum(self._negative_caps_nm, self._positive_caps_nm)
         self._last: tuple[Stance, Motion] | None = None
 
     def step(self, target: BodyTarget, stance: Stance, state: BodyState | None) -> MuscleCommand:
@@ -39,9 +41,8 @@ class MuscleController:
         self._last = stance, motion
         # The model knows no support but the pelvis's. Without that, physics learns the loads.
         effort = STILL
-        if stance.support.grounded:
-            self._dynamics.set_pose(motion.pelvis.rotation, motion.angles_rad)
-            effort = self._dynamics.effort(motion.velocity, motion.acceleration)
+        if stance.support.grounded and self._settings.strength > 0.0:
+            effort = feed_forward(self._dynamics, motion, self._stronger_caps_nm)
         exertion = self._exertion()
         return MuscleCommand(
             tick=target.tick,

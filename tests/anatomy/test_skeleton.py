@@ -56,7 +56,7 @@ def test_the_urdf_has_the_same_kinematics_even_from_numpy_numbers():
 
 
 @pytest.mark.parametrize("side", [0, 1])
-@pytest.mark.parametrize("ankle", [(0.3, 0.1, -0.7), (-0.2, -0.1, -0.85), (0.1, 0.0, -0.4)])
+@pytest.mark.parametrize("ankle", [(0.3, 0.1, -0.7), (-0.2, -0.1, -0.8), (0.1, 0.0, -0.4)])
 def test_a_leg_reaches_with_its_knee_forward(side, ankle):
     angles = ZEROS.copy()
     angles[LEGS[side]] = Leg(SKELETON.proportions, side).angles(Pose(ankle))

@@ -23,7 +23,8 @@ _ON_THE_FLOOR_M = 0.004
 """A foot counts as down while some corner of its sole is this low."""
 
 
-def _feet_down(take: Take) -> Array:
+def _sole_heights_m(take: Take) -> Array:
+    """Of each foot's lowest corner."""
     feet = [leg[-1] for leg in LEG_SEGMENTS]
     sole = take.skeleton.segments[feet[0]].colliders[0]
     assert isinstance(sole, Box)
@@ -32,7 +33,11 @@ def _feet_down(take: Take) -> Array:
         x, y, z = map(abs, quat.unrotate(foot.rotation, vec.Z))
         return foot.apply(sole.pose.position)[2] - vec.dot((x, y, z), sole.half_extents_m)
 
-    return take.each(lambda t: [lowest_m(t.state.segments[i]) for i in feet]) < _ON_THE_FLOOR_M
+    return take.each(lambda t: [lowest_m(t.state.segments[i]) for i in feet])
+
+
+def _feet_down(take: Take) -> Array:
+    return _sole_heights_m(take) < _ON_THE_FLOOR_M
 
 
 def _worst_slide_m(take: Take) -> float:
@@ -62,6 +67,7 @@ def walk(lab: Lab) -> Iterator[Figure]:
             yield between(f"{how}: both feet in the air", flight.mean(), 10, 80, "%")
         yield at_most(f"{how}: hands trail", take.hand_error_m.max(), 2, "cm")
         yield at_most(f"{how}: a planted foot slides", _worst_slide_m(take), 2, "cm")
+        yield at_most(f"{how}: a foot dips into the floor", -_sole_heights_m(take).min(), 2, "cm")
         yield from take.whole()
     stroll = lab.script().sticks(2.5, left=(0.0, 0.5)).wait(0.5).sticks(2.0, left=(0.5, 0.0))
     take = lab.play(stroll.wait(0.5).walk(2.0, (-1.0, 0.0, 0.0)).wait(0.5))
@@ -126,6 +132,8 @@ def stick_crouch(lab: Lab) -> Iterator[Figure]:
     moments["unlocked"] = player.sticks(0.3, right=_UP).wait(2.5).time_s
     take = lab.play(player)
     heights = {k: take.head[tick_at(t), 2] / lab.person.eye_height_m for k, t in moments.items()}
+    squat = during(0.0, moments["let go"])
+    yield at_most("a foot dips into the floor", -_sole_heights_m(take)[squat].min(), 2, "cm")
     wanted = {"half stick": (70, 92), "full stick": (45, 70), "let go": (99, 101)}
     wanted |= {"locked": (45, 75), "prone": (5, 20), "unlocked": (99, 101)}
     for name, (least, most) in wanted.items():
