@@ -20,7 +20,7 @@ HANDLE_SLANT_RAD = math.radians(25)
 ANKLE, KNEE, HIP, WAIST, SPINE = 0.039, 0.285, 0.530, 0.590, 0.700
 SHOULDER, NECK, HEAD = 0.818, 0.835, 0.896
 
-SHOULDER_RISE = 0.68
+SHOULDER_RISE = 0.67
 """How much of an arm's extra length is at its top end. Fitted with the True Body's habits."""
 
 _SHOULDER_SHIFT_RANGE = (-0.045, 0.017)
@@ -28,7 +28,8 @@ _EYES_AHEAD_OF_HEAD_JOINT = 0.051
 _CLAVICLE_ROOT_FROM_MIDLINE = 0.012
 _SHOULDER_FROM_MIDLINE = 0.1075
 _HIP_FROM_MIDLINE = 0.055
-_UPPER_ARM_PART_OF_ARM = 0.186 / ARM_LENGTH_PER_HEIGHT
+_UPPER_ARM_PART_OF_ARM = 0.51
+"""Between joint centres. Winter's 0.56 starts higher, at the acromion."""
 
 
 @dataclass(frozen=True)
