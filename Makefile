@@ -6,7 +6,9 @@ PYTHON ?= python3
 VENV_FLAGS := --system-site-packages
 LOCKS := requirements/base.txt
 else
-PYTHON ?= $(shell python3.11 -c '' 2>/dev/null && echo python3.11 || echo python3)
+# The system's own comes first: distributions optimise their builds, and pyenv by default does not.
+PYTHON ?= $(shell for p in /usr/bin/python3.11 python3.11; do \
+	$$p -c 'import ensurepip' 2>/dev/null && echo $$p && exit; done; echo python3)
 LOCKS := requirements/base.txt requirements/ros.txt
 endif
 

@@ -54,6 +54,7 @@ class Dynamics:
         self._rate_slots = np.array([joint.idx_v for joint in joints])
         self._pose = np.zeros(self._model.nq)
         self._rotation = quat.IDENTITY
+        self._inertia = np.eye(self._model.nv)
 
     def set_pose(self, pelvis_rotation: Quat, angles_rad: NDArray[np.float64]) -> None:
         self._pose[3:7] = self._rotation = pelvis_rotation
@@ -67,16 +68,18 @@ class Dynamics:
             pinocchio.rnea(self._model, self._data, self._pose, rates, self._packed(acceleration))
         )
 
-    def nudge(self, acceleration: Freedoms, most_nm: NDArray[np.float64], held: bool) -> Freedoms:
-        """The effort to add for an added acceleration.
+    def weigh(self) -> tuple[float, NDArray[np.float64]]:
+        """The most inertia about any of the pelvis's axes, and that beyond each hinge."""
+        self._inertia = pinocchio.crba(self._model, self._data, self._pose)
+        own = self._inertia.diagonal()
+        return max(own[3:6].tolist()), own[self._rate_slots]
 
-        No hinge is asked for more acceleration than its `most_nm` could give it alone. Where the
-        pelvis is not `held`, it recoils freely and its effort is zero.
+    def nudge(self, acceleration: Freedoms, held: bool) -> Freedoms:
+        """The effort to add for an added acceleration, in the pose that was last weighed.
+
+        Where the pelvis is not `held`, it recoils freely and its effort is zero.
         """
-        inertia = pinocchio.crba(self._model, self._data, self._pose)
-        most = most_nm / inertia.diagonal()[self._rate_slots]
-        hinges = np.minimum(np.maximum(acceleration.hinges, -most), most)
-        rates = self._packed(Freedoms(acceleration.linear, acceleration.angular, hinges))
+        inertia, rates = self._inertia, self._packed(acceleration)
         if not held:
             rates[_PELVIS] -= np.linalg.solve(inertia[_PELVIS, _PELVIS], inertia[_PELVIS] @ rates)
         return self._unpacked(inertia @ rates)

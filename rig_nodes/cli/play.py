@@ -32,19 +32,20 @@ def play(spec: SourceSpec, source: Source, config: RigConfig, request: Request) 
     """`source` is `spec`, opened."""
     errors = HandErrors(config.measurements)
     ticks = 0
-    first_s = last_s = 0.0
     with ExitStack() as stack:
         # Entered first and so left last: if the run fails even as it closes, there is no trace.
         add_row = stack.enter_context(open_trace(request.trace, config)) if request.trace else None
         playback = stack.enter_context(_start(spec, source, config, request))
         advance = stack.enter_context(_progress(source.tick_count))
+        first_s = last_s = time.perf_counter()
         for tick in playback:
             errors.add(tick)
             if add_row:
                 add_row(tick.state)
             advance()
             last_s = time.perf_counter()
-            first_s = first_s if ticks else last_s
+            # The graph is not under way until its first tick; a run in one process reads ahead.
+            first_s = last_s if request.graph and not ticks else first_s
             ticks += 1
 
     played_s = max(ticks - 1, 0) * TICK_S

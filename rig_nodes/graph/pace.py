@@ -1,8 +1,7 @@
 """When each live tick is due by the wall clock."""
 
+from rig_nodes.runner.pacing import MAX_CATCH_UP_TICKS
 from rig_nodes.signals.clock import TICK_S
-
-MAX_CATCH_UP_TICKS = 12
 
 _CATCH_UP_PATIENCE_S = 0.75 * TICK_S
 """While behind, a step waits this long from the start of the last for its own command.

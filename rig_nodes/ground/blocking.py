@@ -20,6 +20,7 @@ from rig_nodes.spatial.vec import Vec3
 _FIRM_SLACK_M, _SOFT_SLACK_M = -0.002, 0.03
 _LEAST_SOFT_FORCE_N = 20.0
 _LEANING_IN_M_S = 0.2
+_UPWARD, _PUSHING_UP_M_S = 0.5, 0.6
 _BRACED_N_PER_KG, _BRACED_S = 2.0, 0.25
 
 _ARM_BELOW_SHOULDER = frozenset(segment for arm in ARM_SEGMENTS for segment in arm[1:])
@@ -89,6 +90,10 @@ class Contacts:
             else:
                 continue
             depth_m = vec.dot(vec.sub(actual, room.pose.apply(in_room)), contact.normal) - slack_m
+            if slack_m == _SOFT_SLACK_M and contact.normal[2] > _UPWARD:
+                # Raising the room makes the legs push too, so only hips that have risen may do it.
+                risen_m = places[PELVIS][0][2] - room.pose.apply(places[PELVIS][1])[2]
+                depth_m = min(depth_m, risen_m - slack_m, _PUSHING_UP_M_S * TICK_S)
             if depth_m > 0.0:
                 room.give_way(contact.normal, depth_m)
 

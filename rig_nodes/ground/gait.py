@@ -16,7 +16,7 @@ from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep, wrap_angle
 from rig_nodes.spatial.vec import Vec3
 
 # Lengths are parts of the leg's length; times are for a one-metre leg and grow with its root.
-_SWING_S = 0.46
+_SWING_S = 0.47
 _SWING_RANGE = (0.65, 1.25)
 _BOTH_DOWN_S = 0.05
 _LAND_AHEAD, _LEAVE_BEHIND = 0.22, 0.36
@@ -24,7 +24,7 @@ _LEAD_S = 0.2
 _OUT_OF_PLACE = 0.15
 _OUT_OF_LINE_RAD = math.radians(35)
 _TWISTED_RAD = math.radians(70)
-_CLEARANCE, _CLEARANCE_PER_M_S = 0.065, 0.045
+_CLEARANCE, _CLEARANCE_PER_M_S = 0.07, 0.035
 _STANCE_WIDTH = 1.15
 _TOE_OUT_RAD = math.radians(6)
 _REACH = 0.997
@@ -37,7 +37,8 @@ _FOOTHOLD_M_S = 5.0
 
 # The legs go from squatting to kneeling between these heights of the eyes.
 _SQUATTING, _KNEELING = 1.0, 0.8
-_KNEE_RADIUS = 0.08
+_KNEE_RADIUS, _KNEELING_REACH = 0.08, 0.95
+_AHEAD_IN_A_SQUAT, _SQUAT_HIP_HEIGHTS = 0.2, (0.95, 0.45)
 _KNEELING_FOOT_RAD = math.radians(125)
 _ANKLE_UP_RAD = -HINGES[HINGE_INDEX["left_ankle_down"]].lower_rad
 _STEEPEST_TIPTOE_RAD = math.radians(60)
@@ -127,11 +128,13 @@ class Gait:
         lean = vec.level(vec.sub(eyes, pelvis.position))
         lean = vec.sub(lean, quat.rotate(facing, vec.level(body.eyes_in_head)))
         centre = Pose(vec.add_scaled(base, lean, _UNDER_THE_HEAD * (1.0 - kneel)), facing)
+        squat = smoothstep(*_SQUAT_HIP_HEIGHTS, (pelvis.position[2] - base[2]) / self._leg_m)
+        ahead_m = (1.0 - kneel) * squat * _AHEAD_IN_A_SQUAT * self._leg_m
         thigh_drop_m = pelvis.position[2] - base[2] - _KNEE_RADIUS * self._leg_m
         behind_m = kneel * (body.shank_m + math.sqrt(max(0.0, body.thigh_m**2 - thigh_drop_m**2)))
         return [
             Pose(
-                centre.apply((-0.95 * behind_m, _STANCE_WIDTH * hip[1], 0.0)),
+                centre.apply((ahead_m - _KNEELING_REACH * behind_m, _STANCE_WIDTH * hip[1], 0.0)),
                 quat.about(vec.Z, heading_rad + sign * _TOE_OUT_RAD),
             )
             for sign, hip in zip(SIDE_SIGNS, self._hips, strict=True)

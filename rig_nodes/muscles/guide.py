@@ -34,6 +34,7 @@ _PRESS_DEPTH_M = 0.04
 _SWIVEL_BACK_PER_S = 3.0
 _SWIVEL_PER_S = 12.0
 _SWIVEL_CLEAR_M = 0.003
+_MOST_SWIVEL = 1.2
 
 
 class _Aim(NamedTuple):
@@ -79,7 +80,9 @@ class Guide:
         for side, arm in enumerate(self._arms):
             forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
             grip, self.pressing_m[side] = target.hands[side], None
-            self._swivels[side] = _less(self._swivels[side], _SWIVEL_BACK_PER_S * TICK_S)
+            elbow = ARM_SEGMENTS[side][1:3]
+            if state is None or not any(c.segment in elbow and c.force_n for c in state.contacts):
+                self._swivels[side] = _less(self._swivels[side], _SWIVEL_BACK_PER_S * TICK_S)
             if state is not None and state.contacts and state.warp == stance.warp:
                 grip = self._short_of_contacts(stance.room, grip, side, state)
                 self._yield_elbow(stance.room, target.elbows_toward[side], side, state)
@@ -131,7 +134,9 @@ class Guide:
                 clear = contact.gap_m - (_SWIVEL_CLEAR_M if contact.force_n > 0.0 else 0.0)
                 depth = vec.dot(vec.sub(actual, aimed), normal) - clear / radius_m
                 step = clamp(depth, 0.0, _SWIVEL_PER_S * TICK_S)
-                self._swivels[side] = vec.add_scaled(self._swivels[side], normal, step)
+                self._swivels[side] = vec.limit(
+                    vec.add_scaled(self._swivels[side], normal, step), _MOST_SWIVEL
+                )
 
     def _measure_errors(self, state: BodyState) -> None:
         """Against the aim of the state's own tick, so that a late state is not taken for lag."""

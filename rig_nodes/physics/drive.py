@@ -24,12 +24,12 @@ MOST_LATE_TICKS = 4
 
 _LOAD_LEARNING_PER_TICK = 0.1
 
-# An error is closed no faster than could be stopped at these rates, so that it is not overshot.
-_HINGE_BRAKING_RAD_S2 = 120.0
-_PELVIS_BRAKING_RAD_S2 = 30.0
+# An error is closed no faster than could be stopped with these parts of the caps, so that it is
+# not overshot. The rest of a cap is left for gravity and for the plan.
+_HINGE_BRAKING_PART = 0.5
+_BALANCE_BRAKING_PART = 0.35
 _PELVIS_BRAKING_M_S2 = 5.0
 
-_NUDGE_PART_OF_CAP = 0.5
 _STRAIN_PART_OF_CAP = 0.15
 
 
@@ -57,8 +57,25 @@ class Drive:
         expected = Freedoms(
             command.pelvis_force_n, command.pelvis_torque_nm, command.feed_forward_nm
         )
+        motors.set_caps(command.negative_caps_nm, command.positive_caps_nm, support)
+        self._dynamics.set_pose(ragdoll.pelvis.rotation, ragdoll.angles_rad)
+        body_kg_m2, beyond_hinges_kg_m2 = self._dynamics.weigh()
+        balance_rad_s2 = _BALANCE_BRAKING_PART * support.max_torque_nm / body_kg_m2
+        hinges_rad_s2 = _HINGE_BRAKING_PART * motors.weaker_caps_nm / beyond_hinges_kg_m2
+
         late_ticks = tick - command.tick
-        closing = self._closing(command, planned, min(late_ticks - 1, MOST_LATE_TICKS) * TICK_S)
+        error = self._error(command).plus(
+            planned.times(min(late_ticks - 1, MOST_LATE_TICKS) * TICK_S)
+        )
+        per_s = -math.expm1(-math.tau * command.correction_hz * TICK_S) / TICK_S
+        size = np.abs(error.hinges)
+        closing = Freedoms(
+            _closing(error.linear, per_s, _PELVIS_BRAKING_M_S2),
+            _closing(error.angular, per_s, balance_rad_s2),
+            np.copysign(
+                np.minimum(size * per_s, np.sqrt(2.0 * hinges_rad_s2 * size)), error.hinges
+            ),
+        )
         if late_ticks > MOST_LATE_TICKS:
             planned = expected = STILL
 
@@ -66,15 +83,12 @@ class Drive:
         strayed = ragdoll.velocity.minus(self._last_planned)
         linear, angular, hinges = closing.minus(strayed).times(TICK_RATE_HZ)
         self._last_planned = planned
-        motors.set_caps(command.negative_caps_nm, command.positive_caps_nm, support)
-        self._dynamics.set_pose(ragdoll.pelvis.rotation, ragdoll.angles_rad)
         nudge = self._dynamics.nudge(
             Freedoms(
                 vec.limit(linear, _PELVIS_BRAKING_M_S2),
-                vec.limit(angular, _PELVIS_BRAKING_RAD_S2),
-                hinges,
+                vec.limit(angular, balance_rad_s2),
+                np.minimum(np.maximum(hinges, -hinges_rad_s2), hinges_rad_s2),
             ),
-            _NUDGE_PART_OF_CAP * motors.weaker_caps_nm,
             held=support.grounded,
         )
         self._load = motors.cancellable(self._load)
@@ -88,19 +102,10 @@ class Drive:
         self._load = self._load.plus(unforeseen.times(_LOAD_LEARNING_PER_TICK))
         return self._known.plus(unforeseen)
 
-    def _closing(self, command: MuscleCommand, planned: Freedoms, ahead_s: float) -> Freedoms:
-        """The velocity that takes back the error against where the plan is now."""
+    def _error(self, command: MuscleCommand) -> Freedoms:
         ragdoll, pelvis = self._ragdoll, command.stance.pelvis
-        linear, angular, hinges = Freedoms(
+        return Freedoms(
             vec.sub(pelvis.position, ragdoll.pelvis.position),
             quat.turn_between(ragdoll.pelvis.rotation, pelvis.rotation),
             command.angles_rad - ragdoll.angles_rad,
-        ).plus(planned.times(ahead_s))
-        per_s = -math.expm1(-math.tau * command.correction_hz * TICK_S) / TICK_S
-        size = np.abs(hinges)
-        speeds = np.minimum(size * per_s, np.sqrt(2.0 * _HINGE_BRAKING_RAD_S2 * size))
-        return Freedoms(
-            _closing(linear, per_s, _PELVIS_BRAKING_M_S2),
-            _closing(angular, per_s, _PELVIS_BRAKING_RAD_S2),
-            np.copysign(speeds, hinges),
         )

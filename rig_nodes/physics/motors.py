@@ -58,10 +58,9 @@ class Motors:
         (x, y, z), torque, hinges = self.cancellable(expected)
         z = max(z, _LEAST_KNOWN_LIFT * support.max_lift_n)
         spare_nm = np.minimum(self._positive_nm - hinges, self._negative_nm + hinges)
-        joints = ragdoll.sliders + ragdoll.hinges
         pybullet.setJointMotorControlArray(
             ragdoll.handle,
-            joints,
+            ragdoll.driven,
             pybullet.VELOCITY_CONTROL,
             targetVelocities=[*velocity.linear, *(velocity.hinges * self._awake).tolist()],
             forces=[
@@ -72,7 +71,7 @@ class Motors:
         )
         pybullet.setJointMotorControlArray(
             ragdoll.handle,
-            joints,
+            ragdoll.driven,
             pybullet.TORQUE_CONTROL,
             forces=[x, y, z, *hinges.tolist()],
             physicsClientId=ragdoll.client,

@@ -58,6 +58,7 @@ class Ragdoll:
         self.sliders = [joints[name] for name in _SLIDERS]
         self.ball = joints["ball"]
         self.hinges = [joints[hinge.name] for hinge in HINGES]
+        self.driven = self.sliders + self.hinges
         self._links = [links[name] for name in SEGMENT_NAMES]
         self._segment_of_link = {link: segment for segment, link in enumerate(self._links)}
         self._centres = [segment.centre_of_mass for segment in skeleton.segments]
@@ -80,11 +81,10 @@ class Ragdoll:
         self.read()
 
     def read(self) -> None:
-        states = pybullet.getJointStates(self.handle, self.hinges, self.client)
+        x, y, z, *states = pybullet.getJointStates(self.handle, self.driven, self.client)
         angles, velocities, _, torques = zip(*states, strict=True)
         self.angles_rad: Floats = np.array(angles)
         self.motor_torques_nm: Floats = np.array(torques)
-        x, y, z = pybullet.getJointStates(self.handle, self.sliders, self.client)
         rotation, spin, _, _ = pybullet.getJointStateMultiDof(self.handle, self.ball, self.client)
         self.pelvis = Pose((x[0], y[0], z[0]), rotation)
         self.velocity = Freedoms(

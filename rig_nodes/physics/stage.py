@@ -25,7 +25,7 @@ _CONTACT_LOOK_AHEAD = 0.25
 _REACTION_SMOOTHING_PER_TICK = 0.15
 
 # With nothing touched and no muscle near its cap, the known effort is all but the answer.
-_PASSES_IN_THE_CLEAR = 12
+_PASSES_IN_THE_CLEAR = 10
 
 _BOTH_MASKS_MUST_AGREE = 0
 

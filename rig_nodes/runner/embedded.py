@@ -1,6 +1,7 @@
 """The whole rig in one process, with no ROS."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from types import TracebackType
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stages import GroundStage, MuscleStage, PhysicsStage, TrueBodyStage
 from rig_nodes.signals.tracking import Tracking
 from rig_nodes.spatial.vec import Vec3
+
+_RUN_TICKS = 48
 
 
 class Tick(NamedTuple):
@@ -34,14 +37,23 @@ class Rig:
         self._state: BodyState | None = None
 
     def step(self, tracking: Tracking) -> Tick:
-        target = self._true_body.step(tracking)
+        return self._simulate(tracking, self._true_body.step(tracking))
+
+    def play(self, ticks: Iterable[Tracking]) -> Iterator[Tick]:
+        return map(self.step, ticks)
+
+    def play_recorded(self, ticks: Iterable[Tracking]) -> Iterator[Tick]:
+        """The same ticks as `play`, sooner: each kind of work is done in runs, with warm caches."""
+        rest = iter(ticks)
+        while run := list(islice(rest, _RUN_TICKS)):
+            targets = [self._true_body.step(tracking) for tracking in run]
+            yield from list(map(self._simulate, run, targets))
+
+    def _simulate(self, tracking: Tracking, target: BodyTarget) -> Tick:
         stance = self._ground.step(target, self._state)
         command = self._muscles.step(target, stance, self._state)
         self._state = self._physics.step(tracking.tick, self._deliver(command))
         return Tick(tracking, target, self._state)
-
-    def play(self, ticks: Iterable[Tracking]) -> Iterator[Tick]:
-        return map(self.step, ticks)
 
     def teleport(self, floor_point: Vec3, turn_rad: float = 0.0) -> None:
         """On the next step, stand the body on a point of the world, turned about the vertical."""

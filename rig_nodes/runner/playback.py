@@ -52,4 +52,8 @@ def play_embedded(
         view = view_apart if realtime else view_in_step
         show = stack.enter_context(view(config, video, window)) if video or window else None
         pacer = Pacer()
-        yield _EmbeddedPlayback(rig.play(pacer.pace(source) if realtime else source), pacer, show)
+        if realtime or window:
+            ticks = rig.play(pacer.pace(source) if realtime else source)
+        else:
+            ticks = rig.play_recorded(source)
+        yield _EmbeddedPlayback(ticks, pacer, show)

@@ -78,7 +78,8 @@ def test_holding_still_takes_the_weight_and_about_9_nm_for_an_arm():
 def test_a_free_body_is_nudged_with_no_outside_force():
     dynamics = Dynamics(SKELETON, (0, 0, -9.81))
     dynamics.set_pose(quat.from_euler(0.1, 0.5, 2.0), random_angles(2))
-    wanted, caps = Freedoms(vec.ZERO, vec.ZERO, random_angles(3)), ZEROS + 50
-    free, held = (dynamics.nudge(wanted, caps, held) for held in (False, True))
+    dynamics.weigh()
+    wanted = Freedoms(vec.ZERO, vec.ZERO, random_angles(3))
+    free, held = (dynamics.nudge(wanted, held) for held in (False, True))
     assert (*free.linear, *free.angular) == pytest.approx([0] * 6, abs=1e-9)
     assert vec.norm(held.linear) > 1
