@@ -14,7 +14,9 @@ MAX_JOINT_SPEED_RAD_S = 60.0
 
 # The links inside a ball joint stand for nothing, but engines take a massless link as fixed.
 _SPACER_MASS_KG = 1e-4
-_SPACER_INERTIA_KG_M2 = 1e-6
+
+# With no inertia they could whirl near gimbal lock, and the integrator would throw the body.
+_SPACER_INERTIA_PART, _MOST_SPACER_INERTIA_KG_M2 = 0.7, 0.02
 
 
 def urdf_tree(skeleton: Skeleton, *, colliders: bool = True) -> Element:
@@ -26,7 +28,8 @@ def urdf_tree(skeleton: Skeleton, *, colliders: bool = True) -> Element:
             child = segment.name if index == hinges[-1] else f"{hinge.name}_link"
             _add_hinge(robot, hinge, parent, child, origin, skeleton.cap_scale)
             if child != segment.name:
-                add_spacer_link(robot, child)
+                inertia = _SPACER_INERTIA_PART * max(segment.inertia_kg_m2)
+                add_spacer_link(robot, child, min(inertia, _MOST_SPACER_INERTIA_KG_M2))
             parent, origin = child, vec.ZERO
         link = add_link(
             robot, segment.name, segment.mass_kg, segment.centre_of_mass, segment.inertia_kg_m2
@@ -42,9 +45,8 @@ def urdf_text(robot: Element) -> str:
     return tostring(robot, encoding="unicode")
 
 
-def add_spacer_link(robot: Element, name: str) -> None:
-    inertia = _SPACER_INERTIA_KG_M2
-    add_link(robot, name, _SPACER_MASS_KG, vec.ZERO, (inertia, inertia, inertia))
+def add_spacer_link(robot: Element, name: str, inertia_kg_m2: float) -> None:
+    add_link(robot, name, _SPACER_MASS_KG, vec.ZERO, (inertia_kg_m2,) * 3)
 
 
 def add_joint(robot: Element, name: str, kind: str, parent: str, child: str, axis: Vec3) -> Element:

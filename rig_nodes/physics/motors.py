@@ -22,6 +22,9 @@ JOINT_ERROR_REDUCTION = 0.2
 # A joint weaker than this is limp and has only this friction, without which it would never rest.
 _JOINT_FRICTION_NM = 1.0
 
+# Well under the engine's own limit on speed, which breaks the balance of momentum when it acts.
+_FASTEST_RAD_S = 30.0
+
 # The ball joint's motor takes no velocity, so it is given a pose this far ahead instead.
 _LEAD_S = 1e-4
 
@@ -57,12 +60,14 @@ class Motors:
         ragdoll, support = self._ragdoll, self._support
         (x, y, z), torque, hinges = self.cancellable(expected)
         z = max(z, _LEAST_KNOWN_LIFT * support.max_lift_n)
+        speeds = np.minimum(np.maximum(velocity.hinges, -_FASTEST_RAD_S), _FASTEST_RAD_S)
+        speeds *= self._awake
         spare_nm = np.minimum(self._positive_nm - hinges, self._negative_nm + hinges)
         pybullet.setJointMotorControlArray(
             ragdoll.handle,
             ragdoll.driven,
             pybullet.VELOCITY_CONTROL,
-            targetVelocities=[*velocity.linear, *(velocity.hinges * self._awake).tolist()],
+            targetVelocities=[*velocity.linear, *speeds.tolist()],
             forces=[
                 *(support.max_side_n - abs(x), support.max_side_n - abs(y), z),
                 *np.where(self._awake, spare_nm, _JOINT_FRICTION_NM).tolist(),

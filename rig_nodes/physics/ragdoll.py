@@ -23,6 +23,7 @@ from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.vec import Vec3
 
 _SLIDERS = {"slide_x": vec.X, "slide_y": vec.Y, "slide_z": vec.Z}
+_SLIDER_INERTIA_KG_M2 = 1e-6
 _SKIN_FRICTION = 0.6
 _STILL_NEAR_M = 0.02
 _LEGS = frozenset(segment for leg in LEG_SEGMENTS for segment in leg)
@@ -31,9 +32,9 @@ _EVERYTHING = Group.FIXED | Group.LOOSE
 
 def _hung_from_world(robot: Element) -> Element:
     parent = "world"
-    add_spacer_link(robot, parent)
+    add_spacer_link(robot, parent, _SLIDER_INERTIA_KG_M2)
     for name, axis in _SLIDERS.items():
-        add_spacer_link(robot, name)
+        add_spacer_link(robot, name, _SLIDER_INERTIA_KG_M2)
         joint = add_joint(robot, name, "prismatic", parent, name, axis)
         # A lower limit above the upper one means no limit.
         SubElement(joint, "limit", lower="1", upper="-1", effort="0", velocity="0")

@@ -45,7 +45,11 @@ def _lag_ticks(take: Take) -> int:
 
 
 def _stays_up(take: Take) -> list[Figure]:
-    return [never("not grounded", (~take.grounded).sum()), *take.whole()]
+    return [
+        never("not grounded", (~take.grounded).sum()),
+        at_most("head error, worst", np.nanmax(length(take.head - take.view)[_SETTLED]), 30, "cm"),
+        *take.whole(),
+    ]
 
 
 def follows_vr(lab: Lab) -> Iterator[Figure]:
