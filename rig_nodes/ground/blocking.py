@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rig_nodes.anatomy.segments import ABDOMEN, ARM_SEGMENTS, CHEST, HEAD, NECK, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.ground.hip_kick import Limit
 from rig_nodes.ground.room import Room
 from rig_nodes.ground.terrain import Obstacle
 from rig_nodes.scene.model import Scene
@@ -30,6 +31,7 @@ _PART_OF_SEGMENT = {
     **dict.fromkeys((NECK, HEAD, *_ARM_BELOW_SHOULDER), HEAD),
 }
 
+_SPARE_M = 0.003
 _LEGS_RADIUS_M = 0.11
 _CLAMBER_HEIGHT = 0.34
 """As a part of the body's height."""
@@ -57,6 +59,14 @@ class Contacts:
     def arms_braced(self) -> bool:
         """The arms have lately been pushing hard along the level."""
         return self._braced_left_s > 0.0
+
+    def hip_limits(self, state: BodyState) -> list[Limit]:
+        hips = state.segments[PELVIS].position
+        return [
+            (vec.add_scaled(hips, c.normal, -_FIRM_SLACK_M - c.gap_m + _SPARE_M), c.normal)
+            for c in state.contacts
+            if c.segment == PELVIS and c.body in self._fixed and abs(c.normal[2]) < _UPWARD
+        ]
 
     def push_back(self, room: Room, target: BodyTarget, state: BodyState) -> None:
         """A projection and not a feedback loop, so a late state cannot make it overshoot."""
@@ -106,6 +116,11 @@ class LowObstacles:
         self._pressed_s = 0.0
         self._clamber_left_s = 0.0
         self._top_z_m = -math.inf
+
+    @staticmethod
+    def hip_limits(obstacles: Sequence[Obstacle]) -> list[Limit]:
+        clear_m = _LEGS_RADIUS_M + _SPARE_M
+        return [(vec.add_scaled(o.point, o.normal, clear_m), o.normal) for o in obstacles]
 
     @property
     def clambering_to_z_m(self) -> float:

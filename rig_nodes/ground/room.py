@@ -38,7 +38,7 @@ class Room:
     def up(self) -> Vec3:
         return quat.rotate(self.pose.rotation, vec.Z)
 
-    def keep_under(self, target: BodyTarget) -> None:
+    def keep_floor(self, target: BodyTarget) -> None:
         """Undo any recentring, and keep the target's floor at the height it had."""
         if target.room_from_steady != self._room_from_steady:
             world_from_steady = self.pose.compose(self._room_from_steady)
@@ -46,6 +46,8 @@ class Room:
         floor_z_m = target.room_from_steady.unapply((0.0, 0.0, target.floor_z_m))[2]
         self.shift(vec.scale(self.up, self._floor_z_m - floor_z_m))
         self._floor_z_m, self._room_from_steady = floor_z_m, target.room_from_steady
+
+    def stand_under(self, target: BodyTarget) -> None:
         x, y, _ = target.pelvis.position
         self._base_in_room = (x, y, target.floor_z_m)
 

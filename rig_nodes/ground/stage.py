@@ -6,6 +6,7 @@ import math
 from rig_nodes.anatomy.segments import PELVIS
 from rig_nodes.ground.blocking import Contacts, LowObstacles
 from rig_nodes.ground.gait import Gait
+from rig_nodes.ground.hip_kick import HipKick, Limit
 from rig_nodes.ground.room import SETTLE_S, Room, velocity_under
 from rig_nodes.ground.settings import GroundSettings
 from rig_nodes.ground.sticks import Sticks
@@ -60,6 +61,7 @@ class GroundControl:
         self._terrain = Terrain(person.height_m, math.radians(settings.max_slope_deg))
         self._contacts = Contacts(setup.skeleton, setup.scene)
         self._obstacles = LowObstacles(person.height_m)
+        self._hip_kick = HipKick(setup.skeleton)
         self._gait = Gait(setup.skeleton)
         self._warp = ORIGIN
         self._teleport: tuple[Vec3, float] | None = None
@@ -67,16 +69,18 @@ class GroundControl:
         self._footing: Footing | None = None
         self._footing_tick = self._tick = NO_TICK
         self._falling_s = 0.0
-        self._walk_m_s = vec.ZERO
+        self._walk_m_s = self._stick_m_s = vec.ZERO
 
     def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
         self._teleport = floor_point, turn_rad
 
     def step(self, target: BodyTarget, state: BodyState | None) -> Stance:
         room, self._tick = self._room, target.tick
-        room.keep_under(target)
+        room.keep_floor(target)
         # A state from before the last warp describes a place that the body has left.
         current = state if state is not None and state.warp == self._warp else None
+        target = self._hip_kick.applied(target, room.pose, self._hip_limits(current))
+        room.stand_under(target)
         if current is not None:
             self._feel(target, current)
         if self._footing is None:
@@ -100,6 +104,13 @@ class GroundControl:
             legs_rest=weak_or_lying or self._falling_s > _LEGS_CLEAR_S,
             probes=self._terrain.rays(room.base, pelvis.position[2], path, self._gait.landings),
         )
+
+    def _hip_limits(self, state: BodyState | None) -> list[Limit]:
+        """For a person who leans. One who walks by the stick is stopped or clambers instead."""
+        standing = self._posture is _Posture.STANDING and self._stick_m_s == vec.ZERO
+        if state is None or self._footing is None or not standing:
+            return []
+        return self._contacts.hip_limits(state) + LowObstacles.hip_limits(self._footing.obstacles)
 
     def _feel(self, target: BodyTarget, state: BodyState) -> None:
         """Read the probes, and decide whether the body stands, lies or falls."""
@@ -166,8 +177,8 @@ class GroundControl:
         room, settings = self._room, self._settings
         stick_m_s = vec.ZERO
         if self._posture is _Posture.STANDING:
-            stick_m_s = _along(ground.normal, room.pose, self._sticks.velocity_in_room(target))
-        base = room.base
+            stick_m_s = self._stick_velocity(target, ground)
+        base, self._stick_m_s = room.base, stick_m_s
         carried_m_s = velocity_under(ground, base)
         firmness = self._firmness(ground)
         if carried_m_s != vec.ZERO or ground.spin_rad_s != vec.ZERO:
@@ -184,6 +195,17 @@ class GroundControl:
         room.settle(height_m, firmness * carried_m_s[2], self._gravity_m_s2)
         if settings.full_tilt:
             room.tilt_toward(ground.normal, room.base)
+
+    def _stick_velocity(self, target: BodyTarget, ground: ProbeHit) -> Vec3:
+        """The level part of a walk at the stick's speed along the slope or the stairs."""
+        room, in_room = self._room, self._sticks.velocity_in_room(target)
+        speed_m_s = vec.norm(in_room)
+        if speed_m_s == 0.0:
+            return vec.ZERO
+        climb_m_s = room.velocity_m_s[2] - ground.velocity_m_s[2]
+        gradient = climb_m_s / max(vec.norm(self._walk_m_s), 0.5 * speed_m_s)
+        direction = vec.unit(vec.level(quat.rotate(room.pose.rotation, in_room)))
+        return vec.scale(direction, speed_m_s / math.hypot(1.0, gradient))
 
     def _firmness(self, ground: ProbeHit) -> float:
         """How much of its motion to match in a tick. A light body would be kicked about."""
@@ -231,13 +253,3 @@ class GroundControl:
         side = _MAX_STEADY_SIDE if self._contacts.arms_braced else _MAX_SIDE
         lift_n, side_n = _MAX_LIFT * self._power_n, side * self._power_n
         return Support(True, body, point, lift_n, side_n, torque_nm)
-
-
-def _along(normal: Vec3, room: Pose, velocity_in_room: Vec3) -> Vec3:
-    """The level part of a walk at this speed along the slope."""
-    speed_m_s = vec.norm(velocity_in_room)
-    if speed_m_s == 0.0:
-        return vec.ZERO
-    direction = vec.unit(vec.level(quat.rotate(room.rotation, velocity_in_room)))
-    gradient = vec.dot(direction, normal) / normal[2]
-    return vec.scale(direction, speed_m_s / math.hypot(1.0, gradient))

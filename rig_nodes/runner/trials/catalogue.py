@@ -36,6 +36,7 @@ SCRIPTED = _by_name(
     obstacles.low_ceiling,
     obstacles.lying_down,
     terrain.stairs,
+    terrain.stands_on_slope,
     terrain.slopes,
     terrain.moving_ground,
     terrain.plank,

@@ -10,6 +10,7 @@ from rig_nodes.runner.trials.lab import Lab
 from rig_nodes.runner.trials.props import BACK, FIRST_PROP, FORWARD, block, on_floor
 from rig_nodes.runner.trials.take import during, speed, spread, tick_at
 from rig_nodes.scene.model import Scene
+from rig_nodes.spatial import vec
 from rig_nodes.tracking.script import Script
 
 
@@ -40,18 +41,19 @@ def wall_stops_walking(lab: Lab) -> Iterator[Figure]:
 
 
 def lean_over_table(lab: Lab) -> Iterator[Figure]:
-    """From close to a 75 cm table, the head goes 42 cm past its edge on an arc about the hips."""
-    player = lab.script()
-    edge_x = lab.play(player).pelvis[0, 0] + 0.15
+    """The head goes 42 cm past the edge of a 75 cm table: bowed low, and as high as it can be."""
+    edge_x, eyes_x = 0.3, 0.72
+    scene = on_floor(block("table", (edge_x, edge_x + 1.0), (0.0, 0.75)))
     hips_z, back_m = 0.53 * lab.person.height_m, 0.406 * lab.person.height_m
-    eyes_x = edge_x + 0.42
-    eyes_z = hips_z + math.sqrt(back_m**2 - (0.9 * eyes_x) ** 2) - 0.05
-    head = player.head((0.0, 0.0, 0.0), 50).moved((eyes_x, 0.0, eyes_z))
-    left, right = (hand.moved((eyes_x, 0.0, 0.92)) for hand in player.hands((0.0, 0.25, 0.0), -40))
-    player.wait(0.3).move(1.5, head, (left, right)).wait(1.0)
-    take = lab.play(player, on_floor(block("table", (edge_x, edge_x + 1.0), (0.0, 0.75))))
-    yield at_least("the head is past the edge by", take.head[-1, 0] - edge_x, 40, "cm")
-    yield at_most("the room moves", spread(take.room), 3, "cm")
+    highest_z = hips_z + math.sqrt(back_m**2 - (eyes_x - edge_x + 0.12) ** 2)
+    for how, eyes_z, pitch_deg in (("bowed", highest_z - 0.1, 50), ("head up", highest_z, 20)):
+        player = lab.script()
+        head = player.head(vec.ZERO, pitch_deg).moved((eyes_x, 0.0, eyes_z))
+        left, right = (hand.moved((eyes_x, 0, 0.95)) for hand in player.hands((0, 0.25, 0), -40))
+        take = lab.play(player.wait(0.3).move(1.5, head, (left, right)).wait(0.7), scene)
+        yield at_least(f"{how}: the head is past the edge by", take.head[-1, 0] - edge_x, 40, "cm")
+        yield at_most(f"{how}: the room moves", spread(take.room), 3, "cm")
+        yield at_most(f"{how}: final hand error", take.hand_error_m[-1].max(), 5, "mm")
 
 
 def box_and_low_wall(lab: Lab) -> Iterator[Figure]:

@@ -28,20 +28,26 @@ def stairs(lab: Lab) -> Iterator[Figure]:
         for i in range(_STEPS)
     )
     scene = on_floor(*steps)
-    for how, push, seconds in (("full stick", 1.0, 4.2), ("half stick", 0.56, 8.0)):
+    for how, push, seconds in (("full stick", 1.0, 4.6), ("half stick", 0.56, 8.8)):
         take = lab.play(lab.script().sticks(seconds, left=(0.0, push)).wait(0.6), scene)
         yield between(f"{how}: climbs", take.room[:, 2].max(), 1.77, 1.83, "m")
         yield at_least(f"{how}: ends past the stairs by", take.pelvis[-1, 0] - far_x, 0.5, "m")
-        yield at_most(f"{how}: jolt in a tick", np.abs(np.diff(take.view[:, 2])).max(), 2, "cm")
+        yield at_most(
+            f"{how}: the view's step in a tick", length(np.diff(take.view, axis=0)).max(), 2, "cm"
+        )
         yield at_most(f"{how}: hand error", take.hand_error_m.max(), 5, "cm")
         yield never(f"{how}: not grounded", (~take.grounded).sum())
         yield from take.whole()
 
 
-def slopes(lab: Lab) -> Iterator[Figure]:
-    """Stand on 30 degrees for 30 s; walk at 45 and at 55."""
+def stands_on_slope(lab: Lab) -> Iterator[Figure]:
+    """30 s on a slope of 30 degrees."""
     take = lab.play(lab.script().wait(31.0), Scene((ramp(30, 0.0),)))
-    yield at_most("30 degrees: creep", spread(take.pelvis[during(1.0)]), 1, "cm")
+    yield at_most("creep", spread(take.pelvis[during(1.0)]), 1, "cm")
+
+
+def slopes(lab: Lab) -> Iterator[Figure]:
+    """Full stick at slopes of 45 and 55 degrees."""
     player = lab.script().sticks(2.5, left=FORWARD).wait(0.7)
     take = lab.play(player, on_floor(ramp(45, 1.0)))
     yield at_least("45 degrees: climbs", take.room[-1, 2], 2, "m")
