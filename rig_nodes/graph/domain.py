@@ -8,6 +8,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib.resources import files
 
 from rig_nodes.errors import InputError, RigError
 
@@ -22,6 +23,14 @@ _LOCAL_ONLY = {
     "ROS_STATIC_PEERS": "",
     "ROS_DISCOVERY_SERVER": "",
 }
+_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+
+
+def _dds_variables() -> dict[str, str]:
+    """Our Fast DDS profile is used unless the user has one."""
+    if any(os.environ.get(name) for name in _PROFILE_VARIABLES):
+        return _LOCAL_ONLY
+    return _LOCAL_ONLY | {_PROFILE_VARIABLES[0]: str(files("rig_nodes") / "config" / "fastdds.xml")}
 
 
 @dataclass(frozen=True)
@@ -36,13 +45,14 @@ class Domain:
         return ["--ros-args", "-r", f"__ns:={self.namespace}", "-r", "/clock:=clock"]
 
     def variables(self) -> dict[str, str]:
-        return _LOCAL_ONLY | {"ROS_DOMAIN_ID": str(self.id)}
+        return _dds_variables() | {"ROS_DOMAIN_ID": str(self.id)}
 
     @contextmanager
     def environment(self) -> Iterator[None]:
         """ROS takes its discovery range only from the environment, as a context starts."""
-        before = {name: os.environ.get(name) for name in _LOCAL_ONLY}
-        os.environ.update(_LOCAL_ONLY)
+        variables = _dds_variables()
+        before = {name: os.environ.get(name) for name in variables}
+        os.environ.update(variables)
         try:
             yield
         finally:

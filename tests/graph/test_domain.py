@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -41,6 +42,7 @@ def test_discovery_is_local_whatever_a_sourced_ros_has_set(domain, monkeypatch):
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     before = dict(os.environ)
     with domain.environment():
+        assert "type_propagation" in Path(os.environ["FASTDDS_DEFAULT_PROFILES_FILE"]).read_text()
         assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
     assert dict(os.environ) == before
     assert domain.variables()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"

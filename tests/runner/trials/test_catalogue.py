@@ -13,6 +13,7 @@ def missed(trial, lab):
     return [str(figure) for figure in figures if not figure.passed]
 
 
+@pytest.mark.timeout(1200)
 @pytest.mark.parametrize("name", RECORDED)
 def test_recorded_trial(name, data):
     assert missed(RECORDED[name], Lab(data=data)) == []
