@@ -49,7 +49,10 @@ SAMPLE_EVERY_S, MOST_SAMPLES = 0.099, 120
 
 ROUNDS = 3
 NUDGE = 1e-3
-PULL_TO_START, DAMPING = 3e-4, 3e-4
+DAMPING = 3e-4
+PULL_TO_START = np.array([3e-4] * len(Habits()) + [1e-2])
+"""`shoulder_rise` is held harder to its even split, because each person gives only one sample."""
+
 NEAR_ENOUGH_M = 0.01
 LANDMARK_WEIGHTS = np.array([0.6, 0.6, 0.5, 0.5, 0.75])
 """Of the shoulders, elbows and pelvis: in inverse proportion to goals of 5, 6 and 8 cm."""
@@ -119,7 +122,7 @@ def fit(excerpts: Sequence[Excerpt]) -> Constants:
             distances = np.linalg.norm(misses + slopes @ step, axis=-1)
             weighted = flat.T * np.repeat(weights / np.maximum(distances, NEAR_ENOUGH_M), 3)
             step = -np.linalg.solve(
-                weighted @ flat + (PULL_TO_START + DAMPING) * np.eye(len(START)),
+                weighted @ flat + np.diag(PULL_TO_START + DAMPING),
                 weighted @ misses.ravel() + PULL_TO_START * np.subtract(constants, START),
             )
         constants = tuple((constants + step).tolist())

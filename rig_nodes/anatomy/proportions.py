@@ -20,7 +20,7 @@ HANDLE_SLANT_RAD = math.radians(25)
 ANKLE, KNEE, HIP, WAIST, SPINE = 0.039, 0.285, 0.530, 0.590, 0.700
 SHOULDER, NECK, HEAD = 0.818, 0.835, 0.896
 
-SHOULDER_RISE = 0.67
+SHOULDER_RISE = 0.62
 """How much of an arm's extra length is at its top end. Fitted with the True Body's habits."""
 
 _SHOULDER_SHIFT_RANGE = (-0.045, 0.017)

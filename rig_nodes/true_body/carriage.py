@@ -15,8 +15,8 @@ from rig_nodes.true_body.smoothing import Smoothed, soft_clamp, soft_positive
 
 _CHEST_DELAY_S = 0.1
 _HIPS_DELAY_S = 0.2
-_LEAN_DELAY_S = 0.05
-_HANDS_AHEAD_DELAY_S, _HANDS_ASIDE_DELAY_S = 0.5, 0.25
+_LEAN_DELAY_S, _SIDE_LEAN_DELAY_S = 0.05, 0.15
+_HANDS_AHEAD_DELAY_S = 0.5
 _PACE_DELAY_S = 0.3
 _SWAY_DELAY_S = 0.14
 
@@ -63,7 +63,7 @@ class CarriageEstimator:
         self._hips = Smoothed(_HIPS_DELAY_S)
         self._lean = Smoothed(_LEAN_DELAY_S)
         self._ahead = Smoothed(_HANDS_AHEAD_DELAY_S)
-        self._aside = Smoothed(_HANDS_ASIDE_DELAY_S)
+        self._side_lean = Smoothed(_SIDE_LEAN_DELAY_S)
         self._trail = (Smoothed(_PACE_DELAY_S), Smoothed(_PACE_DELAY_S))
         self._pace_filter = Smoothed(_PACE_DELAY_S)
         self._sway = (Smoothed(_SWAY_DELAY_S), Smoothed(_SWAY_DELAY_S))
@@ -81,14 +81,14 @@ class CarriageEstimator:
         crown = quat.rotate(head_joint.rotation, vec.Z)
         hips, twist = self._headings(cues, lowered * _turned(crown, -cues.facing_rad)[1], dt_s)
 
-        ahead, aside, _ = _turned(cues.hand_middle, cues.facing_rad - hips)
+        ahead = self._ahead.step(_turned(cues.hand_middle, cues.facing_rad - hips)[0], dt_s)
+        crown_ahead, crown_left, _ = _turned(crown, -hips)
         pace = self._pace(place, dt_s)
         lean = (
             habits.lean_rest
             + habits.lean_from_pace * pace
-            + habits.lean_from_hands_ahead * self._ahead.step(ahead, dt_s)
-            + lowered
-            * (habits.lean_lowered + habits.lean_from_lowered_gaze * _turned(crown, -hips)[0])
+            + habits.lean_from_hands_ahead * ahead
+            + lowered * (habits.lean_lowered + habits.lean_from_lowered_gaze * crown_ahead)
         )
         eyes = vec.scale(vec.add_scaled(eyes_m, vec.Z, -floor_z_m), 1.0 / self._height_m)
         past_hips = _turned(self._planted.step(eyes), -hips)[0]
@@ -96,7 +96,9 @@ class CarriageEstimator:
         lean += soft_positive(_MIN_LEAN_RAD + planted_lean - lean, _KNEE_RAD)
         sway = _turned(self._surge(place, dt_s), -hips)
         lean = self._lean.step(lean, dt_s) + sway[0] / _TORSO
-        side_lean = -habits.lean_from_hands_aside * self._aside.step(aside, dt_s) - sway[1] / _TORSO
+        side_lean = habits.side_lean_from_higher_hand * cues.hand_line[2]
+        side_lean -= habits.side_lean_from_crown * crown_left
+        side_lean = self._side_lean.step(side_lean, dt_s) - sway[1] / _TORSO
         return Carriage(
             hips,
             afoot * twist,

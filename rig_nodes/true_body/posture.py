@@ -1,5 +1,6 @@
 """The upper body's pose, from a head and hands that move continuously."""
 
+from functools import partial
 from typing import NamedTuple
 
 from rig_nodes.anatomy.arm import Arm
@@ -14,7 +15,7 @@ from rig_nodes.true_body.cues import Hands
 from rig_nodes.true_body.elbow import Elbow
 from rig_nodes.true_body.habits import Habits
 from rig_nodes.true_body.shoulder import Clavicle, Shoulder
-from rig_nodes.true_body.torso import Torso, TorsoPose
+from rig_nodes.true_body.torso import Give, Torso, TorsoPose
 
 _HANGING_WRIST: Vec3 = (0.08, 0.12, -0.94)
 """From the left shoulder, in arm lengths."""
@@ -50,16 +51,18 @@ class PostureEstimator:
     def step(self, head: Pose, hands: Hands, floor_z_m: float, dt_s: float) -> Posture:
         joint = Pose(self._torso.head_joint(head), head.rotation)
         carriage = self._carriage.step(head.position, joint, hands, floor_z_m, dt_s)
-        rough = self._torso.rough_chest(head, carriage, floor_z_m)
+        torso = self._torso.pose(head, carriage, partial(self._give_toward, hands, dt_s), floor_z_m)
+        left, right = (self._arm(side, torso.chest, hands[side], dt_s) for side in range(2))
+        return Posture(torso, (left, right))
+
+    def _give_toward(self, hands: Hands, dt_s: float, chest: Pose) -> Give:
         shortfalls = [
-            shoulder.shortfall(rough.unapply(grip.apply(self._grip_from_hand.position)))
+            shoulder.shortfall(chest.unapply(grip.apply(self._grip_from_hand.position)))
             if grip
             else None
             for shoulder, grip in zip(self._shoulders, hands, strict=True)
         ]
-        torso = self._torso.pose(head, carriage, self._give.step(shortfalls, dt_s), floor_z_m)
-        left, right = (self._arm(side, torso.chest, hands[side], dt_s) for side in range(2))
-        return Posture(torso, (left, right))
+        return self._give.step(shortfalls, dt_s)
 
     def _arm(self, side: int, chest: Pose, tracked: Pose | None, dt_s: float) -> ArmGoal:
         held = self._arms[side]

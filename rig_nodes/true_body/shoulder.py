@@ -70,7 +70,8 @@ class Shoulder:
         ahead, left, up = vec.limit(vec.scale(vec.sub(wrist, self._rest), 1.0 / self._arm_m), 1.0)
         forward_rad = habits.clavicle_forward_rest + habits.clavicle_forward_from_reach * ahead
         forward_rad += _ACROSS_FORWARD_RAD * soft_positive(-self._sign * left - _ONSET, _ONSET)
-        up_rad = habits.clavicle_up_rest + _OVERHEAD_LIFT_RAD * soft_positive(up, _ONSET)
+        up_rad = habits.clavicle_up_rest + habits.clavicle_up_from_reach * ahead
+        up_rad += _OVERHEAD_LIFT_RAD * soft_positive(up, _ONSET)
         return self._at(
             soft_clamp(forward_rad, self._forward.lower_rad, self._forward.upper_rad, _KNEE_RAD),
             soft_clamp(up_rad, self._up.lower_rad, self._up.upper_rad, _KNEE_RAD),

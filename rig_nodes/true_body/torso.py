@@ -1,6 +1,7 @@
 """The spine and the neck, hung from the head."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rig_nodes.anatomy.ball_joint import BallJoint
@@ -24,6 +25,7 @@ _PRONE_NECK = 0.078
 _PELVIS_KNEE = 0.07
 
 _PRONE_MARGIN_M = 0.01
+_NO_GIVE_RAD = 1e-7
 _KNEE_RAD = math.radians(5)
 _CURL_PER_LEAN = 1.2
 _CURL_ABOVE_MIDDLE = 0.45
@@ -72,15 +74,18 @@ class Torso:
         self._height_m = height_m
         self._head_joint = BallJoint("head_turn")
 
-    def rough_chest(self, head: Pose, carriage: Carriage, floor_z_m: float) -> Pose:
-        """The chest before any give, and with no regard for the head's own range."""
+    def pose(
+        self, head: Pose, carriage: Carriage, give_from: Callable[[Pose], Give], floor_z_m: float
+    ) -> TorsoPose:
+        """The eyes stay where they are tracked. Their rotation does too, if the neck allows.
+
+        `give_from` is asked once, with the chest as the carriage alone would place it.
+        """
         joint = self.head_joint(head)
         chain, pelvis = self._hang(head, joint, carriage, Give(), floor_z_m)
-        return pelvis.compose(chain.chest)
-
-    def pose(self, head: Pose, carriage: Carriage, give: Give, floor_z_m: float) -> TorsoPose:
-        """The eyes stay where they are tracked. Their rotation does too, if the neck allows."""
-        chain, pelvis = self._hang(head, self.head_joint(head), carriage, give, floor_z_m)
+        give = give_from(pelvis.compose(chain.chest))
+        if math.hypot(*give) > _NO_GIVE_RAD:
+            chain, pelvis = self._hang(head, joint, carriage, give, floor_z_m)
         neck = quat.multiply(pelvis.rotation, chain.neck)
         wanted = self._head_joint.angles(quat.relative(neck, head.rotation))
         angles = self._head_joint.within_range(wanted)
