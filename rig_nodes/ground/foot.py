@@ -11,8 +11,8 @@ from rig_nodes.spatial.scalar import clamp
 
 _CLEARANCE_PER_RISE = 0.25
 
-# Under 2, the foot is off the ground before it has moved along it.
-_ARCH_POWER = 1.5
+# The foot leaves sharply, to be clear before it moves, and lands softly, as the knee straightens.
+_LIFTING_POWER, _LANDING_POWER = 1.4, 1.8
 _LEAVES_AT, _ARRIVES_AT = 0.01, 0.96
 _SPEEDING_UP, _SLOWING_DOWN = 0.35, 0.5
 
@@ -59,7 +59,7 @@ class Foot:
             return
         part = min(self.since_lift_s / self.swing_s, 1.0)
         rise_m = abs(self.landing.position[2] - self.start.position[2])
-        arch = abs(math.sin(math.pi * part)) ** _ARCH_POWER
+        arch = abs(math.sin(math.pi * part)) ** (_LIFTING_POWER if part < 0.5 else _LANDING_POWER)
         self.arch_m = (self.clearance_m + _CLEARANCE_PER_RISE * rise_m) * arch
         self.sole = self.start.blend(self.landing, _travelled(part))
 

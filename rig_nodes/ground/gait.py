@@ -27,11 +27,14 @@ _TWISTED_RAD = math.radians(70)
 _CLEARANCE, _CLEARANCE_PER_M_S = 0.07, 0.035
 _STANCE_WIDTH = 1.15
 _TOE_OUT_RAD = math.radians(6)
-_REACH = 0.997
+_REACH = 0.995
 _HIGHEST_HEEL = 0.12
 _UNDER_THE_HEAD = 0.3
 _TOUCHDOWN_S = 0.2
-_COMMITTED_S = 0.04
+_COMMITTED_S, _UNDECIDED_S, _HEED_PER_TICK = 0.03, 0.3, 0.25
+_ARCH_FOR_THE_HEEL = 0.7
+"""Of a swinging foot's arch. The rest keeps its toes clear."""
+
 _VELOCITY_SMOOTHING_PER_TICK = 0.12
 _FOOTHOLD_M_S = 5.0
 
@@ -160,6 +163,10 @@ class Gait:
             z, normal = max(planes)
             rotation = on_slope(rotation, normal)
         z = move_toward(foot.landing.position[2], z, _FOOTHOLD_M_S * TICK_S)
+        # The foot commits by degrees: a landing place that stopped dead would be overshot.
+        heed = _HEED_PER_TICK * smoothstep(_COMMITTED_S, _UNDECIDED_S, foot.until_landing_s)
+        if foot.since_lift_s > 0.0:
+            x, y, _ = vec.lerp(foot.landing.position, (x, y, z), heed)
         foot.landing = Pose((x, y, z), rotation)
 
     def _choose_steps(
@@ -218,10 +225,14 @@ class Gait:
         ankle_m = self._body.ankle_height_m
         heel_m = max(self._heel_to_reach_m(foot, hip), 0.0)
         # The ankle bends only so far, so a shank that leans further lifts the heel.
-        forced_rad = self._shank_lean_rad(foot, hip, heel_m + foot.arch_m) - _ANKLE_UP_RAD
-        forced_rad = (1.0 - kneel) * clamp(forced_rad, 0.0, _STEEPEST_TIPTOE_RAD)
-        forced_m = self._toe_to_ankle_m * math.sin(self._instep_rad + forced_rad) - ankle_m
-        heel_m = max(heel_m, forced_m - foot.arch_m)
+        # That leans the shank further still, so it is asked twice.
+        for _ in range(2):
+            forced_rad = self._shank_lean_rad(foot, hip, heel_m + foot.arch_m) - _ANKLE_UP_RAD
+            if forced_rad <= 0.0:
+                break
+            forced_rad = (1.0 - kneel) * min(forced_rad, _STEEPEST_TIPTOE_RAD)
+            forced_m = self._toe_to_ankle_m * math.sin(self._instep_rad + forced_rad) - ankle_m
+            heel_m = max(heel_m, forced_m - _ARCH_FOR_THE_HEEL * foot.arch_m)
         # Up on the toes, which stay on the ground.
         tiptoe_rad = math.asin(
             min((ankle_m + heel_m) / self._toe_to_ankle_m, _STEEPEST_INSTEP_SINE)

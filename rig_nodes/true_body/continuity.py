@@ -34,22 +34,23 @@ _HAND = _Limits(_Reach(0.15, 15.0), _Reach(math.radians(60), math.radians(3600))
 _FAR_RETURN_M, _FAR_RETURN_RAD = 0.25, math.radians(45)
 
 _BOTH = (True, True)
-_EASE_RAD_S2 = 120.0
+_EASE_RAD_S2, _EASE_RAD_S, _EASE_M_S = 120.0, 15.0, 2.0
 _SHORTEST_EASE_S, _LONGEST_EASE_S = 0.15, 1.5
-_SMOOTHSTEP_PEAK_ACCELERATION = 6.0
+_SMOOTHSTEP_PEAK_ACCELERATION, _SMOOTHSTEP_PEAK_SPEED = 6.0, 1.5
 _HEAD_BEHIND_HANDS_M = 0.2
 
 
 class _Fade:
     """An offset that eases to nothing."""
 
-    def __init__(self, acceleration: float) -> None:
-        self._acceleration = acceleration
+    def __init__(self, acceleration: float, speed: float) -> None:
+        self._acceleration, self._speed = acceleration, speed
         self._offset = vec.ZERO
         self._whole_s = self._left_s = 0.0
 
     def start(self, offset: Vec3) -> Vec3:
         seconds = math.sqrt(_SMOOTHSTEP_PEAK_ACCELERATION * vec.norm(offset) / self._acceleration)
+        seconds = max(seconds, _SMOOTHSTEP_PEAK_SPEED * vec.norm(offset) / self._speed)
         self._whole_s = self._left_s = clamp(seconds, _SHORTEST_EASE_S, _LONGEST_EASE_S)
         self._offset = offset
         return offset
@@ -68,7 +69,8 @@ class _Device:
         self._limits = limits
         self.tracked: Pose | None = None
         self._velocity = vec.ZERO
-        self._shift, self._turn = _Fade(limits.ease_m_s2), _Fade(_EASE_RAD_S2)
+        self._shift = _Fade(limits.ease_m_s2, _EASE_M_S)
+        self._turn = _Fade(_EASE_RAD_S2, _EASE_RAD_S)
 
     def jumps(self, pose: Pose, dt_s: float) -> tuple[bool, bool]:
         """Whether the position jumps, and whether the rotation does. Both do on a return."""
