@@ -21,6 +21,7 @@ from rig_nodes.spatial.vec import Vec3
 _FIRM_SLACK_M, _SOFT_SLACK_M = -0.002, 0.03
 _LEAST_SOFT_FORCE_N = 20.0
 _LEANING_IN_M_S = 0.2
+_HELD_OFF_N_PER_KG = 4.5
 _UPWARD, _PUSHING_UP_M_S = 0.5, 0.6
 _BRACED_N_PER_KG, _BRACED_S = 2.0, 0.25
 
@@ -53,12 +54,21 @@ class Contacts:
         self._skeleton = skeleton
         self._braced_left_s = 0.0
         self._bracing: list[Contact] = []
+        self._held_off: Vec3 | None = None
         self._fixed = {i for i, body in enumerate(scene.bodies) if body.kind == "static"}
 
     @property
     def arms_braced(self) -> bool:
         """The arms have lately been pushing hard along the level."""
         return self._braced_left_s > 0.0
+
+    def allowed(self, stick_m_s: Vec3) -> Vec3:
+        """Once the arms hold the body off a wall, the legs stop walking into it."""
+        if self._held_off is None:
+            return stick_m_s
+        return vec.add_scaled(
+            stick_m_s, self._held_off, max(-vec.dot(stick_m_s, self._held_off), 0)
+        )
 
     def hip_limits(self, state: BodyState) -> list[Limit]:
         hips = state.segments[PELVIS].position
@@ -73,8 +83,14 @@ class Contacts:
         self._braced_left_s -= TICK_S
         arms = [contact for contact in state.contacts if contact.segment in _ARM_BELOW_SHOULDER]
         push_n = sum(contact.force_n * vec.norm(vec.level(contact.normal)) for contact in arms)
-        if push_n > _BRACED_N_PER_KG * self._skeleton.measurements.mass_kg:
+        mass_kg = self._skeleton.measurements.mass_kg
+        if push_n > _BRACED_N_PER_KG * mass_kg:
             self._braced_left_s, self._bracing = _BRACED_S, arms
+        hardest = max(arms, key=lambda contact: contact.force_n, default=None)
+        if not self.arms_braced:
+            self._held_off = None
+        elif hardest and hardest.body in self._fixed and push_n > _HELD_OFF_N_PER_KG * mass_kg:
+            self._held_off = vec.unit(vec.level(hardest.normal))
         # A body that has shoved itself off a wall takes the room along, though it touches nothing.
         contacts = [*state.contacts, *self._bracing] if self.arms_braced else state.contacts
         if not contacts:

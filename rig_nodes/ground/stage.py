@@ -177,7 +177,7 @@ class GroundControl:
         room, settings = self._room, self._settings
         stick_m_s = vec.ZERO
         if self._posture is _Posture.STANDING:
-            stick_m_s = self._stick_velocity(target, ground)
+            stick_m_s = self._contacts.allowed(self._stick_velocity(target, ground))
         base, self._stick_m_s = room.base, stick_m_s
         carried_m_s = velocity_under(ground, base)
         firmness = self._firmness(ground)

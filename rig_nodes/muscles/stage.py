@@ -14,8 +14,9 @@ from rig_nodes.signals.clock import NO_TICK, TICK_S
 from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stages import Setup, StrengthSettings
 from rig_nodes.signals.stance import Stance
+from rig_nodes.spatial.scalar import clamp
 
-_LIGHTEST_PRESS, _PRESS_PER_M = 0.3, 1.75
+_LIGHTEST_PRESS, _PRESS_PER_M, _PRESS_DAMPING_S = 0.3, 1.75, 0.2
 
 
 class MuscleSettings(StrengthSettings):
@@ -34,6 +35,7 @@ class MuscleController:
         self._negative_caps_nm = scale * np.array([hinge.negative_cap_nm for hinge in HINGES])
         self._positive_caps_nm = scale * np.array([hinge.positive_cap_nm for hinge in HINGES])
         self._stronger_caps_nm = np.maximum(self._negative_caps_nm, self._positive_caps_nm)
+        self._pressed_m: list[float | None] = [None, None]
         self._last: tuple[Stance, Motion] | None = None
 
     def step(self, target: BodyTarget, stance: Stance, state: BodyState | None) -> MuscleCommand:
@@ -63,9 +65,13 @@ class MuscleController:
     def _exertion(self) -> Floats:
         """A blocked arm pushes harder the deeper its target lies, so a touch is not a shove."""
         exertion = np.ones(len(HINGES))
-        for arm, depth_m in zip(ARMS, self._guide.pressing_m, strict=True):
+        before, self._pressed_m = self._pressed_m, list(self._guide.pressing_m)
+        for arm, depth_m, before_m in zip(ARMS, self._pressed_m, before, strict=True):
             if depth_m is not None:
-                exertion[arm] = min(1.0, _LIGHTEST_PRESS + depth_m * _PRESS_PER_M)
+                # Harder going in than coming out, or the body would bounce on its arms.
+                sinking_m_s = 0.0 if before_m is None else (depth_m - before_m) / TICK_S
+                press = (depth_m + _PRESS_DAMPING_S * sinking_m_s) * _PRESS_PER_M
+                exertion[arm] = clamp(_LIGHTEST_PRESS + press, _LIGHTEST_PRESS, 1.0)
         return exertion
 
     def _motion_to(self, stance: Stance, angles_rad: Floats) -> Motion:

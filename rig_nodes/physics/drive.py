@@ -31,6 +31,7 @@ _BALANCE_BRAKING_PART = 0.35
 _PELVIS_BRAKING_M_S2 = 5.0
 
 _STRAIN_PART_OF_CAP = 0.15
+_OFF_COURSE_RAD = math.radians(0.5)
 
 
 def _closing(error: Vec3, per_s: float, braking: float) -> Vec3:
@@ -42,8 +43,8 @@ class Drive:
         self._ragdoll, self._dynamics = ragdoll, dynamics
         self._motors = Motors(ragdoll)
         self._load = self._known = self._last_planned = STILL
-        self.straining = False
-        """In the last step, much of some muscle's torque was left for the solver to find."""
+        self._off_course = self.straining = False
+        """The last step left the solver much of a muscle's torque to find, or a tipped pelvis."""
 
     def warp(self, rotation: quat.Quat) -> None:
         self._load = self._load.turned(rotation)
@@ -69,6 +70,7 @@ class Drive:
         )
         per_s = -math.expm1(-math.tau * command.correction_hz * TICK_S) / TICK_S
         size = np.abs(error.hinges)
+        self._off_course = vec.norm(error.angular) > _OFF_COURSE_RAD
         closing = Freedoms(
             _closing(error.linear, per_s, _PELVIS_BRAKING_M_S2),
             _closing(error.angular, per_s, balance_rad_s2),
@@ -98,7 +100,7 @@ class Drive:
         """All the support force and muscle torque that the step applied."""
         unforeseen = self._motors.efforts()
         strain_nm = np.abs(unforeseen.hinges) - _STRAIN_PART_OF_CAP * self._motors.weaker_caps_nm
-        self.straining = bool(strain_nm.max() > 0.0)
+        self.straining = self._off_course or bool(strain_nm.max() > 0.0)
         self._load = self._load.plus(unforeseen.times(_LOAD_LEARNING_PER_TICK))
         return self._known.plus(unforeseen)
 

@@ -20,7 +20,7 @@ JOINT_ERROR_REDUCTION = 0.2
 """Bullet's `erp`, which the ball joint's motor multiplies its error by."""
 
 # A joint weaker than this is limp and has only this friction, without which it would never rest.
-_JOINT_FRICTION_NM = 1.0
+_JOINT_FRICTION_NM_PER_KG = 1.5 / 65
 
 # Well under the engine's own limit on speed, which breaks the balance of momentum when it acts.
 _FASTEST_RAD_S = 30.0
@@ -35,12 +35,13 @@ _LEAST_KNOWN_LIFT = 0.04
 class Motors:
     def __init__(self, ragdoll: Ragdoll) -> None:
         self._ragdoll = ragdoll
+        self._friction_nm = _JOINT_FRICTION_NM_PER_KG * ragdoll.mass_kg
         none = np.zeros(len(ragdoll.hinges))
         self.set_caps(none, none, NO_SUPPORT)
 
     def set_caps(self, negative_nm: Floats, positive_nm: Floats, support: Support) -> None:
         self.weaker_caps_nm: Floats = np.minimum(negative_nm, positive_nm)
-        self._awake = self.weaker_caps_nm >= _JOINT_FRICTION_NM
+        self._awake = self.weaker_caps_nm >= self._friction_nm
         self._negative_nm, self._positive_nm, self._support = negative_nm, positive_nm, support
         self._lowest_nm = -0.5 * negative_nm * self._awake
         self._highest_nm = 0.5 * positive_nm * self._awake
@@ -70,7 +71,7 @@ class Motors:
             targetVelocities=[*velocity.linear, *speeds.tolist()],
             forces=[
                 *(support.max_side_n - abs(x), support.max_side_n - abs(y), z),
-                *np.where(self._awake, spare_nm, _JOINT_FRICTION_NM).tolist(),
+                *np.where(self._awake, spare_nm, self._friction_nm).tolist(),
             ],
             physicsClientId=ragdoll.client,
         )

@@ -48,6 +48,7 @@ class Ragdoll:
 
     def __init__(self, client: int, skeleton: Skeleton) -> None:
         self.client = client
+        self.mass_kg = skeleton.measurements.mass_kg
         robot = _hung_from_world(urdf_tree(skeleton))
         self.handle = load_urdf(client, robot, ORIGIN, fixed=True, articulated=True)
         infos = [

@@ -34,7 +34,7 @@ _HAND = _Limits(_Reach(0.15, 15.0), _Reach(math.radians(60), math.radians(3600))
 _FAR_RETURN_M, _FAR_RETURN_RAD = 0.25, math.radians(45)
 
 _BOTH = (True, True)
-_EASE_RAD_S2, _EASE_RAD_S, _EASE_M_S = 120.0, 15.0, 2.0
+_EASE_RAD_S2, _EASE_RAD_S, _EASE_M_S = 120.0, 12.0, 1.5
 _SHORTEST_EASE_S, _LONGEST_EASE_S = 0.15, 1.5
 _SMOOTHSTEP_PEAK_ACCELERATION, _SMOOTHSTEP_PEAK_SPEED = 6.0, 1.5
 _HEAD_BEHIND_HANDS_M = 0.2
@@ -90,7 +90,7 @@ class _Device:
         self.tracked, self._velocity = None, vec.ZERO
 
     def follow(self, pose: Pose, shown: Pose | None, jumps: tuple[bool, bool], dt_s: float) -> Pose:
-        """Whichever of position and rotation jumps sets out from where it was last shown."""
+        """What jumps sets out from where it was last shown. A new place has a new rotation too."""
         shift, turn = self._shift.step(dt_s), self._turn.step(dt_s)
         moves, turns = jumps
         if shown and moves:
@@ -99,7 +99,7 @@ class _Device:
         elif self.tracked and dt_s > 0.0:
             velocity = vec.scale(vec.sub(pose.position, self.tracked.position), 1.0 / dt_s)
             self._velocity = vec.limit(velocity, self._limits.travel_m.per_second)
-        if shown and turns:
+        if shown and (turns or moves):
             turn = self._turn.start(quat.turn_between(pose.rotation, shown.rotation))
         self.tracked = pose
         rotation = quat.multiply(quat.from_rotation_vector(turn), pose.rotation)
