@@ -17,7 +17,14 @@ float64[] caps_nm  # in the direction of the torque
 
 bool grounded
 geometry_msgs/Vector3 support_force_n
-float64[] contacts  # rows of: segment, body, point x y z, normal x y z, gap (m), force (N)
-float64[] probes  # rows of: body, then x y z of point, normal, velocity (m/s) and spin (rad/s)
+float64[] contacts  # rows of: segment, body, point x y z, normal x y z, gap (m), force (N), static
+float64[] probes  # rows of: body, x y z of point, normal, velocity (m/s) and spin (rad/s), mass
 float64[] bodies  # rows of: body, x y z qx qy qz qw, for each one that is not static
 int32[] removed_bodies
+int64 scene_revision  # counts the changes to the scene; bodies are only ever appended
+
+HandState[2] hands
+float64[] holstered  # rows of: holster, body, mass (kg)
+int32 seat  # the body that is sat on
+geometry_msgs/Pose seat_pose  # where the seat holds the pelvis
+float64[] events  # rows of: kind, segment, body, through, point x y z, force (N)

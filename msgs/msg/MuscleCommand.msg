@@ -14,3 +14,7 @@ geometry_msgs/Vector3 pelvis_velocity_m_s
 geometry_msgs/Vector3 pelvis_spin_rad_s
 geometry_msgs/Vector3 pelvis_force_n  # the support that this motion is expected to need
 geometry_msgs/Vector3 pelvis_torque_nm
+float64 fastest_rad_s  # the most speed that a muscle gives its joint
+float64 strength  # multiplies what the grips and the pull can do
+geometry_msgs/Pose[2] hands  # where the person's hands are
+Controls[2] controls

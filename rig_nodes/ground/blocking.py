@@ -8,7 +8,6 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.ground.hip_kick import Limit
 from rig_nodes.ground.room import Room
 from rig_nodes.ground.terrain import Obstacle
-from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import BodyState, Contact
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
@@ -50,12 +49,11 @@ _NEARLY_UP_M = 0.1
 class Contacts:
     """The ragdoll's own contacts."""
 
-    def __init__(self, skeleton: Skeleton, scene: Scene) -> None:
+    def __init__(self, skeleton: Skeleton) -> None:
         self._skeleton = skeleton
         self._braced_left_s = 0.0
         self._bracing: list[Contact] = []
         self._held_off: Vec3 | None = None
-        self._fixed = {i for i, body in enumerate(scene.bodies) if body.kind == "static"}
 
     @property
     def arms_braced(self) -> bool:
@@ -75,7 +73,7 @@ class Contacts:
         return [
             (vec.add_scaled(hips, c.normal, -_FIRM_SLACK_M - c.gap_m + _SPARE_M), c.normal)
             for c in state.contacts
-            if c.segment == PELVIS and c.body in self._fixed and abs(c.normal[2]) < _UPWARD
+            if c.segment == PELVIS and c.static and abs(c.normal[2]) < _UPWARD
         ]
 
     def push_back(self, room: Room, target: BodyTarget, state: BodyState) -> None:
@@ -89,7 +87,7 @@ class Contacts:
         hardest = max(arms, key=lambda contact: contact.force_n, default=None)
         if not self.arms_braced:
             self._held_off = None
-        elif hardest and hardest.body in self._fixed and push_n > _HELD_OFF_N_PER_KG * mass_kg:
+        elif hardest and hardest.static and push_n > _HELD_OFF_N_PER_KG * mass_kg:
             self._held_off = vec.unit(vec.level(hardest.normal))
         # A body that has shoved itself off a wall takes the room along, though it touches nothing.
         contacts = [*state.contacts, *self._bracing] if self.arms_braced else state.contacts
@@ -105,11 +103,11 @@ class Contacts:
             if contact.segment not in _PART_OF_SEGMENT:
                 continue
             actual, in_room = places[_PART_OF_SEGMENT[contact.segment]]
-            if contact.body in self._fixed and contact.segment not in _ARM_BELOW_SHOULDER:
+            if contact.static and contact.segment not in _ARM_BELOW_SHOULDER:
                 slack_m = _FIRM_SLACK_M + contact.gap_m
             elif contact.force_n > _LEAST_SOFT_FORCE_N:
                 slack_m = _SOFT_SLACK_M
-                if contact.body in self._fixed:
+                if contact.static:
                     # Legs that pushed on at full force would bounce on the arms for ever.
                     room.brake(vec.level(contact.normal), _LEANING_IN_M_S)
                 actual = vec.add_scaled(actual, state.pelvis_velocity_m_s, age_s)

@@ -47,6 +47,11 @@ class Room:
         self.shift(vec.scale(self.up, self._floor_z_m - floor_z_m))
         self._floor_z_m, self._room_from_steady = floor_z_m, target.room_from_steady
 
+    def take_over(self, pose: Pose, target: BodyTarget) -> None:
+        """Start from a pose that already allows for the target's floor and recentring."""
+        self.keep_floor(target)
+        self.pose = pose
+
     def stand_under(self, target: BodyTarget) -> None:
         x, y, _ = target.pelvis.position
         self._base_in_room = (x, y, target.floor_z_m)

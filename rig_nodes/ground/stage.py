@@ -51,15 +51,15 @@ class GroundControl:
     settings_type = GroundSettings
 
     def __init__(self, setup: Setup, settings: GroundSettings) -> None:
-        self._settings, self._skeleton, self._scene = settings, setup.skeleton, setup.scene
+        self._skeleton = setup.skeleton
         person = setup.skeleton.measurements
         self._gravity_m_s2 = max(-setup.scene.gravity_m_s2[2], 0.0)
-        self._power_n = settings.strength * person.mass_kg * EARTH_GRAVITY_M_S2
-        self._limp = _MAX_LIFT * self._power_n <= person.mass_kg * self._gravity_m_s2
+        self.retune(settings)
         self._room = Room(setup.scene.spawn)
+        self._from_snapshot = setup.scene.rig is not None
         self._sticks = Sticks(setup.skeleton, settings)
         self._terrain = Terrain(person.height_m, math.radians(settings.max_slope_deg))
-        self._contacts = Contacts(setup.skeleton, setup.scene)
+        self._contacts = Contacts(setup.skeleton)
         self._obstacles = LowObstacles(person.height_m)
         self._hip_kick = HipKick(setup.skeleton)
         self._gait = Gait(setup.skeleton)
@@ -71,10 +71,21 @@ class GroundControl:
         self._falling_s = 0.0
         self._walk_m_s = self._stick_m_s = vec.ZERO
 
+    def retune(self, settings: GroundSettings) -> None:
+        self._settings = settings
+        mass_kg = self._skeleton.measurements.mass_kg
+        self._power_n = settings.total_strength * mass_kg * EARTH_GRAVITY_M_S2
+        self._limp = _MAX_LIFT * self._power_n <= mass_kg * self._gravity_m_s2
+
     def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
         self._teleport = floor_point, turn_rad
 
     def step(self, target: BodyTarget, state: BodyState | None) -> Stance:
+        if self._tick == NO_TICK and state is not None:
+            self._room.take_over(state.room, target)
+            self._warp = state.warp
+        elif self._tick == NO_TICK and self._from_snapshot:
+            self._room.take_over(self._room.pose, target)
         room, self._tick = self._room, target.tick
         room.keep_floor(target)
         # A state from before the last warp describes a place that the body has left.
@@ -186,7 +197,7 @@ class GroundControl:
             room.move(turn)
             self._gait.carry(turn.moved(vec.scale(carried_m_s, TICK_S)))
         wanted_m_s = vec.lerp(room.velocity_m_s, vec.add(carried_m_s, stick_m_s), firmness)
-        room.travel(wanted_m_s, settings.walk_acceleration_m_s2 * min(settings.strength, 1.0))
+        room.travel(wanted_m_s, settings.walk_acceleration_m_s2 * min(settings.total_strength, 1.0))
         self._obstacles.push_back(room, footing.obstacles, ground.point[2], stick_m_s)
         self._walk_m_s = vec.level(vec.sub(room.velocity_m_s, carried_m_s))
 
@@ -199,7 +210,7 @@ class GroundControl:
     def _stick_velocity(self, target: BodyTarget, ground: ProbeHit) -> Vec3:
         """The level part of a walk at the stick's speed along the slope or the stairs."""
         room, in_room = self._room, self._sticks.velocity_in_room(target)
-        speed_m_s = vec.norm(in_room)
+        speed_m_s = vec.norm(in_room) * self._settings.speed
         if speed_m_s == 0.0:
             return vec.ZERO
         climb_m_s = room.velocity_m_s[2] - ground.velocity_m_s[2]
@@ -209,10 +220,10 @@ class GroundControl:
 
     def _firmness(self, ground: ProbeHit) -> float:
         """How much of its motion to match in a tick. A light body would be kicked about."""
-        body = self._scene.bodies[ground.body]
-        if body.kind != "dynamic":
+        if ground.mass_kg == 0.0:
             return 1.0
-        return _LOOSE_FIRMNESS * body.mass_kg / (body.mass_kg + self._skeleton.measurements.mass_kg)
+        player_kg = self._skeleton.measurements.mass_kg
+        return _LOOSE_FIRMNESS * ground.mass_kg / (ground.mass_kg + player_kg)
 
     def _step_feet(self, target: BodyTarget, footholds: tuple[ProbeHit | None, ...]) -> None:
         room = self._room

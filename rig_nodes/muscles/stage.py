@@ -28,15 +28,19 @@ class MuscleController:
     settings_type = MuscleSettings
 
     def __init__(self, setup: Setup, settings: MuscleSettings) -> None:
-        self._settings = settings
+        self._cap_scale = setup.skeleton.cap_scale
         self._guide = Guide(setup.skeleton)
         self._dynamics = Dynamics(setup.skeleton, setup.scene.gravity_m_s2)
-        scale = settings.strength * setup.skeleton.cap_scale
+        self.retune(settings)
+        self._pressed_m: list[float | None] = [None, None]
+        self._last: tuple[Stance, Motion] | None = None
+
+    def retune(self, settings: MuscleSettings) -> None:
+        self._settings = settings
+        scale = settings.total_strength * self._cap_scale
         self._negative_caps_nm = scale * np.array([hinge.negative_cap_nm for hinge in HINGES])
         self._positive_caps_nm = scale * np.array([hinge.positive_cap_nm for hinge in HINGES])
         self._stronger_caps_nm = np.maximum(self._negative_caps_nm, self._positive_caps_nm)
-        self._pressed_m: list[float | None] = [None, None]
-        self._last: tuple[Stance, Motion] | None = None
 
     def step(self, target: BodyTarget, stance: Stance, state: BodyState | None) -> MuscleCommand:
         motion = self._motion_to(stance, self._guide.angles(target, stance, state))
@@ -60,6 +64,9 @@ class MuscleController:
             pelvis_spin_rad_s=motion.velocity.angular,
             pelvis_force_n=effort.linear,
             pelvis_torque_nm=effort.angular,
+            strength=self._settings.total_strength,
+            hands=(stance.room.compose(target.hands[0]), stance.room.compose(target.hands[1])),
+            controls=target.controls,
         )
 
     def _exertion(self) -> Floats:

@@ -5,7 +5,6 @@ free body. With them on, support is solved together with the contacts, with a ca
 """
 
 import math
-from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -16,6 +15,7 @@ from rig_nodes.anatomy.segments import LEG_SEGMENTS, SEGMENT_NAMES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.anatomy.urdf import MAX_JOINT_SPEED_RAD_S, add_joint, add_spacer_link, urdf_tree
 from rig_nodes.physics.bullet import BASE_LINK, Group, load_urdf, pybullet, set_collision
+from rig_nodes.physics.scenery import EnginePart, Scenery
 from rig_nodes.signals.body_state import Contact
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
@@ -66,9 +66,9 @@ class Ragdoll:
         self._centres = [segment.centre_of_mass for segment in skeleton.segments]
         masses = np.array([segment.mass_kg for segment in skeleton.segments])
         self._mass_parts = masses / masses.sum()
-        self._near: set[tuple[int, int]] = set()
+        self._near: set[tuple[int, int, int]] = set()
         self._leg_mask = _EVERYTHING
-        self._ignored_by_legs: int | None = None
+        self._ignored_by_legs: EnginePart | None = None
 
         pybullet.changeDynamics(
             self.handle, BASE_LINK, maxJointVelocity=MAX_JOINT_SPEED_RAD_S, physicsClientId=client
@@ -95,10 +95,15 @@ class Ragdoll:
         self.slider_forces_n: Vec3 = (x[3], y[3], z[3])
         self._spin_in_pelvis: Vec3 = spin
 
-    def spawn(self, pelvis: Pose, angles_rad: Floats, velocity_m_s: Vec3) -> None:
-        for joint, angle in zip(self.hinges, angles_rad.tolist(), strict=True):
-            pybullet.resetJointState(self.handle, joint, angle, 0.0, self.client)
-        self._place_pelvis(pelvis, velocity_m_s)
+    def set_motion(self, pelvis: Pose, angles_rad: Floats, velocity: Freedoms) -> None:
+        rows = zip(self.hinges, angles_rad.tolist(), velocity.hinges.tolist(), strict=True)
+        for joint, angle, speed in rows:
+            pybullet.resetJointState(self.handle, joint, angle, speed, self.client)
+        self._spin_in_pelvis = quat.unrotate(pelvis.rotation, velocity.angular)
+        self._place_pelvis(pelvis, velocity.linear)
+
+    def remove(self) -> None:
+        pybullet.removeBody(self.handle, physicsClientId=self.client)
 
     def warp(self, motion: Pose) -> None:
         """Carry the whole body, and its velocity, through a rigid motion."""
@@ -113,17 +118,19 @@ class Ragdoll:
         )
         self.read()
 
-    def collide_legs(self, mask: Group, but_not_with: int | None) -> None:
+    def collide_legs(self, mask: Group, but_not_with: EnginePart | None) -> None:
         if mask != self._leg_mask:
             self._leg_mask = mask
             for segment in sorted(_LEGS):
                 set_collision(self.client, self.handle, self._links[segment], Group.RAGDOLL, mask)
         if but_not_with != self._ignored_by_legs:
             for other, collide in ((self._ignored_by_legs, True), (but_not_with, False)):
-                for segment in sorted(_LEGS) if other is not None else ():
+                if other is None:
+                    continue
+                for segment in sorted(_LEGS):
                     link = self._links[segment]
                     pybullet.setCollisionFilterPair(
-                        self.handle, other, link, BASE_LINK, collide, self.client
+                        self.handle, other.handle, link, other.link, collide, self.client
                     )
             self._ignored_by_legs = but_not_with
 
@@ -139,17 +146,21 @@ class Ragdoll:
         x, y, z = (self._mass_parts @ [state[0] for state in states]).tolist()
         return segments, (x, y, z)
 
-    def contacts(self, index_of_handle: Mapping[int, int]) -> tuple[Contact, ...]:
+    def contacts(self, scenery: Scenery) -> tuple[Contact, ...]:
         """Those that the solver had, and earlier ones whose two sides are still close."""
         points = list(pybullet.getContactPoints(self.handle, physicsClientId=self.client))
-        for other, link in sorted(self._near - {point[2:4] for point in points}):
-            if other in index_of_handle and self._segment_of_link[link] not in _LEGS:
+        for other, link, its_link in sorted(self._near - {point[2:5] for point in points}):
+            exists = scenery.body_at(other, its_link) is not None
+            if exists and self._segment_of_link[link] not in _LEGS:
                 points += pybullet.getClosestPoints(
-                    self.handle, other, _STILL_NEAR_M, link, physicsClientId=self.client
+                    self.handle, other, _STILL_NEAR_M, link, its_link, physicsClientId=self.client
                 )
-        self._near = {point[2:4] for point in points}
-        return tuple(
-            Contact(self._segment_of_link[link], index_of_handle[other], point, normal, gap, force)
-            for _, _, other, link, _, point, _, normal, gap, force, *_ in points
-            if other in index_of_handle
-        )
+        self._near = {point[2:5] for point in points}
+        contacts = []
+        for _, _, other, link, its_link, point, _, normal, gap_m, force_n, *_ in points:
+            body = scenery.body_at(other, its_link)
+            if body is not None:
+                static = scenery.scene.bodies[body].kind == "static"
+                segment = self._segment_of_link[link]
+                contacts.append(Contact(segment, body, point, normal, gap_m, force_n, static))
+        return tuple(contacts)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
 from rig_nodes.anatomy.urdf import add_collider, add_link
@@ -35,22 +36,36 @@ class _Loaded:
     """Bullet keeps a body by its centre of mass and principal axes."""
 
 
+class EnginePart(NamedTuple):
+    """A body that can move, as the engine knows it."""
+
+    handle: int
+    link: int
+    engine_from_body: Pose
+    """Constraints are given in the engine's frame, which is at the centre of mass."""
+
+
 class Scenery:
     def __init__(self, client: int, scene: Scene) -> None:
         self._client = client
+        self.scene = scene
+        """Its bodies are only ever appended to; a removed one keeps its place."""
+
+        self.revision = 0
         self._gravity = scene.gravity_m_s2
         self._ids = {index: body.id for index, body in enumerate(scene.bodies)}
         self._moving: dict[int, _Loaded] = {}
-        self.index_of_handle: dict[int, int] = {}
+        self._index_of_handle: dict[int, int] = {}
+        self._filters: dict[int, tuple[Group, Group]] = {}
         self.removed: tuple[int, ...] = ()
         for index, body in enumerate(scene.bodies):
             if body.kind == "static":
                 # Bullet sees a lone shape coming, but the parts of a compound only once they touch.
                 for shape in body.shapes:
-                    self.index_of_handle[self._load(replace(body, shapes=(shape,))).handle] = index
+                    self._index_of_handle[self._load(replace(body, shapes=(shape,))).handle] = index
             else:
                 self._moving[index] = self._load(body)
-                self.index_of_handle[self._moving[index].handle] = index
+                self._index_of_handle[self._moving[index].handle] = index
 
     def _load(self, body: SceneBody) -> _Loaded:
         mass_kg = {"static": 0.0, "kinematic": _KINEMATIC_MASS_KG}.get(body.kind, body.mass_kg)
@@ -84,13 +99,14 @@ class Scenery:
             if mass_kg < _LIGHTEST_GROUND_KG and length_m < _SHORTEST_GROUND_M:
                 mask &= ~Group.PROBE
         set_collision(client, handle, BASE_LINK, group, mask)
+        self._filters[handle] = group, mask
         if body.kind != "static":
             pybullet.resetBaseVelocity(
                 handle, body.velocity_m_s, body.angular_velocity_rad_s, physicsClientId=client
             )
         return _Loaded(body, handle, body_from_engine.inverse())
 
-    def place_kinematic(self, time_s: float) -> None:
+    def before_step(self, time_s: float) -> None:
         """Put each kinematic body where its steady motion has it, ready for a step."""
         for loaded in self._moving.values():
             body = loaded.described
@@ -109,10 +125,56 @@ class Scenery:
                 loaded.handle, velocity, body.angular_velocity_rad_s, physicsClientId=self._client
             )
 
-    def loose_handle(self, index: int) -> int | None:
-        """The engine's id for a dynamic body that still exists."""
+    def after_step(self) -> None:
+        """Nothing is kept between steps yet."""
+
+    def body_at(self, handle: int, link: int) -> int | None:
+        """The scene body that a part in the engine belongs to."""
+        return self._index_of_handle.get(handle)
+
+    def part(self, index: int) -> EnginePart | None:
+        """None for a body that is static or gone. It may change when joints do."""
         loaded = self._moving.get(index)
-        return loaded.handle if loaded and loaded.described.kind == "dynamic" else None
+        return EnginePart(loaded.handle, BASE_LINK, loaded.engine_from_body) if loaded else None
+
+    def pose(self, index: int) -> Pose:
+        loaded = self._moving.get(index)
+        if loaded is None:
+            return self.scene.bodies[index].pose
+        return self._engine_pose(loaded).compose(loaded.engine_from_body)
+
+    def velocity(self, index: int, point: Vec3) -> tuple[Vec3, Vec3]:
+        """The velocity of a body at a point of the world, and its spin."""
+        loaded = self._moving.get(index)
+        if loaded is None:
+            return vec.ZERO, vec.ZERO
+        velocity, spin = pybullet.getBaseVelocity(loaded.handle, physicsClientId=self._client)
+        arm = vec.sub(point, self._engine_pose(loaded).position)
+        return vec.add(velocity, vec.cross(spin, arm)), spin
+
+    def assembly(self, index: int) -> tuple[int, ...]:
+        """The dynamic bodies that joints tie to this one, and itself if it is dynamic."""
+        return (index,) if self.scene.bodies[index].kind == "dynamic" else ()
+
+    def is_tethered(self, index: int) -> bool:
+        """It is not dynamic, or joints tie it to the world or to a body that is not."""
+        return self.scene.bodies[index].kind != "dynamic"
+
+    def carry(self, index: int, motion: Pose) -> None:
+        """Take a body's assembly, and its velocities, through a rigid motion."""
+        loaded = self._moving[index]
+        velocities = pybullet.getBaseVelocity(loaded.handle, physicsClientId=self._client)
+        pose = motion.compose(self._engine_pose(loaded))
+        pybullet.resetBasePositionAndOrientation(loaded.handle, *pose, physicsClientId=self._client)
+        velocity, spin = (quat.rotate(motion.rotation, each) for each in velocities)
+        pybullet.resetBaseVelocity(loaded.handle, velocity, spin, physicsClientId=self._client)
+
+    def set_use(self, index: int, use: Literal["free", "held", "stowed"]) -> None:
+        """A held body is never ground and never sleeps. A stowed one also touches nothing."""
+        if loaded := self._moving.get(index):
+            group, mask = self._filters[loaded.handle]
+            mask = {"free": mask, "held": mask & ~Group.PROBE, "stowed": Group.NOTHING}[use]
+            set_collision(self._client, loaded.handle, BASE_LINK, group, mask)
 
     def anything_loose_moves(self) -> bool:
         return any(
@@ -125,10 +187,10 @@ class Scenery:
         return index in self._ids
 
     def push(self, index: int, force_n: Vec3, point: Vec3) -> None:
-        handle = self.loose_handle(index)
-        if handle is not None:
+        part = self.part(index)
+        if part and self.scene.bodies[index].kind == "dynamic":
             pybullet.applyExternalForce(
-                handle, BASE_LINK, force_n, point, pybullet.WORLD_FRAME, self._client
+                part.handle, part.link, force_n, point, pybullet.WORLD_FRAME, self._client
             )
 
     def remove(self, body_id: str) -> None:
@@ -138,8 +200,8 @@ class Scenery:
         index = indices[body_id]
         del self._ids[index]
         self._moving.pop(index, None)
-        for handle in [h for h, owner in self.index_of_handle.items() if owner == index]:
-            del self.index_of_handle[handle]
+        for handle in [h for h, owner in self._index_of_handle.items() if owner == index]:
+            del self._index_of_handle[handle]
             pybullet.removeBody(handle, physicsClientId=self._client)
         self.removed += (index,)
 
@@ -156,15 +218,13 @@ class Scenery:
         found = pybullet.rayTestBatch(starts, ends, physicsClientId=self._client)
         hits = []
         for end, (handle, _, _, point, normal) in zip(ends, found, strict=True):
-            index = self.index_of_handle.get(handle, NO_BODY)
-            velocity = spin = vec.ZERO
+            index = self._index_of_handle.get(handle, NO_BODY)
             if index == NO_BODY:
-                point = end
-            elif index in self._moving:
-                velocity, spin = pybullet.getBaseVelocity(handle, physicsClientId=self._client)
-                arm = vec.sub(point, self._engine_pose(self._moving[index]).position)
-                velocity = vec.add(velocity, vec.cross(spin, arm))
-            hits.append(ProbeHit(index, point, normal, velocity, spin))
+                hits.append(ProbeHit(index, end, normal, vec.ZERO, vec.ZERO))
+                continue
+            body = self.scene.bodies[index]
+            mass_kg = body.mass_kg if body.kind == "dynamic" else 0.0
+            hits.append(ProbeHit(index, point, normal, *self.velocity(index, point), mass_kg))
         return tuple(hits)
 
     def _engine_pose(self, body: _Loaded) -> Pose:

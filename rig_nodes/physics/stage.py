@@ -4,11 +4,15 @@ import numpy as np
 from pydantic import Field
 
 from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
+from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.physics.bullet import Group, pybullet
 from rig_nodes.physics.drive import Drive
 from rig_nodes.physics.motors import JOINT_ERROR_REDUCTION
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
+from rig_nodes.scene.model import Scene
+from rig_nodes.scene.rig_state import RigState
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import MuscleCommand
@@ -57,20 +61,60 @@ class PhysicsSim:
             physicsClientId=client,
         )
         self._scenery = Scenery(client, setup.scene)
-        self._ragdoll = Ragdoll(client, setup.skeleton)
-        self._drive = Drive(self._ragdoll, Dynamics(setup.skeleton, setup.scene.gravity_m_s2))
-        self._warp: Pose | None = None
+        self._saved = setup.scene.rig
         self._steps = 0
         self._passes = 0
+        self._build(setup.skeleton)
+
+    @property
+    def scene(self) -> Scene:
+        return self._scenery.scene
+
+    @property
+    def scenery(self) -> Scenery:
+        return self._scenery
+
+    def _build(self, skeleton: Skeleton) -> None:
+        self._ragdoll = Ragdoll(self._client, skeleton)
+        self._drive = Drive(self._ragdoll, Dynamics(skeleton, self.scene.gravity_m_s2))
+        self._warp: Pose | None = None
         self._in_the_clear = False
         self._reaction_n = self._centre_of_mass = vec.ZERO
+
+    def rebuild(self, skeleton: Skeleton) -> None:
+        self._ragdoll.remove()
+        self._build(skeleton)
+
+    def rig_state(self) -> RigState | None:
+        if self._warp is None:
+            return self._saved
+        ragdoll, names = self._ragdoll, [hinge.name for hinge in HINGES]
+        return RigState(
+            ragdoll.pelvis,
+            ragdoll.velocity.linear,
+            ragdoll.velocity.angular,
+            dict(zip(names, ragdoll.angles_rad.tolist(), strict=True)),
+            dict(zip(names, ragdoll.velocity.hinges.tolist(), strict=True)),
+            {},
+        )
+
+    def _spawn(self, command: MuscleCommand) -> None:
+        saved, self._saved = self._saved, None
+        if saved is None:
+            underfoot = self._scenery.cast(command.stance.probes[:1])
+            carried = STILL._replace(linear=underfoot[0].velocity_m_s if underfoot else vec.ZERO)
+            self._ragdoll.set_motion(command.stance.pelvis, command.angles_rad, carried)
+            return
+        rows = zip(HINGES, command.angles_rad.tolist(), strict=True)
+        angles = np.array([saved.angles_rad.get(hinge.name, angle) for hinge, angle in rows])
+        speeds = np.array([saved.velocities_rad_s.get(hinge.name, 0.0) for hinge in HINGES])
+        velocity = Freedoms(saved.pelvis_velocity_m_s, saved.pelvis_spin_rad_s, speeds)
+        self._ragdoll.set_motion(saved.pelvis, angles, velocity)
 
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
         stance, ragdoll = command.stance, self._ragdoll
         if self._warp is None:
-            underfoot = self._scenery.cast(stance.probes[:1])
-            carried_m_s = underfoot[0].velocity_m_s if underfoot else vec.ZERO
-            ragdoll.spawn(stance.pelvis, command.angles_rad, carried_m_s)
+            self._spawn(command)
             self._warp, self._reaction_n = stance.warp, vec.scale(command.pelvis_force_n, -1.0)
             return self._state(tick, command, STILL, None)
         if stance.warp != self._warp:
@@ -86,11 +130,12 @@ class PhysicsSim:
         self._drive.before_step(tick, command, support)
         self._choose_leg_collisions(stance)
         self._choose_solver_passes()
-        self._scenery.place_kinematic(self._steps * TICK_S)
+        self._scenery.before_step(self._steps * TICK_S)
         under_weight = (*self._centre_of_mass[:2], support.ground_point[2])
         self._scenery.push(support.ground_body, self._reaction_n, under_weight)
         pybullet.stepSimulation(self._client)
         self._steps += 1
+        self._scenery.after_step()
 
         ragdoll.read()
         applied = self._drive.after_step()
@@ -122,7 +167,7 @@ class PhysicsSim:
         if stance.legs_rest:
             self._ragdoll.collide_legs(Group.FIXED | Group.LOOSE, None)
         elif self._settings.leg_collision:
-            underfoot = self._scenery.loose_handle(stance.support.ground_body)
+            underfoot = self._scenery.part(stance.support.ground_body)
             self._ragdoll.collide_legs(Group.LOOSE, underfoot)
         else:
             self._ragdoll.collide_legs(Group.NOTHING, None)
@@ -137,7 +182,7 @@ class PhysicsSim:
             # At the spawn, ground control has not seen a probe yet.
             grounded = stance.support.grounded and any(scenery.has(hit.body) for hit in probes)
         caps_nm = np.where(applied.hinges < 0.0, command.negative_caps_nm, command.positive_caps_nm)
-        contacts = ragdoll.contacts(scenery.index_of_handle)
+        contacts = ragdoll.contacts(scenery)
         self._in_the_clear = not contacts and not scenery.anything_loose_moves()
         return BodyState(
             tick=tick,
@@ -157,4 +202,5 @@ class PhysicsSim:
             probes=probes,
             bodies=scenery.poses(),
             removed_bodies=scenery.removed,
+            scene_revision=scenery.revision,
         )

@@ -1,7 +1,7 @@
 """Everything that decides a run apart from its tracking, and the stages that it names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
@@ -50,6 +50,18 @@ class RigConfig:
         for name in self.settings:
             if name not in known:
                 raise unknown_name("setting", name, known)
+
+    def retuned(self, changes: Mapping[str, object]) -> "RigConfig":
+        """With changes of the kind that a running rig can take."""
+        changed = replace(self, settings={**self.settings, **changes})
+        changed.check_settings()
+        live = {name for role in DEFAULT_PLUGINS for name in self.stage_settings(role).live}
+        for name in changes.keys() - live:
+            raise InputError(
+                f"setting {name} cannot be changed while running; "
+                f"these can: {', '.join(sorted(live))}"
+            )
+        return changed
 
     def stage_class(self, role: str) -> Any:
         return load_plugin(role, str(self.settings.get(role, DEFAULT_PLUGINS[role])))

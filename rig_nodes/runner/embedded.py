@@ -1,13 +1,18 @@
 """The whole rig in one process, with no ROS."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from types import TracebackType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.errors import unknown_name
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.events import EVENT_KINDS, Event
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stages import GroundStage, MuscleStage, PhysicsStage, TrueBodyStage
 from rig_nodes.signals.tracking import Tracking
@@ -28,13 +33,17 @@ class Rig:
     """One player in one world. Give `step` the tracking of tick 0, 1, 2 and so on."""
 
     def __init__(self, config: RigConfig | None = None) -> None:
-        config = config or RigConfig()
-        config.check_settings()
-        self._true_body: TrueBodyStage = config.build_stage("true_body")
-        self._ground: GroundStage = config.build_stage("ground_control")
-        self._muscles: MuscleStage = config.build_stage("muscle_controller")
-        self._physics: PhysicsStage = config.build_stage("engine")
+        self._config = config or RigConfig()
+        self._config.check_settings()
+        self._build_controllers()
+        self._physics: PhysicsStage = self._config.build_stage("engine")
         self._state: BodyState | None = None
+        self._callbacks: dict[str, list[Callable[[Event], object]]] = {k: [] for k in EVENT_KINDS}
+
+    def _build_controllers(self) -> None:
+        self._true_body: TrueBodyStage = self._config.build_stage("true_body")
+        self._ground: GroundStage = self._config.build_stage("ground_control")
+        self._muscles: MuscleStage = self._config.build_stage("muscle_controller")
 
     def step(self, tracking: Tracking) -> Tick:
         return self._simulate(tracking, self._true_body.step(tracking))
@@ -52,8 +61,38 @@ class Rig:
     def _simulate(self, tracking: Tracking, target: BodyTarget) -> Tick:
         stance = self._ground.step(target, self._state)
         command = self._muscles.step(target, stance, self._state)
-        self._state = self._physics.step(tracking.tick, self._deliver(command))
-        return Tick(tracking, target, self._state)
+        state = self._state = self._physics.step(tracking.tick, self._deliver(command))
+        for row in state.events:
+            event = row.named(state.tick, self._physics.scene)
+            for callback in self._callbacks[event.kind]:
+                callback(event)
+        return Tick(tracking, target, state)
+
+    def on(self, kind: str, callback: Callable[[Event], object]) -> None:
+        """Call back for each event of a kind, after the step in which it happened."""
+        if kind not in EVENT_KINDS:
+            raise unknown_name("event", kind, EVENT_KINDS)
+        self._callbacks[kind].append(callback)
+
+    def retune(self, **settings: object) -> None:
+        """Change settings such as `strength` and `speed`, from the next step on."""
+        self._config = self._config.retuned(settings)
+        stages: dict[str, Any] = {
+            "true_body": self._true_body,
+            "ground_control": self._ground,
+            "muscle_controller": self._muscles,
+            "engine": self._physics,
+        }
+        for role, stage in stages.items():
+            own = self._config.stage_settings(role)
+            if own.live:
+                stage.retune(own)
+
+    def rebuild(self, measurements: Measurements) -> None:
+        """Give the player another body, in the same place and the same world."""
+        self._config = replace(self._config, measurements=measurements)
+        self._build_controllers()
+        self._physics.rebuild(Skeleton(measurements))
 
     def teleport(self, floor_point: Vec3, turn_rad: float = 0.0) -> None:
         """On the next step, stand the body on a point of the world, turned about the vertical."""

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rig_nodes.signals.events import EventRow
+from rig_nodes.signals.hand_state import EMPTY_HANDS, HandState
 from rig_nodes.signals.muscle_command import Floats
-from rig_nodes.spatial.pose import Pose
+from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.vec import Vec3
 
 
@@ -21,6 +24,8 @@ class Contact(NamedTuple):
     """Negative where the two overlap."""
 
     force_n: float
+    static: bool = True
+    """The scene body never moves."""
 
 
 class ProbeHit(NamedTuple):
@@ -33,6 +38,8 @@ class ProbeHit(NamedTuple):
     """Of the body, at that point."""
 
     spin_rad_s: Vec3
+    mass_kg: float = 0.0
+    """Of a body that forces can move; 0 for any other."""
 
 
 class BodyPose(NamedTuple):
@@ -40,6 +47,14 @@ class BodyPose(NamedTuple):
     """An index into the scene's bodies."""
 
     pose: Pose
+
+
+class Holstered(NamedTuple):
+    holster: int
+    """An index into the table of holsters."""
+
+    body: int
+    mass_kg: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +90,13 @@ class BodyState:
     """Every scene body that is not static."""
 
     removed_bodies: tuple[int, ...]
+    scene_revision: int = 0
+    """Counts the changes to the scene. Bodies are only ever appended, so indices last."""
+
+    hands: tuple[HandState, HandState] = EMPTY_HANDS
+    holstered: tuple[Holstered, ...] = ()
+    seat: int = NO_BODY
+    seat_pose: Pose = ORIGIN
+    """Where the seat holds the pelvis."""
+
+    events: tuple[EventRow, ...] = ()

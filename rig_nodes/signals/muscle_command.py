@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig_nodes.signals.stance import Stance
+from rig_nodes.signals.tracking import NO_CONTROLS, Controls
+from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.vec import Vec3
 
 Floats = NDArray[np.float64]
@@ -38,3 +40,13 @@ class MuscleCommand:
     """The support that this motion is expected to need, in world axes."""
 
     pelvis_torque_nm: Vec3
+    fastest_rad_s: float = 30.0
+    """The most speed that a muscle gives its joint."""
+
+    strength: float = 1.0
+    """Multiplies what the grips and the pull can do."""
+
+    hands: tuple[Pose, Pose] = (ORIGIN, ORIGIN)
+    """Where the person's hands are, in the world."""
+
+    controls: tuple[Controls, Controls] = NO_CONTROLS

@@ -1,15 +1,17 @@
 """What a stage is: a plain object with one step method, values in and values out.
 
-A stage class is called with a `Setup` and an instance of its own `settings_type`.
+A stage class is called with a `Setup` and an instance of its own `settings_type`. One whose
+settings name some as `live` also has `retune(settings)`, which takes effect on its next step.
 """
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.scene.model import Scene
+from rig_nodes.scene.rig_state import RigState
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.muscle_command import MuscleCommand
@@ -25,12 +27,30 @@ class Settings(BaseModel):
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
     )
 
+    live: ClassVar[frozenset[str]] = frozenset()
+    """The names of those that can be changed while running."""
+
+
+_PRESET_STRENGTH = {"normal": 1.0, "high": 2.5}
+
 
 class StrengthSettings(Settings):
     """Shared by the stages that give the body its power."""
 
     strength: float = Field(default=1.0, ge=0.0, le=20.0)
     """Multiplies every muscle's cap and the legs' support. 1 is human; at 0 the body is limp."""
+
+    strength_preset: Literal["normal", "high"] = "normal"
+    """`high` multiplies `strength` by 2.5, which is enough to climb with one hand."""
+
+    speed: float = Field(default=1.0, ge=0.1, le=3.0)
+    """Multiplies the speed of walking, and the fastest that a muscle moves its joint."""
+
+    live = frozenset({"strength", "strength_preset", "speed"})
+
+    @property
+    def total_strength(self) -> float:
+        return self.strength * _PRESET_STRENGTH[self.strength_preset]
 
 
 @dataclass(frozen=True)
@@ -45,7 +65,10 @@ class TrueBodyStage(Protocol):
 
 class GroundStage(Protocol):
     def step(self, target: BodyTarget, state: BodyState | None) -> Stance:
-        """`state` is the newest there is: None before the body has been spawned."""
+        """`state` is the newest there is: None before the body has been spawned.
+
+        A new stage that is given a state takes over from it, with the room where that has it.
+        """
 
     def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
         """On the next step, stand the body on a point of the world, turned about the vertical."""
@@ -63,6 +86,16 @@ class PhysicsStage(Protocol):
 
         `command` is the newest there is, and may be older than `tick`.
         """
+
+    @property
+    def scene(self) -> Scene:
+        """What the indices of a body state refer to."""
+
+    def rebuild(self, skeleton: Skeleton) -> None:
+        """Swap the ragdoll for another. The next step spawns it, and the world carries on."""
+
+    def rig_state(self) -> RigState | None:
+        """None until the body has been spawned."""
 
     def remove_body(self, body_id: str) -> None: ...
 

@@ -84,7 +84,7 @@ def test_another_node_finds_each_value_under_its_documented_name():
     assert (message.tick, message.command_tick) == (216, state.command_tick)
     assert message.room.position == Point(x=1.0, y=2.0, z=3.0)
     assert (turn.x, turn.y, turn.z, turn.w) == room.rotation
-    assert list(message.contacts) == [3, 7, 1, 2, 3, 0, 0, 1, -0.001, 50]
+    assert list(message.contacts) == [3, 7, 1, 2, 3, 0, 0, 1, -0.001, 50, 1]
 
 
 @pytest.mark.parametrize("frame", ["x" * length for length in range(9)])

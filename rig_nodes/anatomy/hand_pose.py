@@ -1,0 +1,27 @@
+"""The fingers' shape: four poses, blended by the grip and the trigger."""
+
+import math
+
+Curls = tuple[float, float, float, float, float]
+"""Thumb to little finger. 0 is straight and 1 is closed on nothing."""
+
+OPEN: Curls = (0.0, 0.0, 0.0, 0.0, 0.0)
+_GRIP: Curls = (0.6, 0.1, 1.0, 1.0, 1.0)
+_TRIGGER: Curls = (0.6, 1.0, 0.15, 0.1, 0.05)
+_BOTH: Curls = (1.0, 1.0, 1.0, 1.0, 1.0)
+
+# Fingers of the default body close fully round a rod of this radius.
+_THINNEST_M = 0.012
+
+
+def finger_curls(grip: float, trigger: float, held_radius_m: float | None = None) -> Curls:
+    """Round something held, every finger closes, as far as its size allows."""
+    if held_radius_m is not None:
+        wrap = math.sqrt(_THINNEST_M / max(held_radius_m, _THINNEST_M))
+        return wrap, wrap, wrap, wrap, wrap
+    thumb, index, middle, ring, little = (
+        (1.0 - grip) * ((1.0 - trigger) * a + trigger * c)
+        + grip * ((1.0 - trigger) * b + trigger * d)
+        for a, b, c, d in zip(OPEN, _GRIP, _TRIGGER, _BOTH, strict=True)
+    )
+    return thumb, index, middle, ring, little

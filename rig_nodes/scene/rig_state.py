@@ -1,0 +1,26 @@
+"""The player's own part of a snapshot. The room's pose is the scene's spawn point."""
+
+from dataclasses import dataclass
+
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+
+@dataclass(frozen=True)
+class Attachment:
+    body: str
+    body_from_holder: Pose
+    """Where the hand's grip frame, the holster or the pelvis is on the body."""
+
+
+@dataclass(frozen=True)
+class RigState:
+    """In the world frame. Joints go by name; one that is not named starts as tracking has it."""
+
+    pelvis: Pose
+    pelvis_velocity_m_s: Vec3
+    pelvis_spin_rad_s: Vec3
+    angles_rad: dict[str, float]
+    velocities_rad_s: dict[str, float]
+    attachments: dict[str, Attachment]
+    """By holder: `left`, `right`, `seat`, or a holster's name."""

@@ -1,0 +1,51 @@
+"""Things that happened to the body, for a game to act on."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig_nodes.anatomy.segments import SEGMENT_NAMES
+from rig_nodes.scene.model import Scene
+from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.spatial.vec import Vec3
+
+EVENT_KINDS = ("contact", "grab", "release", "holster", "sit", "stand")
+CONTACT, GRAB, RELEASE, HOLSTER, SIT, STAND = range(len(EVENT_KINDS))
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    tick: int
+    kind: str
+    segment: str
+    """The part of the player's body that it happened to."""
+
+    body: str
+    """The id of the scene body that was touched, taken or left."""
+
+    through: str
+    """For a contact made by something held, the id of that. Otherwise empty."""
+
+    point: Vec3
+    force_n: float
+
+
+class EventRow(NamedTuple):
+    """An event as body state carries it: with indices in place of names."""
+
+    kind: int
+    segment: int
+    body: int
+    through: int
+    point: Vec3
+    force_n: float
+
+    def named(self, tick: int, scene: Scene) -> Event:
+        return Event(
+            tick,
+            EVENT_KINDS[self.kind],
+            SEGMENT_NAMES[self.segment],
+            scene.bodies[self.body].id,
+            "" if self.through == NO_BODY else scene.bodies[self.through].id,
+            self.point,
+            self.force_n,
+        )

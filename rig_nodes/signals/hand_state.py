@@ -1,0 +1,41 @@
+"""What a simulated hand holds and feels, in the world frame."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig_nodes.anatomy.hand_pose import OPEN, Curls
+from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.spatial.vec import ZERO, Vec3
+
+
+class HandState(NamedTuple):
+    holding: int = NO_BODY
+    tethered: bool = False
+    """What it holds is fixed in the world, or jointed to something that is."""
+
+    firm: bool = False
+    """The grip holds the thing's rotation too."""
+
+    sliding_along: Vec3 = ZERO
+    """The handle's direction, while the hand is free to slide."""
+
+    held_mass_kg: float = 0.0
+    pulling: int = NO_BODY
+    """The body that it draws in from a distance."""
+
+    grip_force_n: Vec3 = ZERO
+    """On the hand, at the centre of the fist."""
+
+    grip_torque_nm: Vec3 = ZERO
+    curls: Curls = OPEN
+    vibration: float = 0.0
+    """0 to 1: how strongly the controller should buzz, for contact and strain."""
+
+
+EMPTY_HANDS = (HandState(), HandState())
+
+
+@dataclass(frozen=True, slots=True)
+class Haptics:
+    tick: int
+    vibrations: tuple[float, float]
