@@ -16,7 +16,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed-$(or $(ROS_DISTRO),wheels)
 WORKERS ?= 2
 
-.PHONY: setup demo test lint lock
+.PHONY: setup demo test test-long lint lock
 
 setup: $(INSTALLED)
 	@$(BIN)/python -m compileall -q rig_nodes
@@ -27,6 +27,10 @@ demo: setup
 
 test: lint
 	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n $(WORKERS) --dist worksteal
+
+test-long: setup
+	$(BIN)/python -m pip install --quiet --no-deps --require-hashes -r requirements/fuzz.txt
+	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -m long --timeout 0
 
 lint: setup
 	$(BIN)/ruff check .
@@ -47,7 +51,10 @@ $(INSTALLED): pyproject.toml setup.py $(LOCKS)
 # After a change of dependencies in pyproject.toml. Needs uv.
 LOCK := uv pip compile pyproject.toml --quiet --generate-hashes --no-header --no-annotate \
 	--python-version 3.11 --python-platform x86_64-manylinux_2_36
+BESIDES_BASE := $$(sed -n 's/==.*//p' requirements/base.txt | sed 's/^/--no-emit-package /')
 lock:
 	$(LOCK) --extra dev --output-file requirements/base.txt
 	$(LOCK) --extra ros --constraint requirements/base.txt --output-file requirements/ros.txt \
-		$$(sed -n 's/==.*//p' requirements/base.txt | sed 's/^/--no-emit-package /')
+		$(BESIDES_BASE)
+	$(LOCK) --extra fuzz --constraint requirements/base.txt --output-file requirements/fuzz.txt \
+		$(BESIDES_BASE)

@@ -67,6 +67,21 @@ def check_outputs(outputs: Mapping[str, Path | None], inputs: Mapping[str, Path 
         taken[flag] = path
 
 
+def check_new_folder(path: Path, flag: str) -> None:
+    """Refuse a folder that cannot be made, or that already holds something."""
+    try:
+        if path.is_dir() and not any(path.iterdir()):
+            return
+        path.mkdir()
+        path.rmdir()
+    except FileExistsError:
+        raise InputError(f"{path}: already exists, and {flag} never overwrites") from None
+    except FileNotFoundError:
+        raise InputError(f"{path}: cannot be written: there is no folder {path.parent}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
 def _same_file(one: Path, other: Path) -> bool:
     try:
         return one.samefile(other)

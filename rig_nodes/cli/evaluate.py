@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rig_nodes.cli.run import parse_assignments
+from rig_nodes.cli.options import parse_assignments
 from rig_nodes.errors import InputError
 from rig_nodes.files import check_outputs
 

@@ -6,6 +6,8 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
 from rig_nodes.errors import InputError, RigError
@@ -14,6 +16,12 @@ if TYPE_CHECKING:
     import typer
 
 BAD_INPUT, FAILURE = 2, 1
+
+_COMMANDS = (
+    *("demo", "run", "vr", "desktop", "calibrate", "doctor", "scene"),
+    *("convert", "estimate", "evaluate", "trials", "plot", "settings"),
+)
+"""`rig NAME` is the function or the Typer called NAME in the module NAME beside this one."""
 
 _CLEAN_UP_S = 10.0
 """After one signal, others are ignored for this long, lest they cut the clean-up short."""
@@ -46,12 +54,6 @@ def build_app() -> "typer.Typer":
     # Imported here, so that Ctrl-C during start-up is handled like any other.
     import typer
 
-    from rig_nodes.cli.estimate import estimate
-    from rig_nodes.cli.evaluate import evaluate
-    from rig_nodes.cli.run import demo, run
-    from rig_nodes.cli.settings import settings
-    from rig_nodes.cli.trials import trials
-
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -73,8 +75,14 @@ def build_app() -> "typer.Typer":
     def rig(version: Annotated[bool, version_option] = False) -> None:
         """A full-body physics player for VR."""
 
-    for command in (demo, run, estimate, evaluate, trials, settings):
-        app.command()(command)
+    for name in _COMMANDS:
+        if find_spec(f"rig_nodes.cli.{name}") is None:
+            continue
+        command = getattr(import_module(f"rig_nodes.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
     return app
 
 

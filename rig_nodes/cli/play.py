@@ -4,9 +4,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
 
+from rig_nodes.cli.options import Request
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.playback import Playback, play_embedded
 from rig_nodes.runner.sources import SourceSpec
@@ -17,15 +16,6 @@ from rig_nodes.tracking.source import Source
 
 _MM_PER_M = 1000
 _PROGRESS_REDRAWS_HZ = 4
-
-
-@dataclass(frozen=True)
-class Request:
-    graph: bool
-    realtime: bool
-    window: bool
-    trace: Path | None
-    video: Path | None
 
 
 def play(spec: SourceSpec, source: Source, config: RigConfig, request: Request) -> None:

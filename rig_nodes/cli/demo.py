@@ -1,0 +1,39 @@
+"""`rig demo`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from rig_nodes.cli.options import Assignments, Out, Request, file_option, read_config
+
+DEMO_VIDEO = Path("demo.mp4")
+
+
+def demo(
+    assignments: Assignments = None,
+    out: Out = None,
+    video: Annotated[
+        Path | None,
+        file_option("--video", "FILE.mp4", f"Film it instead. With no display: {DEMO_VIDEO}."),
+    ] = None,
+) -> None:
+    """Play a built-in recording through the six ROS 2 processes."""
+    from rig_nodes.cli.play import play
+    from rig_nodes.render.display import has_display
+    from rig_nodes.runner.sources import SourceSpec
+    from rig_nodes.scene.shipped import shipped_scene
+
+    live = video is None and has_display()
+    if live:
+        plan = "Playing the demo in a window. Drag to orbit; close the window to stop."
+    elif video:
+        plan = f"Filming the demo to {video}."
+    else:
+        video = DEMO_VIDEO
+        plan = f"There is no display, so the demo is filmed to {video}."
+    request = Request(graph=True, realtime=live, window=live, trace=out, video=video)
+    request.check()
+    config = replace(read_config(None, None, assignments), scene=shipped_scene("playground"))
+    print(plan, flush=True)
+    spec = SourceSpec("script", "demo")
+    play(spec, spec.open(), config, request)

@@ -1,0 +1,100 @@
+"""The options that several commands share, and what reads them.
+
+Every command's module is imported at start-up, so what is slow to import is imported on use.
+"""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rig_nodes.errors import InputError
+from rig_nodes.files import check_new_folder, check_outputs, quoted
+
+if TYPE_CHECKING:
+    from rig_nodes.runner.config import RigConfig
+    from rig_nodes.scene.model import Scene
+
+
+def file_option(flag: str, metavar: str, text: str) -> typer.models.OptionInfo:
+    # The readers and writers check files themselves, and explain better.
+    option: typer.models.OptionInfo = typer.Option(flag, metavar=metavar, help=text, readable=False)
+    return option
+
+
+def scene_option(default: str) -> typer.models.OptionInfo:
+    return file_option("--scene", "FILE", f"Or a shipped scene's name. Default: {default}.")
+
+
+def profile_option(default: str) -> typer.models.OptionInfo:
+    return file_option("--profile", "FILE", f"The player's measurements. Default: {default}.")
+
+
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Any of `rig settings`. May be repeated."),
+]
+Out = Annotated[Path | None, file_option("--out", "TRACE.csv", "Write a row for every tick.")]
+Video = Annotated[Path | None, file_option("--video", "FILE.mp4", "Film the run.")]
+Record = Annotated[Path | None, file_option("--record", "BAG", "Record to a new rosbag2 folder.")]
+
+
+@dataclass(frozen=True)
+class Request:
+    """How a run is to go, and what it is to write."""
+
+    graph: bool = False
+    realtime: bool = False
+    window: bool = False
+    trace: Path | None = None
+    video: Path | None = None
+    bag: Path | None = None
+
+    def check(self, **inputs: Path | None) -> None:
+        """Refuse what could not be written, or would overwrite an input. Keywords name flags."""
+        if self.video and self.video.suffix.lower() != ".mp4":
+            raise InputError(f"{self.video}: --video writes MP4; expected a name that ends in .mp4")
+        flags = {f"--{flag}": path for flag, path in inputs.items()}
+        if self.bag:
+            check_new_folder(self.bag, "--record")
+        check_outputs({"--out": self.trace, "--video": self.video}, {**flags, "--record": self.bag})
+
+
+def read_config(
+    scene: Path | None, profile: Path | None, assignments: list[str] | None
+) -> "RigConfig":
+    """With no scene the floor is endless, and with no profile the body is the default one."""
+    settings = parse_assignments(assignments or [])
+
+    from dataclasses import replace
+
+    from rig_nodes.runner.config import RigConfig
+    from rig_nodes.tracking.profile import read_profile
+
+    config = RigConfig(settings=settings)
+    config.check_settings()
+    if profile:
+        config = replace(config, measurements=read_profile(profile))
+    return replace(config, scene=read_scene(scene)) if scene else config
+
+
+def read_scene(scene: Path) -> "Scene":
+    """A bare name, such as `playground`, is a shipped scene's unless a file has it."""
+    from rig_nodes.scene.document import load_scene
+    from rig_nodes.scene.shipped import shipped_scene
+
+    is_bare_name = str(scene) == scene.stem and not os.path.isfile(scene)
+    return shipped_scene(scene.name) if is_bare_name else load_scene(scene)
+
+
+def parse_assignments(assignments: list[str]) -> dict[str, object]:
+    """Of two values for one name, the later counts."""
+    settings: dict[str, object] = {}
+    for assignment in assignments:
+        name, _, value = (part.strip() for part in assignment.partition("="))
+        if not (name and value):
+            raise InputError(f"--set {quoted(assignment)}: expected NAME=VALUE, such as strength=2")
+        settings[name] = value
+    return settings
