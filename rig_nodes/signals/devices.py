@@ -1,0 +1,37 @@
+"""What a live source knows of its devices, beyond what the rig is driven by. In the room frame."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.vec import ZERO, Vec3
+
+WAITING, IDLE, VISIBLE, FOCUSED = "waiting", "idle", "visible", "focused"
+"""There is no session; the headset is not worn; a system menu has the input; we have it."""
+
+HandJoints = tuple[Pose, ...]
+"""The 26 joints of XR_EXT_hand_tracking, in its order, or none. x points to the fingertip."""
+
+
+class DeviceState(NamedTuple):
+    valid: bool = False
+    """The pose can be used, though it may be inferred or the last one known."""
+
+    tracked: bool = False
+    """The pose is being measured."""
+
+    pose: Pose = ORIGIN
+    has_velocity: bool = False
+    velocity_m_s: Vec3 = ZERO
+    spin_rad_s: Vec3 = ZERO
+
+
+ABSENT = DeviceState()
+
+
+@dataclass(frozen=True, slots=True)
+class Devices:
+    tick: int
+    session: str
+    head: DeviceState
+    hands: tuple[DeviceState, DeviceState]
