@@ -22,14 +22,13 @@ from rig_nodes.errors import RigError
 DEFINITIONS = (Path(__file__).parents[1] / "msgs").resolve()
 
 _SITE_PACKAGES = Path("lib", f"python{sysconfig.get_python_version()}", "site-packages")
-_SHARE = Path("share", "rig_msgs")
-_STAMP = _SHARE / "built_from"
+_STAMP = "built_from"
 _QUOTED_BUILD_LINES = 25
 
 
 @cache
 def load_interfaces() -> None:
-    """Make an up-to-date `rig_msgs` importable in this process."""
+    """Make an up-to-date `rig_msgs`, and `tf2_msgs`, importable in this process."""
     rclpy = find_spec("rclpy")
     if rclpy is None or rclpy.origin is None:
         raise RigError(
@@ -37,22 +36,38 @@ def load_interfaces() -> None:
             'or type this in the rig_nodes checkout: pip install ".[ros]"'
         )
     prefix = _own_prefix()
-    workspace = _sourced_workspace(besides=prefix)
-    if workspace is not None:
-        if digest_of(workspace / _SHARE) != digest_of(DEFINITIONS):
+    packages = {"rig_msgs": DEFINITIONS, "tf2_msgs": DEFINITIONS / "tf2_msgs"}
+    if workspace := _sourced_holder("rig_msgs", besides=prefix):
+        del packages["rig_msgs"]
+        if digest_of(workspace / "share" / "rig_msgs") != digest_of(DEFINITIONS):
             raise RigError(
                 f"rig_msgs in {workspace} was built from other definitions than {DEFINITIONS}; "
                 "build it again: colcon build --base-paths . msgs"
             )
-        return
-    ensure_built(DEFINITIONS, prefix, ros_identity=f"{rclpy.origin} {_rclpy_age(rclpy.origin)}")
-    if str(prefix / _SITE_PACKAGES) not in sys.path:
-        sys.path.append(str(prefix / _SITE_PACKAGES))
+    if _has_real_tf2_msgs(prefix):
+        del packages["tf2_msgs"]
+    for name, definitions in packages.items():
+        ensure_built(name, definitions, prefix, f"{rclpy.origin} {_rclpy_age(rclpy.origin)}")
+        if str(prefix / _SITE_PACKAGES) not in sys.path:
+            sys.path.append(str(prefix / _SITE_PACKAGES))
+        # ROS opens type support by bare name, which finds a library that is already loaded
+        # even where its folder is not on LD_LIBRARY_PATH.
+        for library in sorted((prefix / "lib").glob(f"lib{name}__*_c.so")):
+            ctypes.CDLL(str(library))
     importlib.invalidate_caches()
-    # ROS opens type support by bare name, which finds a library that is already loaded
-    # even where its folder is not on LD_LIBRARY_PATH.
-    for library in sorted((prefix / "lib").glob("librig_msgs__*_c.so")):
-        ctypes.CDLL(str(library))
+
+
+def _has_real_tf2_msgs(prefix: Path) -> bool:
+    """Ours is told by the lock that its build leaves."""
+    found = find_spec("tf2_msgs")
+    if found is None or found.origin is None:
+        return False
+    is_ours = Path(found.origin).is_relative_to(prefix) and _lock_file("tf2_msgs", prefix).exists()
+    return not is_ours
+
+
+def _lock_file(package: str, prefix: Path) -> Path:
+    return prefix / f".{package}.lock"
 
 
 def digest_of(package: Path) -> str:
@@ -63,10 +78,11 @@ def digest_of(package: Path) -> str:
     return digest.hexdigest()
 
 
-def ensure_built(definitions: Path, prefix: Path, ros_identity: str) -> None:
-    """Install rig_msgs under `prefix`, unless it was built there from the same inputs."""
+def ensure_built(package: str, definitions: Path, prefix: Path, ros_identity: str) -> None:
+    """Install a package under `prefix`, unless it was built there from the same inputs."""
     wanted = f"{digest_of(definitions)} {ros_identity}"
-    stamp = prefix / _STAMP
+    share = prefix / "share" / package
+    stamp = share / _STAMP
 
     def is_fresh() -> bool:
         return stamp.is_file() and stamp.read_text() == wanted
@@ -75,15 +91,15 @@ def ensure_built(definitions: Path, prefix: Path, ros_identity: str) -> None:
         return
     try:
         prefix.mkdir(parents=True, exist_ok=True)
-        with (prefix / ".rig_msgs.lock").open("w") as lock:
+        with _lock_file(package, prefix).open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not is_fresh():  # Another run may have built it while this one waited.
-                for old in (prefix / _SHARE, prefix / _SITE_PACKAGES / "rig_msgs"):
+                for old in (share, prefix / _SITE_PACKAGES / package):
                     shutil.rmtree(old, ignore_errors=True)
-                _compile(definitions, prefix)
+                _compile(package, definitions, prefix)
                 stamp.write_text(wanted)
     except OSError as error:
-        raise RigError(f"rig_msgs cannot be installed in {prefix}: {error.strerror}") from None
+        raise RigError(f"{package} cannot be installed in {prefix}: {error.strerror}") from None
 
 
 def _rclpy_age(origin: str) -> int:
@@ -94,7 +110,7 @@ def _rclpy_age(origin: str) -> int:
 def _own_prefix() -> Path:
     """The virtual environment, where any script of it finds rig_msgs; failing that, a cache."""
     prefix = Path(sys.prefix)
-    is_usable = (prefix / _STAMP).exists() or os.access(prefix, os.W_OK)
+    is_usable = (prefix / "share" / "rig_msgs" / _STAMP).exists() or os.access(prefix, os.W_OK)
     if sys.prefix != sys.base_prefix and is_usable:
         return prefix
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -105,13 +121,13 @@ def _sourced_prefixes() -> list[Path]:
     return [Path(p) for p in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if p]
 
 
-def _sourced_workspace(besides: Path) -> Path | None:
-    """The sourced colcon workspace that has its own rig_msgs, if there is one."""
-    holders = (p for p in _sourced_prefixes() if p != besides and (p / _SHARE / "msg").is_dir())
-    return next(holders, None)
+def _sourced_holder(package: str, besides: Path) -> Path | None:
+    """The sourced colcon workspace that has its own build of a package, if there is one."""
+    others = (prefix for prefix in _sourced_prefixes() if prefix != besides)
+    return next((each for each in others if (each / "share" / package / "msg").is_dir()), None)
 
 
-def _compile(definitions: Path, prefix: Path) -> None:
+def _compile(package: str, definitions: Path, prefix: Path) -> None:
     search_path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     _check_tools(search_path)
     ros_prefixes = os.pathsep.join(map(str, _sourced_prefixes() or [Path(sys.prefix)]))
@@ -120,12 +136,12 @@ def _compile(definitions: Path, prefix: Path) -> None:
         "AMENT_PREFIX_PATH": ros_prefixes,
         "CMAKE_PREFIX_PATH": ros_prefixes,
     }
-    print("Compiling the ROS 2 messages; this happens once.", file=sys.stderr, flush=True)
-    with tempfile.TemporaryDirectory(prefix="rig_msgs-") as build:
+    print(f"Compiling the messages of {package}; this happens once.", file=sys.stderr, flush=True)
+    with tempfile.TemporaryDirectory(prefix=f"{package}-") as build:
         configure = [
             *("cmake", "-S", str(definitions), "-B", build, "-G", "Ninja"),
             f"-DCMAKE_INSTALL_PREFIX={prefix}",
-            f"-DCMAKE_PROJECT_INCLUDE={definitions / 'ros_wheels.cmake'}",
+            f"-DCMAKE_PROJECT_INCLUDE={DEFINITIONS / 'ros_wheels.cmake'}",
             f"-DPython3_EXECUTABLE={sys.executable}",
             f"-DPYTHON_INSTALL_DIR={_SITE_PACKAGES}",
             "-DCMAKE_INSTALL_RPATH=$ORIGIN;$ORIGIN/../../..",

@@ -27,12 +27,12 @@ def test_the_installed_messages_are_those_of_the_checkout():
 def test_a_changed_definition_or_another_ros_is_compiled_again(definitions, tmp_path, monkeypatch):
     builds = []
 
-    def compile_them(source, prefix):
+    def compile_them(package, source, prefix):
         builds.append(source)
         (prefix / "share" / "rig_msgs").mkdir(parents=True)
 
     def builds_after(ros):
-        interfaces.ensure_built(definitions, tmp_path / "prefix", ros)
+        interfaces.ensure_built("rig_msgs", definitions, tmp_path / "prefix", ros)
         return len(builds)
 
     monkeypatch.setattr(interfaces, "_compile", compile_them)
@@ -45,14 +45,16 @@ def test_a_failed_build_is_quoted_and_does_not_count(definitions, tmp_path):
     (definitions / "CMakeLists.txt").write_text('message(FATAL_ERROR "the cause")')
     for _ in range(2):
         with pytest.raises(RigError, match=r"(?s)did not compile.*the cause"):
-            interfaces.ensure_built(definitions, tmp_path / "prefix", "kilted")
+            interfaces.ensure_built("rig_msgs", definitions, tmp_path / "prefix", "kilted")
 
 
 def test_a_sourced_workspace_is_used_and_refused_once_stale(definitions, tmp_path, monkeypatch):
     share = shutil.copytree(definitions, tmp_path / "install" / "share" / "rig_msgs")
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path / "install"))
-    monkeypatch.delattr(interfaces, "ensure_built")
+    built = []
+    monkeypatch.setattr(interfaces, "ensure_built", lambda package, *_: built.append(package))
     interfaces.load_interfaces.__wrapped__()
+    assert "rig_msgs" not in built
     add_a_field(share)
     with pytest.raises(RigError, match="colcon build"):
         interfaces.load_interfaces.__wrapped__()

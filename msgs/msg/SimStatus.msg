@@ -1,0 +1,4 @@
+# What physics_sim's clock is doing.
+int64 epoch  # differs each time that the clock starts again from tick 0
+bool spawned  # until then, physics waits for a command of tick 0
+bool paused
