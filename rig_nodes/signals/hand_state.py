@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 from rig_nodes.anatomy.hand_pose import OPEN, Curls
 from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.vec import ZERO, Vec3
 
 
 class HandState(NamedTuple):
     holding: int = NO_BODY
+    hold: Pose = ORIGIN
+    """Where on that body the grip keeps the hand."""
+
     tethered: bool = False
     """What it holds is fixed in the world, or jointed to something that is."""
 
@@ -20,6 +24,8 @@ class HandState(NamedTuple):
     """The handle's direction, while the hand is free to slide."""
 
     held_mass_kg: float = 0.0
+    """0 for what no force can move."""
+
     pulling: int = NO_BODY
     """The body that it draws in from a distance."""
 
