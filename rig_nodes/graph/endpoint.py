@@ -13,9 +13,9 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
-from rig_nodes.graph.conversion import NS_PER_S
 from rig_nodes.graph.domain import Domain
 from rig_nodes.graph.topics import Topic, Value
+from rig_nodes.signals.conversion import NS_PER_S
 
 LONGEST_WAIT_S = 0.05
 """A waiting process looks up this often, to see whether it should stop."""

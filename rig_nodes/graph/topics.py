@@ -9,11 +9,11 @@ from rig_msgs import msg
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Int64
 
-from rig_nodes.graph.cdr import Layout
-from rig_nodes.graph.conversion import NS_PER_S, Conversion, stamp_of
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.cdr import Layout
 from rig_nodes.signals.clock import TICK_RATE_HZ
+from rig_nodes.signals.conversion import NS_PER_S, Conversion, stamp_of
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stance import Stance
 from rig_nodes.signals.tracking import Tracking

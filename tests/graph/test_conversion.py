@@ -11,10 +11,10 @@ from rig_msgs import msg
 from std_msgs.msg import Float32
 
 from rig_nodes.graph import topics
-from rig_nodes.graph.cdr import Layout
-from rig_nodes.graph.conversion import Conversion
 from rig_nodes.signals.body_state import BodyState, Contact
 from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.cdr import Layout
+from rig_nodes.signals.conversion import Conversion
 from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stance import Stance
 from rig_nodes.signals.tracking import Controls, Tracking

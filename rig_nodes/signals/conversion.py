@@ -23,7 +23,7 @@ from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from rig_nodes.graph.cdr import Layout
+from rig_nodes.signals.cdr import Layout
 from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial.pose import ORIGIN, Pose
