@@ -1,51 +1,82 @@
-"""Draws a table of pieces with one mesh and one program, in one instanced call."""
+"""Tables of pieces on the graphics card: loaded once for a moment, and drawn for each eye."""
 
-from typing import Any
+from typing import NamedTuple
 
 import moderngl
-import numpy as np
 
+from rig_nodes.render import meshes, pieces
 from rig_nodes.render.meshes import Mesh
-from rig_nodes.render.shaders import Source
 from rig_nodes.signals.muscle_command import Floats
 
 _VERTEX_WIDTHS = {"corner": 3, "direction": 3}
 _PIECE_WIDTHS = {"centre": 3, "rotation": 4, "core": 3, "radii": 2, "colour": 4, "grid": 4}
 """The columns of a table of pieces."""
 
+_SHARP = meshes.sharp_box()
+_COARSE, _FINE = meshes.round_box(4), meshes.round_box(8)
+_LARGE_RADIUS_M = 0.13
+"""Past this, the facets of the coarse mesh would show."""
 
-class Batch:
-    def __init__(self, context: moderngl.Context, source: Source, mesh: Mesh) -> None:
-        self._program = context.program(source.vertex, source.fragment)
+
+class Programs(NamedTuple):
+    sharp: moderngl.Program
+    round: moderngl.Program
+
+
+class Layer:
+    """Pieces of any kind that are drawn together."""
+
+    def __init__(self, context: moderngl.Context, programs: Programs) -> None:
+        self._small = _Batch(context, programs.round, _COARSE)
+        self._large = _Batch(context, programs.round, _FINE)
+        self._sharp = _Batch(context, programs.sharp, _SHARP)
+        self.is_empty = True
+
+    def load(self, table: Floats) -> None:
+        self.is_empty = not len(table)
+        if self.is_empty:
+            return
+        is_round = pieces.is_round(table)
+        is_large = table[:, pieces.RADII.start] > _LARGE_RADIUS_M
+        self._small.load(table[is_round & ~is_large])
+        self._large.load(table[is_large])
+        self._sharp.load(table[~is_round])
+
+    def draw(self) -> None:
+        if not self.is_empty:
+            for batch in (self._small, self._large, self._sharp):
+                batch.draw()
+
+
+class _Batch:
+    """One mesh and one program, in one instanced call."""
+
+    def __init__(self, context: moderngl.Context, program: moderngl.Program, mesh: Mesh) -> None:
+        self._count = 0
         self._instances = context.buffer(reserve=1, dynamic=True)
         self._array = context.vertex_array(
-            self._program,
+            program,
             [
-                (context.buffer(mesh.vertices.tobytes()), *self._layout(_VERTEX_WIDTHS, "/v")),
-                (self._instances, *self._layout(_PIECE_WIDTHS, "/i")),
+                (context.buffer(mesh.vertices.tobytes()), *_layout(program, _VERTEX_WIDTHS, "/v")),
+                (self._instances, *_layout(program, _PIECE_WIDTHS, "/i")),
             ],
             index_buffer=context.buffer(mesh.triangles.tobytes()),
         )
 
-    def draw(self, table: Floats, matrices: dict[str, Floats]) -> None:
-        if not len(table):
-            return
-        set_matrices(self._program, matrices)
-        data = table.astype(np.float32).tobytes()
-        self._instances.orphan(len(data))
-        self._instances.write(data)
-        self._array.render(moderngl.TRIANGLES, instances=len(table))
+    def load(self, table: Floats) -> None:
+        self._count = len(table)
+        if self._count:
+            data = table.astype("f4").tobytes()
+            self._instances.orphan(len(data))
+            self._instances.write(data)
 
-    def _layout(self, widths: dict[str, int], rate: str) -> tuple[str, ...]:
-        # The compiler drops the inputs that a program does not use; they become padding.
-        used = [name for name in widths if self._program.get(name, None) is not None]
-        formats = (f"{width}{'f4' if name in used else 'x4'}" for name, width in widths.items())
-        return (" ".join(formats) + rate, *used)
+    def draw(self) -> None:
+        if self._count:
+            self._array.render(moderngl.TRIANGLES, instances=self._count)
 
 
-def set_matrices(program: moderngl.Program, matrices: dict[str, Floats]) -> None:
-    """Those of them that the program uses."""
-    for name, matrix in matrices.items():
-        uniform: Any = program.get(name, None)
-        if uniform is not None:
-            uniform.write(matrix.astype(np.float32).tobytes(order="F"))
+def _layout(program: moderngl.Program, widths: dict[str, int], rate: str) -> tuple[str, ...]:
+    # The compiler drops the inputs that a program does not use; they become padding.
+    used = [name for name in widths if program.get(name, None) is not None]
+    formats = (f"{width}{'f4' if name in used else 'x4'}" for name, width in widths.items())
+    return (" ".join(formats) + rate, *used)

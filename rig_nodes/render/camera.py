@@ -1,6 +1,7 @@
 """A camera that circles the body and follows it, and the matrices of any camera."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -81,14 +82,41 @@ def view_matrix(camera: Pose) -> Floats:
     return matrix
 
 
-def projection_matrix(width: int, height: int) -> Floats:
-    focal = min(width, height) / math.tan(0.5 * _FIELD_OF_VIEW_RAD)
-    near, far = _NEAR_M, SIGHT_M
-    return np.array(
-        (
-            (focal / width, 0.0, 0.0, 0.0),
-            (0.0, focal / height, 0.0, 0.0),
-            (0.0, 0.0, (far + near) / (near - far), 2.0 * far * near / (near - far)),
-            (0.0, 0.0, -1.0, 0.0),
+def eye_of(view: Floats) -> Vec3:
+    x, y, z = (-view[:3, :3].T @ view[:3, 3]).tolist()
+    return x, y, z
+
+
+class FieldOfView(NamedTuple):
+    """The angles from the gaze to a picture's edges, as OpenXR has them: left and down negative."""
+
+    left_rad: float
+    right_rad: float
+    up_rad: float
+    down_rad: float
+
+    def projection(self, near_m: float) -> Floats:
+        left, right, up, down = map(math.tan, self)
+        near, far = near_m, SIGHT_M
+        return np.array(
+            (
+                (2.0 / (right - left), 0.0, (right + left) / (right - left), 0.0),
+                (0.0, 2.0 / (up - down), (up + down) / (up - down), 0.0),
+                (0.0, 0.0, (far + near) / (near - far), 2.0 * far * near / (near - far)),
+                (0.0, 0.0, -1.0, 0.0),
+            )
         )
-    )
+
+    def ray(self, across: float, down: float) -> Vec3:
+        """In the camera's frame, through a point given in parts of the picture from top left."""
+        left, right, top, bottom = map(math.tan, self)
+        return vec.unit((1.0, -left - across * (right - left), top + down * (bottom - top)))
+
+
+def centred_field(size: tuple[int, int], shorter_rad: float = _FIELD_OF_VIEW_RAD) -> FieldOfView:
+    across_rad, up_rad = (math.atan(math.tan(0.5 * shorter_rad) * n / min(size)) for n in size)
+    return FieldOfView(-across_rad, across_rad, up_rad, -up_rad)
+
+
+def projection_matrix(width: int, height: int) -> Floats:
+    return centred_field((width, height)).projection(_NEAR_M)

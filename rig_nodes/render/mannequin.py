@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rig_nodes.anatomy.segments import HEAD, Segment
+from rig_nodes.anatomy.segments import HEAD, NECK, Segment
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.render import pieces
+from rig_nodes.render.moment import Moment
 from rig_nodes.render.pieces import Piece, piece, piece_of
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
@@ -51,15 +52,21 @@ class Mannequin:
         ]
         owned.append((HEAD, _visor(skeleton.proportions.eyes_in_head, height_m)))
         self._segments = np.array([index for index, _ in owned])
+        self._is_head = np.isin(self._segments, (NECK, HEAD))
         self._table = pieces.table_of([one for _, one in owned])
 
-    def posed(self, segments: Sequence[Pose]) -> Floats:
+    def posed(self, moment: Moment) -> tuple[Floats, Floats]:
+        """The body without its head and neck, and those."""
+        table = self._placed(moment.segments)
+        return table[~self._is_head], table[self._is_head]
+
+    def _placed(self, segments: Sequence[Pose]) -> Floats:
         """The pieces of as many segments as are given."""
         given = self._segments < len(segments)
         return pieces.placed(self._table[given], pieces.pose_table(segments)[self._segments[given]])
 
-    def ghost(self, segments: Sequence[Pose]) -> Floats:
-        table = self.posed(segments)
+    def ghost(self, moment: Moment) -> Floats:
+        table = self._placed(moment.ghost)
         table[:, pieces.RADII] += _GHOST_SWELL_M
         table[:, pieces.COLOUR] = _GHOST
         return table

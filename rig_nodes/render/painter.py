@@ -1,27 +1,35 @@
 """Draws a moment into any framebuffer, for any eye. Knows nothing of windows or videos."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import moderngl
 import numpy as np
 
 from rig_nodes.anatomy.segments import PELVIS
-from rig_nodes.render import meshes, pieces, shaders
-from rig_nodes.render.batch import Batch, set_matrices
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.render import pieces, shaders
+from rig_nodes.render.batch import Layer, Programs
+from rig_nodes.render.camera import eye_of
+from rig_nodes.render.card import Card, Tint
 from rig_nodes.render.mannequin import Mannequin
+from rig_nodes.render.mirror import Mirror, Reflection, mirrors_of, reflections
 from rig_nodes.render.moment import Moment
 from rig_nodes.render.occlusion import Fader
 from rig_nodes.render.scenery import Scenery, within_sight
+from rig_nodes.render.sight import BOUND_COUNT, UNIFORM_BYTES, Sight
 from rig_nodes.render.sun import SHADOW_TEXELS, casters, shadow_matrix
+from rig_nodes.scene.model import Scene
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.signals.stages import Setup
+from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
 _GL_CLIP_DISTANCE0 = 0x3000
-
-_COARSE_STEPS, _FINE_STEPS = 4, 8
-_LARGE_RADIUS_M = 0.13
-"""Past this, the facets of the coarse mesh would show."""
+_HORIZON, _MIRROR_EDGES, _MIRROR_BOUNDS = range(1), range(1, BOUND_COUNT), range(BOUND_COUNT)
+_ALWAYS = "1"
+_GLASS: Tint = (0.55, 0.75, 0.80, 0.10)
 
 
 class Painter:
@@ -29,23 +37,33 @@ class Painter:
 
     def __init__(self, context: moderngl.Context, setup: Setup) -> None:
         self._context = context
-        self._mannequin = Mannequin(setup.skeleton)
-        self._scenery = Scenery(setup.scene)
+        self.set_skeleton(setup.skeleton)
+        self.set_scene(setup.scene)
+        self.solids = pieces.table_of([])
+        """The scenery of the prepared moment, in the world."""
 
-        sharp = meshes.sharp_box()
-        coarse, fine = meshes.round_box(_COARSE_STEPS), meshes.round_box(_FINE_STEPS)
-        self._sharp = Batch(context, shaders.SHARP, sharp)
-        self._small_round = Batch(context, shaders.ROUND, coarse)
-        self._large_round = Batch(context, shaders.ROUND, fine)
-        self._ghost = Batch(context, shaders.GHOST, coarse)
-        self._sharp_casters = Batch(context, shaders.CASTER, sharp)
-        self._round_casters = Batch(context, shaders.CASTER, coarse)
-        self._sky = context.vertex_array(context.program(*shaders.SKY), [])
+        surfaces = Programs(self._program(shaders.SHARP), self._program(shaders.ROUND))
+        ghost, caster = self._program(shaders.GHOST), self._program(shaders.CASTER)
+        self._opaque, self._translucent, self._head = (Layer(context, surfaces) for _ in range(3))
+        self._ghost = Layer(context, Programs(ghost, ghost))
+        self._casters = Layer(context, Programs(caster, caster))
+        self._sky = context.vertex_array(self._program(shaders.SKY), [])
+        self._glass = Card(context)
+        self._uniforms = context.buffer(reserve=UNIFORM_BYTES, dynamic=True)
 
         self._shadow_map = context.depth_texture((SHADOW_TEXELS, SHADOW_TEXELS))
         self._shadow_map.repeat_x = self._shadow_map.repeat_y = False
         self._shadow_map.filter = (moderngl.LINEAR, moderngl.LINEAR)
         self._shadow_buffer = context.framebuffer(depth_attachment=self._shadow_map)
+        self._origin = vec.ZERO
+        self._shadow_from_origin = np.eye(4)
+        self._mirrors: list[Mirror] = []
+
+    def set_scene(self, scene: Scene) -> None:
+        self.scenery = Scenery(scene)
+
+    def set_skeleton(self, skeleton: Skeleton) -> None:
+        self._mannequin = Mannequin(skeleton)
 
     def draw(
         self,
@@ -57,66 +75,110 @@ class Painter:
         ghosts: bool = False,
         fader: Fader | None = None,
     ) -> None:
-        """`view` goes from the world to OpenGL's eye frame, in double precision.
+        """`view` goes from the world to OpenGL's eye frame, in double precision."""
+        self.prepare(moment, eye_of(view), ghosts=ghosts, fader=fader)
+        self.draw_prepared(framebuffer, view, projection)
 
-        Only positions relative to the eye reach the graphics card, so a far place does not jitter.
+    def prepare(
+        self, moment: Moment, origin: Vec3, *, ghosts: bool = False, fader: Fader | None = None
+    ) -> None:
+        """Pose everything and cast the shadows, for any number of eyes near the origin.
+
+        Only positions relative to that reach the graphics card, so a far place does not jitter.
         """
-        x, y, z = -view[:3, :3].T @ view[:3, 3]
-        eye = (float(x), float(y), float(z))
+        scenery = self.scenery.posed(moment)
+        if fader is not None:
+            fader.fade(scenery, moment, origin)
+        mirrors = scenery[self.scenery.mirror_rows]
+        self._mirrors = mirrors_of(_shifted(mirrors[mirrors[:, pieces.OPACITY] >= 1.0], origin))
+        self.solids = within_sight(scenery, origin)
+
+        body, head = (_shifted(part, origin) for part in self._mannequin.posed(moment))
+        table = np.vstack((body, _shifted(self.solids.copy(), origin)))
+        # Small before large: what a small piece hides of a floor or a wall is then never shaded.
+        table = table[np.argsort(table[:, pieces.CORE].sum(axis=1), kind="stable")]
+        opaque = table[:, pieces.OPACITY] >= 1.0
+        self._opaque.load(table[opaque])
+        self._translucent.load(table[~opaque])
+        self._head.load(head)
+        self._ghost.load(_shifted(self._mannequin.ghost(moment), origin) if ghosts else table[:0])
+        self._casters.load(np.vstack((head, casters(table))))
+
+        self._origin = origin
+        self._shadow_from_origin = shadow_matrix(moment.segments[PELVIS].position, origin)
+        self._look(Sight(np.zeros(3), np.eye(4)))
+        self._shadow_buffer.use()
+        self._shadow_buffer.clear()
+        self._casters.draw()
+
+    def draw_prepared(
+        self,
+        framebuffer: moderngl.Framebuffer,
+        view: Floats,
+        projection: Floats,
+        *,
+        own_head: bool = True,
+    ) -> None:
+        """A head that is left out still has its shadow and its reflection."""
         turn = np.eye(4)
         turn[:3, :3] = view[:3, :3]
-        matrices: dict[str, Floats] = {
-            "clip_from_eye": projection @ turn,
-            "eye_from_clip": np.linalg.inv(projection @ turn).astype(np.float64),
-            "shadow_from_eye": shadow_matrix(moment.segments[PELVIS].position, eye),
-        }
-
-        scenery = self._scenery.posed(moment)
-        if fader is not None:
-            fader.fade(scenery, moment, eye)
-        table = np.vstack((self._mannequin.posed(moment.segments), within_sight(scenery, eye)))
-        # Small before large: what a small piece hides of a floor or a wall is then never shaded.
-        table = _from_eye(table[np.argsort(table[:, pieces.CORE].sum(axis=1), kind="stable")], eye)
-
-        self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        self._context.depth_func = "<="
-        self._cast_shadows(casters(table), matrices)
-
+        sight = Sight(np.subtract(eye_of(view), self._origin), projection @ turn)
         framebuffer.use()
         framebuffer.clear(*shaders.HORIZON, 1.0)
         self._shadow_map.use()
-        opaque = table[:, pieces.OPACITY] >= 1.0
-        self._draw_surfaces(table[opaque], matrices)
-        self._draw_sky(matrices)
+        for reflection in reflections(self._mirrors, sight):
+            self._draw_reflection(reflection)
 
+        self._look(sight)
+        if own_head:
+            self._head.draw()
+        self._opaque.draw()
+        # Below the horizon, the cleared colour is already right.
+        with self._clipped(_HORIZON):
+            self._sky.render(vertices=3)
         self._context.enable(moderngl.BLEND)
-        for _ in _nearest_layer_only(framebuffer):
-            self._draw_surfaces(table[~opaque], matrices)
-        if ghosts:
-            ghost = _from_eye(self._mannequin.ghost(moment.ghost), eye)
-            for _ in _nearest_layer_only(framebuffer):
-                self._ghost.draw(ghost, matrices)
+        for layer in (self._translucent, self._ghost):
+            if not layer.is_empty:
+                for _ in _nearest_layer_only(framebuffer):
+                    layer.draw()
 
-    def _cast_shadows(self, table: Floats, matrices: dict[str, Floats]) -> None:
-        self._shadow_buffer.use()
-        self._shadow_buffer.clear()
-        is_round = pieces.is_round(table)
-        self._round_casters.draw(table[is_round], matrices)
-        self._sharp_casters.draw(table[~is_round], matrices)
+    def _draw_reflection(self, reflection: Reflection) -> None:
+        """It ends with the glass, whose depth keeps what is really behind it from being drawn."""
+        context = self._context
+        self._look(reflection.sight)
+        context.depth_func = _ALWAYS
+        with self._clipped(_MIRROR_EDGES):
+            self._sky.render(vertices=3)
+        context.depth_func = "<="
+        context.front_face = "cw"
+        with self._clipped(_MIRROR_BOUNDS):
+            self._head.draw()
+            self._opaque.draw()
+            context.enable(moderngl.BLEND)
+            self._translucent.draw()
+        context.front_face = "ccw"
+        self._glass.draw(reflection.clip_from_glass, _GLASS)
 
-    def _draw_sky(self, matrices: dict[str, Floats]) -> None:
-        """Only above the horizon: below it, the cleared colour is already right."""
-        set_matrices(self._sky.program, matrices)
-        self._context.enable_direct(_GL_CLIP_DISTANCE0)
-        self._sky.render(vertices=3)
-        self._context.disable_direct(_GL_CLIP_DISTANCE0)
+    def _look(self, sight: Sight) -> None:
+        self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+        self._context.depth_func = "<="
+        self._uniforms.orphan()
+        self._uniforms.write(sight.uniforms(self._shadow_from_origin))
+        self._uniforms.bind_to_uniform_block(0)
 
-    def _draw_surfaces(self, table: Floats, matrices: dict[str, Floats]) -> None:
-        is_round = pieces.is_round(table)
-        is_large = table[:, pieces.RADII.start] > _LARGE_RADIUS_M
-        self._small_round.draw(table[is_round & ~is_large], matrices)
-        self._large_round.draw(table[is_large], matrices)
-        self._sharp.draw(table[~is_round], matrices)
+    @contextmanager
+    def _clipped(self, planes: Iterable[int]) -> Iterator[None]:
+        for plane in planes:
+            self._context.enable_direct(_GL_CLIP_DISTANCE0 + plane)
+        yield
+        for plane in planes:
+            self._context.disable_direct(_GL_CLIP_DISTANCE0 + plane)
+
+    def _program(self, source: shaders.Source) -> moderngl.Program:
+        program = self._context.program(*source)
+        block: Any = program["Sight"]
+        block.binding = 0
+        return program
 
 
 def _nearest_layer_only(framebuffer: moderngl.Framebuffer) -> Iterator[None]:
@@ -127,6 +189,6 @@ def _nearest_layer_only(framebuffer: moderngl.Framebuffer) -> Iterator[None]:
         yield
 
 
-def _from_eye(table: Floats, eye: Vec3) -> Floats:
-    table[:, pieces.CENTRE] -= eye
+def _shifted(table: Floats, origin: Vec3) -> Floats:
+    table[:, pieces.CENTRE] -= origin
     return table

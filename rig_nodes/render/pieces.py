@@ -35,6 +35,10 @@ COLUMN_COUNT = 20
 
 Piece = tuple[float, ...]
 
+_NEXT, _LAST = np.array((1, 2, 0)), np.array((2, 0, 1))
+_TINY = 1e-9
+_ALONG_A_CHORD = np.linspace(0.0, 1.0, 65)[:, None]
+
 
 def piece(pose: Pose, core_m: Vec3, radii_m: tuple[float, float], colour: Vec3) -> Piece:
     """Opaque, and with no grid."""
@@ -81,7 +85,7 @@ def placed(table: Floats, owners: Floats) -> Floats:
     moved[:, CENTRE] = owners[:, CENTRE] + rotate(outer, table[:, CENTRE])
     moved[:, ROTATION] = np.column_stack(
         (
-            outer[:, 3:] * inner[:, :3] + inner[:, 3:] * outer[:, :3] + _cross(outer, inner),
+            outer[:, 3:] * inner[:, :3] + inner[:, 3:] * outer[:, :3] + cross(outer, inner),
             outer[:, 3] * inner[:, 3] - (outer[:, :3] * inner[:, :3]).sum(axis=1),
         )
     )
@@ -93,16 +97,43 @@ def in_own_frames(table: Floats, point: Vec3) -> Floats:
     return unrotate(table[:, ROTATION], point - table[:, CENTRE])
 
 
+def distances_m(table: Floats, point: Vec3) -> Floats:
+    """From a point to each piece. Inside one it is zero or less."""
+    return _clearances_m(table, in_own_frames(table, point))
+
+
+def ray_distances_m(table: Floats, start: Vec3, direction: Vec3) -> Floats:
+    """How far along a ray each piece is met; infinity for those that it misses."""
+    starts, reach = in_own_frames(table, start), reach_m(table)
+    rays = unrotate(table[:, ROTATION], np.array([direction]))
+    rays[np.abs(rays) < _TINY] = _TINY
+    to_faces = np.stack(((-reach - starts) / rays, (reach - starts) / rays))
+    enters, leaves = to_faces.min(axis=0).max(axis=1).clip(0.0), to_faces.max(axis=0).min(axis=1)
+    met: Floats = np.where(enters <= leaves, enters, np.inf)
+
+    # A round piece does not fill its bounds, so look along the chord through them.
+    rounds = is_round(table) & np.isfinite(met)
+    along = enters[rounds] + (leaves - enters)[rounds] * _ALONG_A_CHORD
+    inside = _clearances_m(table[rounds], starts[rounds] + rays[rounds] * along[..., None]) <= _TINY
+    met[rounds] = np.where(inside, along, np.inf).min(axis=0)
+    return met
+
+
+def _clearances_m(table: Floats, own_points: Floats) -> Floats:
+    past_core = np.maximum(np.abs(own_points) - table[:, CORE], 0.0)
+    clearances: Floats = np.sqrt(np.square(past_core).sum(axis=-1)) - table[:, RADII].max(axis=1)
+    return clearances
+
+
 def unrotate(rotations: Floats, vectors: Floats) -> Floats:
     return rotate(rotations * (-1.0, -1.0, -1.0, 1.0), vectors)
 
 
 def rotate(rotations: Floats, vectors: Floats) -> Floats:
-    twice = 2.0 * _cross(rotations, vectors)
-    return vectors + rotations[:, 3:] * twice + _cross(rotations, twice)
+    twice = 2.0 * cross(rotations, vectors)
+    return vectors + rotations[:, 3:] * twice + cross(rotations, twice)
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
+def cross(a: Floats, b: Floats) -> Floats:
     """Of the first three columns."""
-    following, last = [1, 2, 0], [2, 0, 1]
-    return a[:, following] * b[:, last] - a[:, last] * b[:, following]
+    return a.take(_NEXT, 1) * b.take(_LAST, 1) - a.take(_LAST, 1) * b.take(_NEXT, 1)

@@ -35,6 +35,11 @@ class Scenery:
             [pieces.piece_of(shape, _colour(index, body, shape)) for index, body, shape in owned]
         )
         self._table[:, pieces.GRID_STRENGTH] = [body.kind != "dynamic" for _, body, _ in owned]
+        self.mirror_rows = [
+            next(row for row, one in enumerate(owned) if one[0] == index and type(one[2]) is Box)
+            for index, body in enumerate(scene.bodies)
+            if body.mirror and any(isinstance(shape, Box) for shape in body.shapes)
+        ]
         self._first_poses = pieces.pose_table([body.pose for body in scene.bodies])
 
     def posed(self, moment: Moment) -> Floats:

@@ -7,6 +7,7 @@ a program of its own, and whatever can be is worked out for each vertex.
 from typing import NamedTuple
 
 from rig_nodes.render.scenery import SIGHT_M
+from rig_nodes.render.sight import BOUND_COUNT
 from rig_nodes.render.sun import SHADOW_TEXEL_M, SHADOW_TEXELS, TOWARD_SUN
 
 HORIZON = (0.87, 0.90, 0.93)
@@ -41,11 +42,25 @@ vec3 sunlight_on(vec3 normal) {{
 }}
 """
 
+_SIGHT = f"""
+layout(std140) uniform Sight {{
+    mat4 clip_from_eye, eye_from_clip, shadow_from_origin;
+    vec4 eye;
+    vec4 bounds[{BOUND_COUNT}];
+}};
+out float gl_ClipDistance[{BOUND_COUNT}];
+
+void bound(vec3 position) {{
+    for (int plane = 0; plane < {BOUND_COUNT}; plane++) {{
+        gl_ClipDistance[plane] = dot(bounds[plane], vec4(position, 1.0));
+    }}
+}}
+"""
+
 _PIECE = (
     _COMMON
+    + _SIGHT
     + """
-uniform mat4 clip_from_eye;
-uniform mat4 shadow_from_eye;
 in vec3 corner, direction;
 in vec3 centre, core;
 in vec4 rotation, colour, grid;
@@ -62,12 +77,13 @@ vec3 own_position() {
 }
 
 vec3 eye_position() {
-    return centre + turned(own_position());
+    return centre - eye.xyz + turned(own_position());
 }
 
 // Looking from a little above the surface keeps it from shading itself.
 vec3 shadow_position(vec3 position, vec3 normal) {
-    return 0.5 + 0.5 * (shadow_from_eye * vec4(position + SHADOW_CLEARANCE_M * normal, 1.0)).xyz;
+    vec3 above = eye.xyz + position + SHADOW_CLEARANCE_M * normal;
+    return 0.5 + 0.5 * (shadow_from_origin * vec4(above, 1.0)).xyz;
 }
 """
 )
@@ -106,7 +122,7 @@ CASTER = Source(
     _PIECE
     + """
 void main() {
-    gl_Position = shadow_from_eye * vec4(eye_position(), 1.0);
+    gl_Position = shadow_from_origin * vec4(eye_position(), 1.0);
 }
 """,
     None,
@@ -125,6 +141,7 @@ const float UPWARD_FROM = 0.5;
 void main() {
     vec3 normal = turned(direction);
     position = eye_position();
+    bound(position);
     in_shadow_map = shadow_position(position, normal);
     vec3 own = own_position() + grid.xyz;
     in_grid = direction.z != 0.0 ? own.xy : direction.y != 0.0 ? own.xz : own.yz;
@@ -171,6 +188,7 @@ flat out vec4 paint;
 void main() {
     facing = turned(direction);
     position = eye_position();
+    bound(position);
     in_shadow_map = shadow_position(position, facing);
     paint = colour;
     gl_Position = clip_from_eye * vec4(position, 1.0);
@@ -232,14 +250,15 @@ void main() {
 
 SKY = Source(
     _COMMON
+    + _SIGHT
     + """
-uniform mat4 eye_from_clip;
 out vec3 ray;
 
 void main() {
     vec2 corner = vec2(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0);
     ray = (eye_from_clip * vec4(corner, 0.0, 1.0)).xyz;
     gl_Position = vec4(corner, 1.0, 1.0);
+    bound(ray);
     gl_ClipDistance[0] = ray.z;
 }
 """,
@@ -253,6 +272,29 @@ const float HALF_BLUE_HEIGHT = 0.25;
 void main() {
     float height = max(normalize(ray).z, 0.0);
     pixel = vec4(mix(HORIZON, ZENITH, height / (height + HALF_BLUE_HEIGHT)), 1.0);
+}
+""",
+)
+
+CARD = Source(
+    """#version 330 core
+uniform mat4 clip_from_card;
+out vec2 in_picture;
+
+void main() {
+    vec2 corner = vec2(gl_VertexID % 2, gl_VertexID / 2);
+    in_picture = vec2(corner.x, 1.0 - corner.y);
+    gl_Position = clip_from_card * vec4(2.0 * corner - 1.0, 0.0, 1.0);
+}
+""",
+    """#version 330 core
+uniform sampler2D picture;
+uniform vec4 tint;
+in vec2 in_picture;
+out vec4 pixel;
+
+void main() {
+    pixel = tint * texture(picture, in_picture);
 }
 """,
 )

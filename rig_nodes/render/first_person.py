@@ -1,0 +1,70 @@
+"""The world from the player's own eyes: one in a window, or two in a headset."""
+
+import math
+from collections.abc import Sequence
+
+import moderngl
+import numpy as np
+
+from rig_nodes.anatomy.segments import HEAD
+from rig_nodes.render.camera import FieldOfView, view_matrix
+from rig_nodes.render.card import WHOLE_PICTURE, Card
+from rig_nodes.render.lettering import lettered
+from rig_nodes.render.moment import Moment
+from rig_nodes.render.painter import Painter
+from rig_nodes.render.walls import darkness
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.scalar import clamp
+
+_NEAR_M = 0.015
+
+_SIGN_AHEAD = (1.2, 0.0, -0.15)
+_LETTER_PX, _LETTER_M = 32, 0.04
+_SIGN_FOLLOW_S = 0.35
+_SIGN_MOST_LAG_RAD = math.radians(18)
+
+
+class FirstPerson:
+    def __init__(self, context: moderngl.Context, painter: Painter) -> None:
+        self.prompt = ""
+        """Shown on a sign that floats ahead of the player. The first line is its title."""
+
+        self._context, self._painter = context, painter
+        self._veil, self._sign = Card(context), Card(context)
+        self._darkness = 0.0
+        self._lettered = ""
+        self._sign_pose = ORIGIN
+        self._time_s = -math.inf
+
+    def prepare(self, moment: Moment, eyes: Sequence[Pose]) -> None:
+        """The work that the eyes share. Their poses are in the world, with x along the gaze."""
+        points = [eye.position for eye in eyes]
+        head = Pose(vec.lerp(points[0], points[-1], 0.5), eyes[0].rotation)
+        self._painter.prepare(moment, head.position)
+        self._darkness = darkness(self._painter.solids, points, moment.segments[HEAD].position)
+        if self.prompt:
+            self._place_sign(head, moment.time_s)
+
+    def draw_eye(self, framebuffer: moderngl.Framebuffer, eye: Pose, field: FieldOfView) -> None:
+        view, projection = view_matrix(eye), field.projection(_NEAR_M)
+        self._painter.draw_prepared(framebuffer, view, projection, own_head=False)
+        self._context.enable_only(moderngl.BLEND)
+        if self._darkness:
+            self._veil.draw(WHOLE_PICTURE, (0.0, 0.0, 0.0, self._darkness))
+        if self.prompt and self._lettered:
+            # A card's x and y are those of OpenGL's eye frame.
+            world_from_sign = np.linalg.inv(view_matrix(self._sign_pose))
+            half_size_m = 0.5 * _LETTER_M / _LETTER_PX * np.array(self._sign.size)
+            self._sign.draw(projection @ view @ world_from_sign * (*half_size_m, 1.0, 1.0))
+
+    def _place_sign(self, head: Pose, time_s: float) -> None:
+        """It trails the gaze: text that is fixed to the face is hard to read, and sickening."""
+        if self.prompt != self._lettered:
+            self._lettered = self.prompt
+            self._sign.load(lettered(self.prompt, _LETTER_PX))
+        elapsed_s, self._time_s = clamp(time_s - self._time_s, 0.0, math.inf), time_s
+        lag = quat.turn_between(head.rotation, self._sign_pose.rotation)
+        lag = vec.limit(vec.scale(lag, math.exp(-elapsed_s / _SIGN_FOLLOW_S)), _SIGN_MOST_LAG_RAD)
+        rotation = quat.normalised(quat.multiply(quat.from_rotation_vector(lag), head.rotation))
+        self._sign_pose = Pose(Pose(head.position, rotation).apply(_SIGN_AHEAD), rotation)
