@@ -18,6 +18,9 @@ class Measurements:
     floor_offset_m: float = 0.0
     """Added to tracked heights to make them heights above the real floor."""
 
+    seated_eye_height_m: float | None = None
+    """Above the real floor, of a player who sits and is lifted to stand. None if they stand."""
+
     @property
     def eye_height_m(self) -> float:
         return EYE_HEIGHT_PER_HEIGHT * self.height_m
@@ -30,4 +33,8 @@ class Measurements:
 def measurements_from_eye_height(standing_eye_height_m: float) -> Measurements:
     """A person of the default build, from nothing but how high their headset stands."""
     height_m = standing_eye_height_m / EYE_HEIGHT_PER_HEIGHT
-    return Measurements(height_m, DEFAULT_MASS_KG * (height_m / DEFAULT_HEIGHT_M) ** 2)
+    return Measurements(height_m, default_mass_kg(height_m))
+
+
+def default_mass_kg(height_m: float) -> float:
+    return DEFAULT_MASS_KG * (height_m / DEFAULT_HEIGHT_M) ** 2

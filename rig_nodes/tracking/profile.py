@@ -1,13 +1,15 @@
-"""A player's measurements, from a small YAML file."""
+"""A player's measurements, in a small YAML file."""
 
+from dataclasses import astuple
 from pathlib import Path
 from typing import NamedTuple
 
+import platformdirs
 import yaml
 
 from rig_nodes.anatomy.measurements import Measurements
-from rig_nodes.errors import InputError, unknown_name
-from rig_nodes.files import check_readable, quoted
+from rig_nodes.errors import InputError, RigError, unknown_name
+from rig_nodes.files import check_readable, quoted, written_whole
 
 PROFILE_VERSION = 1
 MAX_PROFILE_BYTES = 16_384
@@ -24,7 +26,11 @@ _RANGES = {
     "mass": _Range(15.0, 250.0, "kg"),
     "arm_length": _Range(0.25, 1.0, "m"),
     "floor_offset": _Range(-2.5, 2.5, "m"),
+    "seated_eye_height": _Range(0.3, 2.3, "m"),
 }
+"""In the order of the fields of Measurements."""
+
+_USER_FILE = "profile.yaml"
 _REQUIRED = ("height", "mass")
 _ARM_PER_HEIGHT = (0.22, 0.45)
 _NOTHING = ("", "~", "null")
@@ -58,7 +64,42 @@ def read_profile(path: Path | str) -> Measurements:
             f"{entries['arm_length'].place}: arm_length is {arm_m:g}; from shoulder joint to "
             f"wrist, expected {shortest_m:.2f} to {longest_m:.2f} m at this height"
         )
-    return Measurements(height_m, values["mass"], arm_m, values.get("floor_offset", 0.0))
+    offset_m, seated_m = values.get("floor_offset", 0.0), values.get("seated_eye_height")
+    person = Measurements(height_m, values["mass"], arm_m, offset_m, seated_m)
+    if seated_m is not None and seated_m > person.eye_height_m:
+        raise InputError(
+            f"{entries['seated_eye_height'].place}: seated_eye_height is {seated_m:g}; "
+            f"expected less than the standing eye height, {person.eye_height_m:.2f} m"
+        )
+    return person
+
+
+def write_profile(path: Path, person: Measurements) -> None:
+    """Whole or not at all, and only if it can be read again. Missing folders are made."""
+    values = zip(_RANGES, astuple(person), strict=True)
+    given = {name: float(value) for name, value in values if value is not None}
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise RigError(f"{path}: not written: {error.strerror}") from None
+    with written_whole(path) as partial:
+        text = yaml.safe_dump({"version": PROFILE_VERSION, **given}, sort_keys=False)
+        partial.write_text(text, encoding="utf-8")
+        try:
+            read_profile(partial)
+        except InputError as error:
+            raise InputError(str(error).replace(str(partial), f"{path}: not written")) from None
+
+
+def user_profile_path() -> Path:
+    """Where calibration saves, unless the player names a profile of their own."""
+    return platformdirs.user_config_path("rig_nodes", appauthor=False, roaming=True) / _USER_FILE
+
+
+def user_measurements() -> Measurements:
+    """The default body, until a calibration has been saved."""
+    path = user_profile_path()
+    return read_profile(path) if path.exists() else Measurements()
 
 
 def _entries(path: Path) -> dict[str, _Entry]:

@@ -22,14 +22,17 @@ _LONGEST_GLIDE_S = 3.0
 class Floor:
     def __init__(self, person: Measurements, seated: bool) -> None:
         self._person = person
-        self._seated = seated
+        self._seated = seated or person.seated_eye_height_m is not None
         self._stick = CrouchStick()
-        self._sitting_eyes_m = -math.inf
+        self._sitting_eyes_m = person.seated_eye_height_m or -math.inf
         self._deepest_m = math.inf
         self._raised_m: float | None = None
         self._speed_m_s = 0.0
 
     def measure_sitting(self, tracked_eyes_z_m: float) -> None:
+        """For a player whose seated height has not been calibrated."""
+        if self._person.seated_eye_height_m is not None:
+            return
         tallest_m = _TALLEST_SITTING_EYES * self._person.eye_height_m
         eyes_m = min(tracked_eyes_z_m + self._person.floor_offset_m, tallest_m)
         self._sitting_eyes_m = max(self._sitting_eyes_m, eyes_m)
@@ -49,7 +52,7 @@ class Floor:
         return raised_m - self._person.floor_offset_m
 
     def _seated_lift_m(self, eyes_m: float) -> float:
-        """From the highest that the person has sat. If they stand up, they are lifted no more."""
+        """From the height at which the person sits. If they stand up, they are lifted no more."""
         if not self._seated:
             return 0.0
         standing_m = self._person.eye_height_m

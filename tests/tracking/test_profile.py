@@ -2,7 +2,12 @@ import pytest
 
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.errors import InputError
-from rig_nodes.tracking.profile import read_profile
+from rig_nodes.tracking.profile import (
+    read_profile,
+    user_measurements,
+    user_profile_path,
+    write_profile,
+)
 
 PLAIN = "version: 1\nheight: 1.8\nmass: 70\n"
 
@@ -56,3 +61,25 @@ def test_a_profile_as_people_type_it_reads_like_a_clean_one(tmp_path, text, enco
 def test_a_bad_profile_is_refused_with_place_and_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=f"me.yaml.*{message}"):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("person", [Measurements(), Measurements(1.6, 55.5, 0.53, -1e-5, 1.1)])
+def test_a_written_profile_reads_back(tmp_path, person):
+    write_profile(tmp_path / "p.yaml", person)
+    assert read_profile(tmp_path / "p.yaml") == person
+
+
+def test_a_profile_that_would_not_open_is_not_written(tmp_path):
+    path = tmp_path / "p.yaml"
+    path.write_text(PLAIN)
+    with pytest.raises(InputError, match=r"p\.yaml: not written.*less than the standing"):
+        write_profile(path, Measurements(seated_eye_height_m=1.7))
+    assert [file.read_text() for file in tmp_path.iterdir()] == [PLAIN]
+
+
+def test_the_users_own_profile_is_in_their_configuration_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    assert user_measurements() == Measurements()
+    write_profile(user_profile_path(), Measurements(1.9))
+    assert user_measurements() == read_profile(tmp_path / "rig_nodes" / "profile.yaml")
+    assert user_measurements().height_m == 1.9
