@@ -1,0 +1,1 @@
+"""The only importer of pyopenxr: the session, its input and its swapchains."""

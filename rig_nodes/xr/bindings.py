@@ -1,0 +1,33 @@
+"""Which part of each kind of controller does what."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+HAND_PATHS = ("/user/hand/left", "/user/hand/right")
+
+
+class Layout(NamedTuple):
+    """Paths under a hand's `input`. A runtime reads a click as 0 or 1 for an analogue action."""
+
+    grip: str
+    primary: tuple[str, str]
+    trigger: str | None = "trigger/value"
+    stick: str | None = "thumbstick"
+
+
+LAYOUTS = {
+    "oculus/touch_controller": Layout("squeeze/value", ("x/click", "a/click")),
+    "valve/index_controller": Layout("squeeze/value", ("a/click", "a/click")),
+    "htc/vive_controller": Layout("squeeze/click", ("menu/click", "menu/click"), stick="trackpad"),
+    "microsoft/motion_controller": Layout("squeeze/click", ("menu/click", "menu/click")),
+    "khr/simple_controller": Layout("select/click", ("menu/click", "menu/click"), None, None),
+}
+"""By interaction profile."""
+
+
+def bindings(layout: Layout) -> Iterator[tuple[str, str]]:
+    """Each action's name, and a path that it is bound to."""
+    for hand, primary in zip(HAND_PATHS, layout.primary, strict=True):
+        inputs = layout._asdict() | {"primary": primary, "pose": "grip/pose"}
+        yield from ((action, f"{hand}/input/{path}") for action, path in inputs.items() if path)
+        yield "vibration", f"{hand}/output/haptic"

@@ -1,0 +1,103 @@
+"""The two controllers, through actions: poses, sticks and buttons in, vibration out."""
+
+import logging
+from typing import Any
+
+import xr
+
+from rig_nodes.signals.devices import ABSENT, DeviceState
+from rig_nodes.signals.tracking import Controls
+from rig_nodes.xr.bindings import HAND_PATHS, LAYOUTS, bindings
+from rig_nodes.xr.runtime import NS_PER_S, Runtime
+from rig_nodes.xr.spaces import Room
+
+_ACTION_TYPES = {
+    "pose": xr.ActionType.POSE_INPUT,
+    "stick": xr.ActionType.VECTOR2F_INPUT,
+    "grip": xr.ActionType.FLOAT_INPUT,
+    "trigger": xr.ActionType.FLOAT_INPUT,
+    "primary": xr.ActionType.BOOLEAN_INPUT,
+    "vibration": xr.ActionType.VIBRATION_OUTPUT,
+}
+
+_PULSE_NS = NS_PER_S // 20
+"""Each pulse replaces the last. If they stop coming, the controller soon falls still."""
+
+_log = logging.getLogger(__name__)
+
+
+class Controllers:
+    """Its methods raise `xr.SessionNotFocused` while something else has the input."""
+
+    def __init__(self, runtime: Runtime, session: Any) -> None:
+        self._session = session
+        hands = [runtime.path(path) for path in HAND_PATHS]
+        action_set = xr.create_action_set(runtime.handle, xr.ActionSetCreateInfo("body", "Body"))
+        actions = {
+            name: xr.create_action(
+                action_set,
+                xr.ActionCreateInfo(
+                    name, kind, subaction_paths=hands, localized_action_name=name.capitalize()
+                ),
+            )
+            for name, kind in _ACTION_TYPES.items()
+        }
+        for profile in LAYOUTS:
+            _suggest(runtime, profile, actions)
+        xr.attach_session_action_sets(
+            session, xr.SessionActionSetsAttachInfo(action_sets=[action_set])
+        )
+        active = xr.ActiveActionSet(action_set, xr.NULL_PATH)
+        self._sync = xr.ActionsSyncInfo(active_action_sets=[active])
+        self._asks = [
+            {name: xr.ActionStateGetInfo(action, hand) for name, action in actions.items()}
+            for hand in hands
+        ]
+        self._grips = [
+            xr.create_action_space(session, xr.ActionSpaceCreateInfo(actions["pose"], hand))
+            for hand in hands
+        ]
+        self._motors = [xr.HapticActionInfo(actions["vibration"], hand) for hand in hands]
+        self._vibrating = [False, False]
+
+    def sync(self) -> None:
+        xr.sync_actions(self._session, self._sync)
+
+    def locate(self, side: int, room: Room, time_ns: int) -> DeviceState:
+        if not xr.get_action_state_pose(self._session, self._asks[side]["pose"]).is_active:
+            return ABSENT
+        return room.locate(self._grips[side], time_ns)
+
+    def controls(self, side: int) -> Controls:
+        """What is unbound or switched off reads as zero."""
+        session, asks = self._session, self._asks[side]
+        stick = xr.get_action_state_vector2f(session, asks["stick"]).current_state
+        return Controls(
+            stick.x,
+            stick.y,
+            xr.get_action_state_float(session, asks["grip"]).current_state,
+            xr.get_action_state_float(session, asks["trigger"]).current_state,
+            bool(xr.get_action_state_boolean(session, asks["primary"]).current_state),
+        )
+
+    def vibrate(self, side: int, strength: float) -> None:
+        was_vibrating, self._vibrating[side] = self._vibrating[side], strength > 0.0
+        if strength > 0.0:
+            pulse = xr.HapticVibration(_PULSE_NS, xr.FREQUENCY_UNSPECIFIED, min(strength, 1.0))
+            xr.apply_haptic_feedback(self._session, self._motors[side], pulse)
+        elif was_vibrating:
+            xr.stop_haptic_feedback(self._session, self._motors[side])
+
+
+def _suggest(runtime: Runtime, profile: str, actions: dict[str, Any]) -> None:
+    suggested = [
+        xr.ActionSuggestedBinding(actions[action], runtime.path(path))
+        for action, path in bindings(LAYOUTS[profile])
+    ]
+    suggestion = xr.InteractionProfileSuggestedBinding(
+        runtime.path(f"/interaction_profiles/{profile}"), suggested_bindings=suggested
+    )
+    try:
+        xr.suggest_interaction_profile_bindings(runtime.handle, suggestion)
+    except xr.PathUnsupportedError:
+        _log.warning("%s refuses the bindings for %s", runtime.name, profile)

@@ -1,0 +1,37 @@
+"""The joints of bare hands, through XR_EXT_hand_tracking."""
+
+import ctypes
+from typing import Any
+
+import xr
+
+from rig_nodes.signals.devices import ABSENT, DeviceState, HandJoints
+from rig_nodes.xr.runtime import Runtime, check
+from rig_nodes.xr.spaces import VALID, Room, read_device, read_pose
+
+
+class HandTrackers:
+    def __init__(self, runtime: Runtime, session: Any) -> None:
+        self._trackers = [
+            xr.create_hand_tracker_ext(session, xr.HandTrackerCreateInfoEXT(hand))
+            for hand in (xr.HandEXT.LEFT, xr.HandEXT.RIGHT)
+        ]
+        # pyopenxr's own wrapper passes no array for the joints, which is invalid.
+        self._locate = runtime.function("xrLocateHandJointsEXT")
+        self._joints = (xr.HandJointLocationEXT * xr.HAND_JOINT_COUNT_EXT)()
+        self._motions = (xr.HandJointVelocityEXT * xr.HAND_JOINT_COUNT_EXT)()
+        self._velocities = xr.HandJointVelocitiesEXT(joint_velocities=self._motions)
+        self._hand = xr.HandJointLocationsEXT(joint_locations=self._joints, next=self._velocities)
+
+    def locate(self, side: int, room: Room, time_ns: int) -> tuple[DeviceState, HandJoints]:
+        """The wrist, and every joint."""
+        ask = xr.HandJointsLocateInfoEXT(room.space, time_ns)
+        check(self._locate(self._trackers[side], ctypes.byref(ask), ctypes.byref(self._hand)))
+        if not self._hand.is_active:
+            return ABSENT, ()
+        poses = (read_pose(j.pose) for j in self._joints if j.location_flags & VALID == VALID)
+        joints = tuple(pose for pose in poses if pose)
+        if len(joints) < xr.HAND_JOINT_COUNT_EXT:
+            return ABSENT, ()
+        wrist = xr.HandJointEXT.WRIST
+        return read_device(self._joints[wrist], self._motions[wrist]), joints
