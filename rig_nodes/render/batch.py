@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import moderngl
+import numpy as np
 
 from rig_nodes.render import meshes, pieces
 from rig_nodes.render.meshes import Mesh
@@ -14,8 +15,8 @@ _PIECE_WIDTHS = {"centre": 3, "rotation": 4, "core": 3, "radii": 2, "colour": 4,
 
 _SHARP = meshes.sharp_box()
 _COARSE, _FINE = meshes.round_box(4), meshes.round_box(8)
-_LARGE_RADIUS_M = 0.13
-"""Past this, the facets of the coarse mesh would show."""
+_LARGE_RADIUS_M, _LARGE_RAD = 0.13, 0.08
+"""Past this size, or this size to the eye, the facets of the coarse mesh would show."""
 
 
 class Programs(NamedTuple):
@@ -37,7 +38,8 @@ class Layer:
         if self.is_empty:
             return
         is_round = pieces.is_round(table)
-        is_large = table[:, pieces.RADII.start] > _LARGE_RADIUS_M
+        away_m = np.sqrt(np.square(table[:, pieces.CENTRE]).sum(axis=1))
+        is_large = table[:, pieces.RADII.start] > np.minimum(_LARGE_RADIUS_M, _LARGE_RAD * away_m)
         self._small.load(table[is_round & ~is_large])
         self._large.load(table[is_large])
         self._sharp.load(table[~is_round])
@@ -66,7 +68,7 @@ class _Batch:
     def load(self, table: Floats) -> None:
         self._count = len(table)
         if self._count:
-            data = table.astype("f4").tobytes()
+            data = table[:, pieces.DRAWN].astype("f4").tobytes()
             self._instances.orphan(len(data))
             self._instances.write(data)
 

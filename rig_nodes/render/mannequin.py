@@ -4,15 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rig_nodes.anatomy.segments import HEAD, NECK, Segment
+from rig_nodes.anatomy.hand_pose import OPEN
+from rig_nodes.anatomy.measurements import DEFAULT_HEIGHT_M
+from rig_nodes.anatomy.segments import HANDS, HEAD, NECK, Segment
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.render import pieces
+from rig_nodes.render.hand import hand_pieces
 from rig_nodes.render.moment import Moment
 from rig_nodes.render.pieces import Piece, piece, piece_of
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.shapes import Box, Capsule, Shape, capsule_between
+from rig_nodes.spatial.shapes import Box, Capsule, Shape
 from rig_nodes.spatial.vec import Vec3
 
 _SHELL: Vec3 = (0.95, 0.92, 0.87)
@@ -25,6 +28,8 @@ _PART_COLOURS = {
     **dict.fromkeys(("abdomen", "chest", "clavicle", "upper_arm"), _SHIRT),
     **dict.fromkeys(("pelvis", "thigh", "shank"), _TROUSERS),
 }
+
+_DRAWN_AS_A_HAND = ("_hand", "_fingers")
 
 # As parts of the body's height.
 _VISOR_CORE: Vec3 = (0.008, 0.030, 0.006)
@@ -48,28 +53,36 @@ class Mannequin:
         owned = [
             (index, one)
             for index, segment in enumerate(skeleton.segments)
+            if not segment.name.endswith(_DRAWN_AS_A_HAND)
             for one in _pieces_of(segment, height_m)
         ]
         owned.append((HEAD, _visor(skeleton.proportions.eyes_in_head, height_m)))
-        self._segments = np.array([index for index, _ in owned])
-        self._is_head = np.isin(self._segments, (NECK, HEAD))
+        self._size = height_m / DEFAULT_HEIGHT_M
         self._table = pieces.table_of([one for _, one in owned])
+        in_a_hand = len(hand_pieces(0, OPEN, self._size, _SHELL))
+        self._segments = np.array([*(index for index, _ in owned), *np.repeat(HANDS, in_a_hand)])
+        self._is_head = np.isin(self._segments, (NECK, HEAD))
 
     def posed(self, moment: Moment) -> tuple[Floats, Floats]:
         """The body without its head and neck, and those."""
-        table = self._placed(moment.segments)
+        table = self._placed(moment.segments, moment)
         return table[~self._is_head], table[self._is_head]
 
-    def _placed(self, segments: Sequence[Pose]) -> Floats:
-        """The pieces of as many segments as are given."""
-        given = self._segments < len(segments)
-        return pieces.placed(self._table[given], pieces.pose_table(segments)[self._segments[given]])
-
     def ghost(self, moment: Moment) -> Floats:
-        table = self._placed(moment.ghost)
+        table = self._placed(moment.ghost, moment)
         table[:, pieces.RADII] += _GHOST_SWELL_M
         table[:, pieces.COLOUR] = _GHOST
         return table
+
+    def _placed(self, segments: Sequence[Pose], moment: Moment) -> Floats:
+        """The pieces of as many segments as are given."""
+        hands = (
+            hand_pieces(side, hand.curls, self._size, _SHELL)
+            for side, hand in enumerate(moment.hands)
+        )
+        given = self._segments < len(segments)
+        table = np.vstack((self._table, *hands))[given]
+        return pieces.placed(table, pieces.pose_table(segments)[self._segments[given]])
 
 
 def _pieces_of(segment: Segment, height_m: float) -> list[Piece]:
@@ -106,12 +119,12 @@ def _parallel(a: Vec3, b: Vec3) -> bool:
 def _tapered(near: Capsule, far: Capsule, colour: Vec3) -> Piece:
     """One limb in place of two capsules end to end."""
     along = vec.unit(vec.sub(far.pose.position, near.pose.position))
-    whole = capsule_between(
+    return pieces.rod(
         vec.add_scaled(near.pose.position, along, -0.5 * near.shaft_m),
         vec.add_scaled(far.pose.position, along, 0.5 * far.shaft_m),
-        near.radius_m,
+        (near.radius_m, far.radius_m),
+        colour,
     )
-    return piece(whole.pose, (0.0, 0.0, 0.5 * whole.shaft_m), (near.radius_m, far.radius_m), colour)
 
 
 def _slab(low: Capsule, high: Capsule, colour: Vec3) -> Piece:

@@ -8,6 +8,7 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.hand_state import HandState
 from rig_nodes.spatial.pose import Pose
 
 TickPair = tuple[BodyState, BodyTarget | None]
@@ -26,12 +27,25 @@ class Moment:
     """The scene bodies that move, by index."""
 
     removed_bodies: tuple[int, ...]
+    hands: tuple[HandState, HandState]
+    grounded: bool
+    room: Pose
+    eyes: Pose
+    """The player's own, as tracked. With no target, those of the simulated body."""
 
 
 def moment_of(skeleton: Skeleton, state: BodyState, target: BodyTarget | None) -> Moment:
-    ghost = () if target is None else _ghost(skeleton, state.room, target)
-    bodies = dict(state.bodies)
-    return Moment(state.tick * TICK_S, state.segments, ghost, bodies, state.removed_bodies)
+    return Moment(
+        state.tick * TICK_S,
+        state.segments,
+        () if target is None else _ghost(skeleton, state.room, target),
+        dict(state.bodies),
+        state.removed_bodies,
+        state.hands,
+        state.grounded,
+        state.room,
+        skeleton.eyes(state.segments) if target is None else state.room.compose(target.head),
+    )
 
 
 def moment_between(skeleton: Skeleton, earlier: TickPair, later: TickPair, part: float) -> Moment:
@@ -45,8 +59,16 @@ def moment_between(skeleton: Skeleton, earlier: TickPair, later: TickPair, part:
         start.time_s + (end.time_s - start.time_s) * part,
         _blend(start.segments, end.segments, part),
         _blend(start.ghost, end.ghost or start.ghost, part),
-        {body: pose.blend(end.bodies.get(body, pose), part) for body, pose in start.bodies.items()},
+        {
+            # Most props are at rest, and comparing is much quicker than blending.
+            body: pose if (then := end.bodies.get(body, pose)) == pose else pose.blend(then, part)
+            for body, pose in start.bodies.items()
+        },
         start.removed_bodies,
+        end.hands,
+        end.grounded,
+        start.room.blend(end.room, part),
+        start.eyes.blend(end.eyes, part),
     )
 
 

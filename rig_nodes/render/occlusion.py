@@ -22,13 +22,13 @@ class Fader:
     """Remembers how faded each piece is, so that none pops."""
 
     def __init__(self) -> None:
-        self._opacity: Floats | None = None
+        self._opacity: Floats = np.zeros(0)
         self._time_s = 0.0
 
     def fade(self, scenery: Floats, moment: Moment, eye: Vec3) -> None:
         points = [moment.segments[index].position for index in _KEPT_IN_SIGHT]
         goal = np.where(_blocking(scenery, eye, points), _FADED_OPACITY, 1.0)
-        if self._opacity is None or moment.time_s <= self._time_s:
+        if len(self._opacity) != len(goal) or moment.time_s <= self._time_s:
             self._opacity = goal
         else:
             step = (moment.time_s - self._time_s) / _FADE_S

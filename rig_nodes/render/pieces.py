@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.shapes import Box, Capsule, Plane, Shape, Sphere
+from rig_nodes.spatial.shapes import Box, Capsule, Plane, Shape, Sphere, capsule_between
 from rig_nodes.spatial.vec import Vec3
 
 # A table of pieces has a row for each. These are its columns, as the vertex shader reads them.
@@ -31,7 +31,11 @@ GRID_ORIGIN = slice(16, 19)
 """Where the centre lies in the grid, along the piece's own axes."""
 
 GRID_STRENGTH = 19
-COLUMN_COUNT = 20
+DRAWN = slice(0, 20)
+BODY = 20
+"""An index into the scene's bodies. The graphics card is given only the columns before it."""
+
+COLUMN_COUNT = 21
 
 Piece = tuple[float, ...]
 
@@ -42,7 +46,13 @@ _ALONG_A_CHORD = np.linspace(0.0, 1.0, 65)[:, None]
 
 def piece(pose: Pose, core_m: Vec3, radii_m: tuple[float, float], colour: Vec3) -> Piece:
     """Opaque, and with no grid."""
-    return (*pose.position, *pose.rotation, *core_m, *radii_m, *colour, 1.0, *vec.ZERO, 0.0)
+    return (*pose.position, *pose.rotation, *core_m, *radii_m, *colour, 1.0, *vec.ZERO, 0.0, 0.0)
+
+
+def rod(start: Vec3, end: Vec3, radii_m: tuple[float, float], colour: Vec3) -> Piece:
+    """A capsule that may taper, whose caps are centred on two points."""
+    line = capsule_between(start, end, 0.0)
+    return piece(line.pose, (0.0, 0.0, 0.5 * line.shaft_m), radii_m, colour)
 
 
 def piece_of(shape: Shape, colour: Vec3) -> Piece:

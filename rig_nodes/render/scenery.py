@@ -1,13 +1,16 @@
 """A scene's bodies as pieces."""
 
+import itertools
+
 import numpy as np
 from numpy.typing import NDArray
 
 from rig_nodes.render import pieces
 from rig_nodes.render.moment import Moment
-from rig_nodes.render.pieces import CENTRE, CORE, ROTATION
-from rig_nodes.scene.model import Scene, SceneBody
+from rig_nodes.render.pieces import CENTRE, CORE, ROTATION, Piece
+from rig_nodes.scene.model import Handle, Scene, SceneBody
 from rig_nodes.signals.muscle_command import Floats
+from rig_nodes.spatial import vec
 from rig_nodes.spatial.shapes import Box, Plane, Shape
 from rig_nodes.spatial.vec import Vec3
 
@@ -21,34 +24,50 @@ _FLOOR: Vec3 = (0.83, 0.83, 0.83)
 _STATIC: Vec3 = (0.72, 0.80, 0.87)
 _KINEMATIC: Vec3 = (0.66, 0.62, 0.90)
 _PROPS: tuple[Vec3, ...] = ((0.93, 0.74, 0.30), (0.45, 0.72, 0.48), (0.36, 0.62, 0.88))
+_HANDLE: Vec3 = (0.62, 0.42, 0.28)
+
+_HANDLE_SWELL_M = 0.001
+"""So that a handle shows on a collider of its own radius."""
 
 _LEAST_FLOOR_HALF_WIDTH_M = 4.0
 
 
 class Scenery:
     def __init__(self, scene: Scene) -> None:
-        owned = [
-            (index, body, shape) for index, body in enumerate(scene.bodies) for shape in body.shapes
-        ]
-        self._owners = np.array([index for index, _, _ in owned], dtype=np.intp)
-        self._table = pieces.table_of(
-            [pieces.piece_of(shape, _colour(index, body, shape)) for index, body, shape in owned]
-        )
-        self._table[:, pieces.GRID_STRENGTH] = [body.kind != "dynamic" for _, body, _ in owned]
-        self.mirror_rows = [
-            next(row for row, one in enumerate(owned) if one[0] == index and type(one[2]) is Box)
-            for index, body in enumerate(scene.bodies)
-            if body.mirror and any(isinstance(shape, Box) for shape in body.shapes)
-        ]
+        self.bodies = scene.bodies
+        self.mirror_rows: list[int] = []
+        rows: list[Piece] = []
+        owners: list[int] = []
+        for index, body in enumerate(scene.bodies):
+            boxes = [row for row, shape in enumerate(body.shapes) if isinstance(shape, Box)]
+            if body.mirror and boxes:
+                self.mirror_rows.append(len(rows) + boxes[0])
+            rows += (pieces.piece_of(shape, _colour(index, body, shape)) for shape in body.shapes)
+            rows += (rod for handle in body.handles for rod in _rods(handle))
+            owners += [index] * (len(rows) - len(owners))
+        self._owners = np.array(owners, dtype=np.intp)
+        self._table = pieces.table_of(rows)
+        self._table[:, pieces.BODY] = owners
+        self._table[:, pieces.GRID_STRENGTH] = [scene.bodies[i].kind != "dynamic" for i in owners]
         self._first_poses = pieces.pose_table([body.pose for body in scene.bodies])
 
     def posed(self, moment: Moment) -> Floats:
         """The same row for a piece every time. Those of removed bodies have no opacity."""
         poses = self._first_poses.copy()
-        poses[list(moment.bodies)] = pieces.pose_table(list(moment.bodies.values()))
+        # A state may be a moment ahead of its scene, or behind it.
+        known = {body: pose for body, pose in moment.bodies.items() if body < len(poses)}
+        poses[list(known)] = pieces.pose_table(list(known.values()))
         table = pieces.placed(self._table, poses[self._owners])
-        table[np.isin(self._owners, moment.removed_bodies), pieces.OPACITY] = 0.0
+        if moment.removed_bodies:
+            table[np.isin(self._owners, moment.removed_bodies), pieces.OPACITY] = 0.0
         return table
+
+
+def _rods(handle: Handle) -> list[Piece]:
+    radii_m = [radius_m + _HANDLE_SWELL_M for radius_m in handle.radii_m]
+    spans = list(itertools.pairwise(radii_m)) or [(radii_m[0], radii_m[0])]
+    ends = [vec.lerp(handle.start, handle.end, n / len(spans)) for n in range(len(spans) + 1)]
+    return [pieces.rod(ends[n], ends[n + 1], span, _HANDLE) for n, span in enumerate(spans)]
 
 
 def within_sight(table: Floats, eye: Vec3) -> Floats:

@@ -21,3 +21,9 @@ class Renderer:
         from rig_nodes.render.view import View
 
         return View(self._setup, self._settings, video, window)
+
+    def open_desktop(self) -> "View":
+        """A window that looks out of the player's eyes, and whose keys and mouse drive them."""
+        from rig_nodes.render.view import View
+
+        return View(self._setup, self._settings, None, window=True, desktop=True)

@@ -11,7 +11,7 @@ class Timeline:
     """Holds the two newest ticks. The first one that it is given is frame 0."""
 
     def __init__(self, skeleton: Skeleton, frames_per_second: int) -> None:
-        self._skeleton = skeleton
+        self.skeleton = skeleton
         self._frames_per_second = frames_per_second
         self._newest: tuple[TickPair, TickPair] | None = None
         self._first_tick = 0
@@ -46,4 +46,4 @@ class Timeline:
     def _past_earlier(self, newest: tuple[TickPair, TickPair], ticks: float) -> Moment:
         earlier, later = newest
         gap = later[0].tick - earlier[0].tick
-        return moment_between(self._skeleton, earlier, later, ticks / gap if gap else 1.0)
+        return moment_between(self.skeleton, earlier, later, ticks / gap if gap else 1.0)

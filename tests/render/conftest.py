@@ -1,3 +1,5 @@
+import dataclasses
+
 import av
 import numpy as np
 import pytest
@@ -28,7 +30,9 @@ class Studio:
         return tuple(self.skeleton.segment_poses(pelvis, [0.0] * len(HINGES)))
 
     def state(self, tick=0, at=vec.ZERO, **fields):
-        unused = dict.fromkeys(BodyState.__dataclass_fields__, ())
+        unused = {
+            f.name: () for f in dataclasses.fields(BodyState) if f.default is dataclasses.MISSING
+        }
         given = {"tick": tick, "room": ORIGIN, "warp": ORIGIN, "segments": self.standing(at)}
         return BodyState(**{**unused, **given, **fields})
 
@@ -38,6 +42,7 @@ class Studio:
             "pelvis": segments[0],
             "angles_rad": (0.0,) * UPPER_BODY.stop,
             "chest": segments[CHEST],
+            "head": self.skeleton.eyes(segments),
             "hands": tuple(self.skeleton.grip(segments, side) for side in range(2)),
             "controls": NO_CONTROLS,
         }

@@ -1,0 +1,192 @@
+"""A person made up from a keyboard and a mouse. The rig sees only their tracking, as ever."""
+
+import math
+
+from rig_nodes.anatomy.joints import SIDE_SIGNS
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.proportions import proportions_of
+from rig_nodes.anatomy.stoop import neck_of, reach_m, stoop_to
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.desktop_input import DesktopInput
+from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.signals.tracking import Controls, Tracking
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.scalar import clamp, move_toward
+from rig_nodes.spatial.vec import Vec3
+
+_TURN_RAD_S = 7.0
+_STOOP_M_S, _HAND_M_S, _WRIST_RAD_S, _HAUL_M_S = 1.3, 2.2, 9.0, 0.6
+_EASE_S = 0.07
+_LONGEST_STEP_S = 0.05
+
+_READY = (0.21, 0.11, -0.15)
+"""The left hand from the eyes, in parts of the height: low in the picture."""
+
+_READY_FOLLOWS_PITCH = 0.4
+_READY_PITCH_RAD, _READY_ROLL_RAD = math.radians(-20), math.radians(35)
+_OVERHAND_ROLL_RAD, _PALM_FORWARD_RAD = math.radians(90), math.radians(40)
+
+_SHORT_OF_AIM_M = 0.035
+"""The centre of the fist stops this far from the surface."""
+
+_ARRIVED_M = 0.015
+_CLOSE_AFTER_S, _RETRY_AFTER_S = 0.08, 0.6
+_FREE, _CARRYING, _ANCHORED = range(3)
+
+
+class DesktopPlayer:
+    """Stands on the room's origin, and turns, stoops and reaches there."""
+
+    def __init__(self, person: Measurements) -> None:
+        self._person = person
+        body = proportions_of(person)
+        self._eyes_in_head, self._hand_from_grip = body.eyes_in_head, body.hand_from_grip.rotation
+        self._yaw_rad = self._pitch_rad = 0.0
+        self._stoop = vec.ZERO
+        self._head = self._posed_head()
+        self._hands = [self._ready(side) for side in range(2)]
+        self._goals = list(self._hands)
+        self._holds = [_FREE, _FREE]
+        self._carried_in_head: dict[int, Pose] = {}
+        self._arrived_s = [0.0, 0.0]
+        self._tick = 0
+
+    def step(self, tick: int, asked: DesktopInput) -> Tracking:
+        """Ticks may be skipped or repeated."""
+        dt_s, self._tick = clamp((tick - self._tick) * TICK_S, 0.0, _LONGEST_STEP_S), tick
+        self._notice_holds(asked)
+        self._haul(asked, dt_s)
+        self._move_head(asked, dt_s)
+        grips = [self._move_hand(side, asked, dt_s) for side in range(2)]
+
+        climbing = _ANCHORED in self._holds
+        walk = (0.0, 0.0) if climbing and not asked.grounded else (asked.rightward, asked.forward)
+        left, right = (
+            Controls(*stick, grip, float(asked.trigger and aim is not None))
+            for stick, grip, aim in zip(
+                (walk, (0.0, 0.0 if climbing else asked.upward)), grips, asked.aims, strict=True
+            )
+        )
+        hands = (self._hands[0], self._hands[1])
+        return Tracking(tick, tick * TICK_S, self._head, hands, (left, right))
+
+    def _notice_holds(self, asked: DesktopInput) -> None:
+        holds = [
+            _FREE if aim is None or hand.holding == NO_BODY else _CARRYING + hand.tethered
+            for aim, hand in zip(asked.aims, asked.hands, strict=True)
+        ]
+        if holds == self._holds:
+            return
+        self._holds, self._goals = holds, list(self._hands)
+        self._carried_in_head = {
+            side: self._head.relative(hand)
+            for side, hand in enumerate(self._hands)
+            if holds[side] == _CARRYING
+        }
+
+    def _haul(self, asked: DesktopInput, dt_s: float) -> None:
+        """Hands on something fixed move against the keys, so that the body moves with them."""
+        anchored = [side for side, hold in enumerate(self._holds) if hold == _ANCHORED]
+        level = (0.0, 0.0) if asked.grounded else (asked.forward, -asked.rightward)
+        way = quat.rotate(quat.about(vec.Z, self._yaw_rad), (*level, asked.upward))
+        neck, arm_m = neck_of(self._person), reach_m(self._person)
+        # Axis by axis, so that arms at their full length one way can still go another.
+        for part in (vec.level(way), (0.0, 0.0, way[2])):
+            step = vec.scale(part, -_HAUL_M_S * dt_s)
+            moved = {side: self._goals[side].moved(step) for side in anchored}
+            if all(
+                math.dist(goal.position, neck)
+                <= max(arm_m, math.dist(self._goals[side].position, neck))
+                for side, goal in moved.items()
+            ):
+                for side, goal in moved.items():
+                    self._goals[side] = goal
+
+    def _move_head(self, asked: DesktopInput, dt_s: float) -> None:
+        self._yaw_rad = _eased(self._yaw_rad, asked.yaw_rad, dt_s)
+        self._pitch_rad = _eased(self._pitch_rad, asked.pitch_rad, dt_s)
+        points = (
+            goal.position if hold == _ANCHORED else aim
+            for aim, hold, goal in zip(asked.aims, self._holds, self._goals, strict=True)
+            if hold != _CARRYING
+        )
+        stoops = [stoop_to(self._person, point) or vec.ZERO for point in points if point]
+        rest = vec.sub(max(stoops, key=vec.norm, default=vec.ZERO), self._stoop)
+        self._stoop = vec.add(self._stoop, _stride(rest, _STOOP_M_S, dt_s))
+        self._head = self._posed_head()
+
+    def _posed_head(self) -> Pose:
+        joint = vec.add(self._stoop, (0.0, 0.0, self._person.eye_height_m - self._eyes_in_head[2]))
+        rotation = quat.from_euler(0.0, self._pitch_rad, self._yaw_rad)
+        return Pose(Pose(joint, rotation).apply(self._eyes_in_head), rotation)
+
+    def _move_hand(self, side: int, asked: DesktopInput, dt_s: float) -> float:
+        """Returns its grip."""
+        aim, hold, hand = asked.aims[side], self._holds[side], self._hands[side]
+        if aim is None:
+            goal = self._ready(side)
+        elif hold == _FREE:
+            goal = self._reaching(side, aim)
+        else:
+            goal = self._carrying(side, asked.carry_m) if hold == _CARRYING else self._goals[side]
+        rest = vec.sub(goal.position, hand.position)
+        turn = _stride(quat.turn_between(hand.rotation, goal.rotation), _WRIST_RAD_S, dt_s)
+        self._hands[side] = Pose(
+            vec.add(hand.position, _stride(rest, _HAND_M_S, dt_s)),
+            quat.normalised(quat.multiply(quat.from_rotation_vector(turn), hand.rotation)),
+        )
+        if hold != _FREE:
+            return 1.0
+        there = aim and math.dist(aim, hand.position) < _SHORT_OF_AIM_M + _ARRIVED_M
+        # A hand that closed on nothing opens and tries again.
+        self._arrived_s[side] = (self._arrived_s[side] + dt_s) % _RETRY_AFTER_S if there else 0.0
+        return float(self._arrived_s[side] > _CLOSE_AFTER_S)
+
+    def _ready(self, side: int) -> Pose:
+        sign, (x, y, z) = SIDE_SIGNS[side], vec.scale(_READY, self._person.height_m)
+        pitch_rad = _READY_FOLLOWS_PITCH * self._pitch_rad
+        frame = Pose(self._head.position, quat.from_euler(0.0, pitch_rad, self._yaw_rad))
+        rotation = self._pointing(
+            side, self._yaw_rad, pitch_rad + _READY_PITCH_RAD, _READY_ROLL_RAD
+        )
+        return Pose(frame.apply((x, sign * y, z)), rotation)
+
+    def _reaching(self, side: int, aim: Vec3) -> Pose:
+        """Overhand, with the palm toward the point. At one out of reach, the hand points."""
+        away = vec.sub(aim, self._neck())
+        in_reach = stoop_to(self._person, aim) is not None
+        position = self._within_reach(vec.add_scaled(aim, vec.unit(away), -_SHORT_OF_AIM_M))
+        x, y, z = away if in_reach else vec.sub(aim, self._hands[side].position)
+        pitch_rad = -math.atan2(z, math.hypot(x, y)) - _PALM_FORWARD_RAD * in_reach
+        return Pose(position, self._pointing(side, math.atan2(y, x), pitch_rad, _OVERHAND_ROLL_RAD))
+
+    def _carrying(self, side: int, carry_m: float) -> Pose:
+        """As it was in the picture when it was taken. Two hands keep their distance."""
+        ahead_m = [pose.position[0] for pose in self._carried_in_head.values()]
+        nearer = (carry_m - sum(ahead_m) / len(ahead_m), 0.0, 0.0)
+        position, rotation = self._head.compose(self._carried_in_head[side].moved(nearer))
+        return Pose(self._within_reach(position), rotation)
+
+    def _pointing(self, side: int, yaw_rad: float, pitch_rad: float, roll_rad: float) -> Quat:
+        """The grip of a hand whose fingers point that way. Rolling turns the palm down."""
+        fingers = quat.from_euler(SIDE_SIGNS[side] * roll_rad, pitch_rad, yaw_rad)
+        hand = quat.multiply(fingers, quat.about(vec.Y, -0.5 * math.pi))
+        return quat.multiply(hand, self._hand_from_grip)
+
+    def _neck(self) -> Vec3:
+        return vec.add(neck_of(self._person), self._stoop)
+
+    def _within_reach(self, point: Vec3) -> Vec3:
+        neck = self._neck()
+        return vec.add(neck, vec.limit(vec.sub(point, neck), reach_m(self._person)))
+
+
+def _stride(rest: Vec3, top_speed: float, dt_s: float) -> Vec3:
+    return vec.limit(vec.scale(rest, -math.expm1(-dt_s / _EASE_S)), top_speed * dt_s)
+
+
+def _eased(angle_rad: float, goal_rad: float, dt_s: float) -> float:
+    eased_rad = goal_rad + (angle_rad - goal_rad) * math.exp(-dt_s / _EASE_S)
+    return move_toward(angle_rad, eased_rad, _TURN_RAD_S * dt_s)
