@@ -12,6 +12,10 @@ class InputError(RigError):
     """A file, setting or argument is wrong. The message names place and cause. Exit status 2."""
 
 
+class RecordingStopped(RigError):
+    """A run reached its end, but its bag did not. Its other outputs are good."""
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not one of `known`, with the likeliest fix."""
     names = sorted(known)

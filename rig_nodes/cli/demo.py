@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from rig_nodes.cli.options import Assignments, Out, Request, file_option, read_config
+from rig_nodes.cli.options import Assignments, Out, Record, Request, file_option, read_config
 
 DEMO_VIDEO = Path("demo.mp4")
 
@@ -16,6 +16,7 @@ def demo(
         Path | None,
         file_option("--video", "FILE.mp4", f"Film it instead. With no display: {DEMO_VIDEO}."),
     ] = None,
+    record: Record = None,
 ) -> None:
     """Play a built-in recording through the six ROS 2 processes."""
     from rig_nodes.cli.play import play
@@ -31,7 +32,7 @@ def demo(
     else:
         video = DEMO_VIDEO
         plan = f"There is no display, so the demo is filmed to {video}."
-    request = Request(graph=True, realtime=live, window=live, trace=out, video=video)
+    request = Request(graph=True, realtime=live, window=live, trace=out, video=video, bag=record)
     request.check()
     config = replace(read_config(None, None, assignments), scene=shipped_scene("playground"))
     print(plan, flush=True)

@@ -11,7 +11,8 @@ from rig_nodes.files import check_outputs
 
 def estimate(
     recording: Annotated[
-        Path, typer.Option("--input", metavar="FILE", help="A tracking CSV.", readable=False)
+        Path,
+        typer.Option("--input", metavar="FILE", help="A tracking CSV or a bag.", readable=False),
     ],
     out: Annotated[
         Path, typer.Option(metavar="BODY.csv", help="A row for every sample.", readable=False)
@@ -32,14 +33,14 @@ def estimate(
     from rig_nodes.anatomy.skeleton import Skeleton
     from rig_nodes.runner.config import RigConfig
     from rig_nodes.runner.estimate import estimate_landmarks, write_body_csv
+    from rig_nodes.runner.sources import open_input, replay_config
     from rig_nodes.tracking.profile import read_profile
-    from rig_nodes.tracking.recording import Recording
 
     if settings:
         RigConfig(settings=settings).check_settings()
     given = read_profile(profile) if profile else None
-    source = Recording(recording)
-    person = given or source.default_measurements()
+    _, source = open_input(recording)
+    person = given or replay_config(source, exact=False).measurements
     stage = RigConfig(person, settings=settings).build_stage("true_body")
     rows = write_body_csv(out, estimate_landmarks(stage, Skeleton(person), source.samples()))
     print(f"{'body':<12}{person.height_m:.2f} m\n{'rows':<12}{rows}\n{'wrote':<12}{out}")

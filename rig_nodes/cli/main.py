@@ -2,14 +2,13 @@
 
 import logging
 import os
-import signal
 import sys
-import time
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
+from rig_nodes.cli.stop_signals import Stopped, StopSignals
 from rig_nodes.errors import InputError, RigError
 
 if TYPE_CHECKING:
@@ -22,32 +21,6 @@ _COMMANDS = (
     *("convert", "estimate", "evaluate", "trials", "plot", "settings"),
 )
 """`rig NAME` is the function or the Typer called NAME in the module NAME beside this one."""
-
-_CLEAN_UP_S = 10.0
-"""After one signal, others are ignored for this long, lest they cut the clean-up short."""
-
-
-class _Stopped(BaseException):
-    """Not a KeyboardInterrupt, to which typer gives an exit status of its own."""
-
-
-class _StopSignals:
-    def __init__(self) -> None:
-        self.received_s: float | None = None
-        signal.signal(signal.SIGINT, self._stop)
-        signal.signal(signal.SIGTERM, self._stop)
-        if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
-            signal.signal(signal.SIGHUP, self._stop)
-
-    def ignore(self) -> None:
-        """There is nothing left to interrupt but Python's own exit, which would print a trace."""
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, signal.SIG_IGN)
-
-    def _stop(self, *_: object) -> None:
-        if self.received_s is None or time.monotonic() - self.received_s > _CLEAN_UP_S:
-            self.received_s = time.monotonic()
-            raise _Stopped
 
 
 def build_app() -> "typer.Typer":
@@ -87,7 +60,7 @@ def build_app() -> "typer.Typer":
 
 
 def main() -> None:
-    signals = _StopSignals()
+    signals = StopSignals()
     logging.basicConfig(format="rig: %(message)s")
     try:
         try:
@@ -96,11 +69,13 @@ def main() -> None:
             signals.ignore()
             if sys.stdout:
                 sys.stdout.flush()
-    except (Exception, _Stopped) as error:
+    except (Exception, Stopped) as error:
         if os.environ.get("RIG_TRACEBACK"):
             raise
         # A library may have turned the interruption into an error of its own.
-        stopped = signals.received_s is not None
+        stopped = isinstance(error, Stopped) or (
+            signals.received_s is not None and not isinstance(error, RigError)
+        )
         if stopped or not isinstance(error, BrokenPipeError):
             with suppress(OSError):
                 print(f"rig: {'interrupted' if stopped else _explain(error)}", file=sys.stderr)

@@ -4,6 +4,7 @@ Every command's module is imported at start-up, so what is slow to import is imp
 """
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +17,7 @@ from rig_nodes.files import check_new_folder, check_outputs, quoted
 if TYPE_CHECKING:
     from rig_nodes.runner.config import RigConfig
     from rig_nodes.scene.model import Scene
+    from rig_nodes.tracking.dialect import Dialect
 
 
 def file_option(flag: str, metavar: str, text: str) -> typer.models.OptionInfo:
@@ -39,6 +41,26 @@ Assignments = Annotated[
 Out = Annotated[Path | None, file_option("--out", "TRACE.csv", "Write a row for every tick.")]
 Video = Annotated[Path | None, file_option("--video", "FILE.mp4", "Film the run.")]
 Record = Annotated[Path | None, file_option("--record", "BAG", "Record to a new rosbag2 folder.")]
+
+Input = Annotated[Path, file_option("--input", "FILE", "A tracking CSV or a bag.")]
+Names = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--map",
+        metavar="OURS=THEIRS",
+        help="A foreign file's topic, frame or columns, such as head=/hmd. May be repeated.",
+    ),
+]
+Axes = Annotated[
+    str | None,
+    typer.Option("--axes", metavar="NAME", help="Its axes: ros, openxr, unity or unreal."),
+]
+Units = Annotated[
+    str | None, typer.Option("--units", metavar="UNIT", help="Its lengths: m, cm, mm or in.")
+]
+TimeUnits = Annotated[
+    str | None, typer.Option("--time-units", metavar="UNIT", help="Its times: s, ms, us or ns.")
+]
 
 
 @dataclass(frozen=True)
@@ -89,12 +111,23 @@ def read_scene(scene: Path) -> "Scene":
     return shipped_scene(scene.name) if is_bare_name else load_scene(scene)
 
 
+def read_dialect(
+    names: list[str] | None, axes: str | None, units: str | None, time_units: str | None
+) -> "Dialect":
+    from rig_nodes.tracking.dialect import Dialect
+
+    pairs = _pairs("--map", names or [], "OURS=THEIRS, such as head=/hmd")
+    return Dialect({ours.lower(): theirs for ours, theirs in pairs}, axes, units, time_units)
+
+
 def parse_assignments(assignments: list[str]) -> dict[str, object]:
     """Of two values for one name, the later counts."""
-    settings: dict[str, object] = {}
+    return dict(_pairs("--set", assignments, "NAME=VALUE, such as strength=2"))
+
+
+def _pairs(flag: str, assignments: list[str], form: str) -> Iterator[tuple[str, str]]:
     for assignment in assignments:
         name, _, value = (part.strip() for part in assignment.partition("="))
         if not (name and value):
-            raise InputError(f"--set {quoted(assignment)}: expected NAME=VALUE, such as strength=2")
-        settings[name] = value
-    return settings
+            raise InputError(f"{flag} {quoted(assignment)}: expected {form}")
+        yield name, value

@@ -3,16 +3,24 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING
 
 from rig_nodes.cli.options import Request
+from rig_nodes.cli.stop_signals import Stopped
+from rig_nodes.errors import RecordingStopped
 from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.embedded import Tick
 from rig_nodes.runner.playback import Playback, play_embedded
 from rig_nodes.runner.sources import SourceSpec
 from rig_nodes.runner.summary import HandErrors
 from rig_nodes.runner.trace import open_trace
+from rig_nodes.runner.wrapped_engine import wraps_of
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.tracking.source import Source
+
+if TYPE_CHECKING:
+    from rig_nodes.runner.replay import Likeness
 
 _MM_PER_M = 1000
 _PROGRESS_REDRAWS_HZ = 4
@@ -20,49 +28,107 @@ _PROGRESS_REDRAWS_HZ = 4
 
 def play(spec: SourceSpec, source: Source, config: RigConfig, request: Request) -> None:
     """`source` is `spec`, opened."""
-    errors = HandErrors(config.measurements)
-    ticks = 0
-    with ExitStack() as stack:
-        # Entered first and so left last: if the run fails even as it closes, there is no trace.
-        add_row = stack.enter_context(open_trace(request.trace, config)) if request.trace else None
-        playback = stack.enter_context(_start(spec, source, config, request))
-        advance = stack.enter_context(_progress(source.tick_count))
-        first_s = last_s = time.perf_counter()
-        for tick in playback:
-            errors.add(tick)
-            if add_row:
-                add_row(tick.state)
-            advance()
-            last_s = time.perf_counter()
-            # The graph is not under way until its first tick; a run in one process reads ahead.
-            first_s = last_s if request.graph and not ticks else first_s
-            ticks += 1
+    if request.graph:
+        started = _in_graph(spec, config, request)
+    else:
+        realtime, video, window = request.realtime, request.video, request.window
+        started = play_embedded(
+            source, config, realtime=realtime, video=video, window=window, record=request.bag
+        )
+    watch(started, config, request, source.tick_count)
 
-    played_s = max(ticks - 1, 0) * TICK_S
-    closed_early = request.window and ticks < (source.tick_count or 0)
-    body = config.measurements
-    lines = [
-        ("body", f"{body.height_m:.2f} m, {body.mass_kg:.0f} kg"),
-        ("ticks", f"{ticks} ({played_s:.2f} s)" + (", until the window closed" * closed_early)),
-        ("speed", f"{played_s / (last_s - first_s):.2f}x real time" if played_s else "not timed"),
-        ("hand error", _describe(errors)),
-    ]
+
+def watch(
+    started: AbstractContextManager[Playback],
+    config: RigConfig,
+    request: Request,
+    tick_count: int | None = None,
+) -> None:
+    """With no `tick_count` the run has no end of its own, and Ctrl-C is an ordinary one."""
+    tally = _Tally(config)
+    recording_failure = None
+    # Entered first and so left last: if the run fails even as it closes, there is no trace.
+    with open_trace(request.trace, config) if request.trace else nullcontext() as add_row:
+        try:
+            with started as playback, _progress(tick_count) as advance:
+                tally.start_clock()
+                with suppress(Stopped) if tick_count is None else nullcontext():
+                    for tick in playback:
+                        if add_row:
+                            add_row(tick.state)
+                        # The graph is not under way until its first tick.
+                        if request.graph and not tally.ticks:
+                            tally.start_clock()
+                        tally.add(tick)
+                        advance()
+        except RecordingStopped as failure:
+            recording_failure = failure
+
+    lines = tally.lines(closed_early=request.window and tally.ticks < (tick_count or 0))
     if request.realtime:
         lines.append(("pace", f"{playback.late_ticks} late, {playback.dropped_ticks} dropped"))
-    written = [str(path) for path in (request.trace, request.video) if path and path.exists()]
+    outputs = (request.trace, request.video, request.bag)
+    written = [str(path) for path in outputs if path and path.exists()]
     lines.extend(("wrote", name) for name in written or ["no files"])
     print("\n".join(f"{label:<12}{text}" for label, text in lines))
+    if recording_failure:
+        raise recording_failure
 
 
-def _start(
-    spec: SourceSpec, source: Source, config: RigConfig, request: Request
-) -> AbstractContextManager[Playback]:
-    realtime, video, window = request.realtime, request.video, request.window
-    if not request.graph:
-        return play_embedded(source, config, realtime=realtime, video=video, window=window)
+class _Tally:
+    def __init__(self, config: RigConfig) -> None:
+        self.ticks = 0
+        self._body = config.measurements
+        self._errors = HandErrors(config.measurements)
+        self._likeness = _likeness(config)
+        self._first_s = self._last_s = time.perf_counter()
+
+    def start_clock(self) -> None:
+        self._first_s = self._last_s = time.perf_counter()
+
+    def add(self, tick: Tick) -> None:
+        self._errors.add(tick)
+        if self._likeness:
+            self._likeness.add(tick.state)
+        self._last_s = time.perf_counter()
+        self.ticks += 1
+
+    def lines(self, closed_early: bool) -> list[tuple[str, str]]:
+        played_s = max(self.ticks - 1, 0) * TICK_S
+        wall_s = self._last_s - self._first_s
+        lines = [
+            ("body", f"{self._body.height_m:.2f} m, {self._body.mass_kg:.0f} kg"),
+            (
+                "ticks",
+                f"{self.ticks} ({played_s:.2f} s)" + ", until the window closed" * closed_early,
+            ),
+            ("speed", f"{played_s / wall_s:.2f}x real time" if played_s else "not timed"),
+            ("hand error", _describe(self._errors)),
+        ]
+        if self._likeness:
+            tick = self._likeness.departure
+            lines.append(
+                ("replay", "exact" if tick is None else f"not as recorded from tick {tick} on")
+            )
+        return lines
+
+
+def _likeness(config: RigConfig) -> "Likeness | None":
+    if not wraps_of(config):
+        return None
+    from rig_nodes.runner.replay import Likeness, Replay  # They import rosbags, which is slow.
+
+    replay = Replay.of(config)
+    return Likeness(replay) if replay else None
+
+
+@contextmanager
+def _in_graph(spec: SourceSpec, config: RigConfig, request: Request) -> Iterator[Playback]:
     from rig_nodes.graph.supervisor import play_graph
 
-    return play_graph(spec, config, realtime=realtime, video=video, window=window)
+    realtime, video, window = request.realtime, request.video, request.window
+    with play_graph(spec, config, realtime=realtime, video=video, window=window) as run:
+        yield run
 
 
 @contextmanager

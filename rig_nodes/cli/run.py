@@ -8,19 +8,25 @@ import typer
 
 from rig_nodes.cli.options import (
     Assignments,
+    Axes,
+    Input,
+    Names,
     Out,
+    Record,
     Request,
+    TimeUnits,
+    Units,
     Video,
-    file_option,
     profile_option,
     read_config,
+    read_dialect,
     scene_option,
 )
 from rig_nodes.errors import InputError
 
 
 def run(
-    recording: Annotated[Path, file_option("--input", "FILE", "A tracking CSV.")],
+    recording: Input,
     scene: Annotated[Path | None, scene_option("an endless flat floor")] = None,
     profile: Annotated[Path | None, profile_option("from the standing eye height")] = None,
     assignments: Assignments = None,
@@ -29,21 +35,33 @@ def run(
     window: Annotated[bool, typer.Option("--window", help="Watch in a window.")] = False,
     out: Out = None,
     video: Video = None,
+    record: Record = None,
+    loop: Annotated[
+        bool, typer.Option("--loop", help="Play it again and again, until Ctrl-C.")
+    ] = False,
+    names: Names = None,
+    axes: Axes = None,
+    units: Units = None,
+    time_units: TimeUnits = None,
 ) -> None:
     """Play a recording through the ragdoll."""
-    request = Request(graph=graph, realtime=realtime, window=window, trace=out, video=video)
+    request = Request(graph, realtime, window, trace=out, video=video, bag=record)
     request.check(input=recording, scene=scene, profile=profile)
 
     from rig_nodes.cli.play import play
     from rig_nodes.render.display import has_display
-    from rig_nodes.runner.sources import SourceSpec
-    from rig_nodes.tracking.recording import Recording
+    from rig_nodes.runner.sources import Looped, open_input, replay_config
 
     if window and not has_display():
         raise InputError("--window needs a display, and there is none; use --video FILE.mp4")
-    config = read_config(scene, profile, assignments)
+    given = read_config(scene, profile, assignments)
     # The recording comes last, because it alone can take long to check.
-    source = Recording(recording)
-    if profile is None:
-        config = replace(config, measurements=source.default_measurements())
-    play(SourceSpec("csv", str(recording)), source, config, request)
+    spec, source = open_input(recording, read_dialect(names, axes, units, time_units))
+    config = replay_config(
+        source,
+        scene=given.scene if scene else None,
+        measurements=given.measurements if profile else None,
+        settings=given.settings,
+        exact=not loop,
+    )
+    play(replace(spec, loop=loop), Looped(source) if loop else source, config, request)

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from rig_nodes.signals.clock import TICK_S
-from rig_nodes.signals.tracking import Tracking
 
 MAX_CATCH_UP_TICKS = 12
+
+Item = TypeVar("Item")
 
 
 class Pacer:
@@ -24,7 +26,7 @@ class Pacer:
         self.dropped_ticks = 0
         """Wall time that was given up, in ticks."""
 
-    def pace(self, ticks: Iterable[Tracking]) -> Iterator[Tracking]:
+    def pace(self, ticks: Iterable[Item]) -> Iterator[Item]:
         rest = iter(ticks)
         first = next(rest, None)
         if first is None:
@@ -32,7 +34,7 @@ class Pacer:
         # The first tick builds the world, so the clock starts after it.
         yield first
         due_s = self._now_s()
-        for tracking in rest:
+        for item in rest:
             due_s += TICK_S
             behind_s = self._now_s() - due_s
             if behind_s < 0.0:
@@ -41,4 +43,4 @@ class Pacer:
             dropped = max(0, int(behind_s / TICK_S) - MAX_CATCH_UP_TICKS)
             self.dropped_ticks += dropped
             due_s += dropped * TICK_S
-            yield tracking
+            yield item

@@ -1,6 +1,6 @@
 """A whole source through the embedded runner, with the pacing and pictures that were asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -9,6 +9,8 @@ from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig, Tick
 from rig_nodes.runner.pacing import Pacer
 from rig_nodes.runner.viewer import Show, view_apart, view_in_step
+from rig_nodes.runner.wrapped_engine import wraps_of
+from rig_nodes.signals.tracking import Tracking
 from rig_nodes.tracking.source import Source
 
 
@@ -45,15 +47,30 @@ class _EmbeddedPlayback:
 
 @contextmanager
 def play_embedded(
-    source: Source, config: RigConfig, *, realtime: bool, video: Path | None, window: bool
+    source: Source,
+    config: RigConfig,
+    *,
+    realtime: bool,
+    video: Path | None,
+    window: bool,
+    record: Path | None = None,
 ) -> Iterator[Playback]:
     with ExitStack() as stack:
-        rig = stack.enter_context(Rig(config))
+        tracking: Iterable[Tracking] = source
+        rig_config = config
+        if record:
+            from rig_nodes.runner.recorder import record_embedded  # rosbags is slow to import.
+
+            # A replay's commands may be recorded ones, which do not follow from the tracking.
+            live = source.tick_count is None or bool(wraps_of(config))
+            recorder = stack.enter_context(record_embedded(record, config, live=live))
+            tracking, rig_config = recorder.tap(source), recorder.config
+        rig = stack.enter_context(Rig(rig_config))
         view = view_apart if realtime else view_in_step
         show = stack.enter_context(view(config, video, window)) if video or window else None
         pacer = Pacer()
         if realtime or window:
-            ticks = rig.play(pacer.pace(source) if realtime else source)
+            ticks = rig.play(pacer.pace(tracking) if realtime else tracking)
         else:
-            ticks = rig.play_recorded(source)
+            ticks = rig.play_recorded(tracking)
         yield _EmbeddedPlayback(ticks, pacer, show)

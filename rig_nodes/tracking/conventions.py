@@ -33,11 +33,14 @@ _Y_UP_QUORUM = 0.25
 
 _Y_UP = (
     "positions look Y-up: head_y is at eye height and head_z is not; expected Z-up, with "
-    "x forward and y left (from OpenXR: x, y, z = -z, -x, y, and likewise qx, qy, qz)"
+    "x forward and y left (from OpenXR: x, y, z = -z, -x, y, and likewise qx, qy, qz); "
+    "or give --axes openxr or --axes unity"
 )
 _SCALE_FAULTS = {
-    "millimetres": "positions look like millimetres; expected metres, so divide them by 1000",
-    "centimetres": "positions look like centimetres; expected metres, so divide them by 100",
+    "millimetres": "positions look like millimetres; expected metres, so divide them by 1000 "
+    "or give --units mm",
+    "centimetres": "positions look like centimetres; expected metres, so divide them by 100 "
+    "or give --units cm",
     "too_high": (
         f"head_z is mostly above {MAX_USUAL_HEAD_HEIGHT_M:g}; expected metres above the floor"
     ),
@@ -85,7 +88,8 @@ class Conventions:
         if 2 * self._long_steps > self._rows:
             return (
                 f"t looks like milliseconds: it rises by {step_s:.3g} a row; expected seconds, "
-                f"with most rows within {MAX_USUAL_STEP_S:g} s of the one before"
+                f"with most rows within {MAX_USUAL_STEP_S:g} s of the one before, "
+                "or --time-units ms"
             )
         if step_s * MAX_RATE_HZ < 1.0:
             return f"t rises by {step_s:.3g} a row; expected seconds, at up to {MAX_RATE_HZ} Hz"

@@ -12,18 +12,18 @@ from typing import NamedTuple, TextIO
 from rig_nodes.errors import InputError
 from rig_nodes.files import check_readable, quoted
 
-MAX_LINE_CHARACTERS = 65_536
-MAX_COLUMNS = 2_048
+MAX_LINE_CHARACTERS = 262_144
+MAX_COLUMNS = 16_384
 MAX_LINES_TO_HEADER = 50
 
 _SEPARATORS = ",;\t| "
 _UNIT = re.compile(r"[(\[].*")
-_WORD_BREAK = re.compile(r"[\s.\-]+|(?<=[a-z])(?=[A-Z])")
+_WORD_BREAK = re.compile(r"[\s._\-]+")
 _DECIMAL = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(
     r"[+-]?\d{1,3}(?P<mark>[.,' \xa0\u202f])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+"
 )
-_UNITS = ("", "-", "s", "m")
+_UNITS = ("", "-", "s", "ms", "m", "cm", "mm", "deg")
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
@@ -48,6 +48,7 @@ def read_table(
     *,
     switches: Collection[str] = (),
     poses: Collection[str] = (),
+    nan_is_empty: bool = False,
 ) -> Iterator[Row]:
     """The named columns of each row. There is at least one row, and every number is finite.
 
@@ -56,14 +57,16 @@ def read_table(
     """
     check_readable(path)
     try:
-        with _open_text(path) as file:
+        with open_text(path) as file:
             lines = _lines(path, file)
-            header = _find_header(path, lines, required)
             wanted = (*required, *optional)
+            header = _find_header(path, lines, required, wanted)
             places = _places(path, header, wanted)
             row = None
             for line, cells in _records(path, lines, header, places):
                 texts = ["" if place is None else cells[place] for place in places]
+                if nan_is_empty:
+                    texts = ["" if text.strip().lower() == "nan" else text for text in texts]
                 values = _plain_numbers(texts) or [
                     _number(f"{path}, line {line}: {name}", text, name in switches, name in poses)
                     for name, text in zip(wanted, texts, strict=True)
@@ -75,7 +78,7 @@ def read_table(
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-def _open_text(path: Path) -> TextIO:
+def open_text(path: Path) -> TextIO:
     with path.open("rb") as file:
         wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     # Only ASCII carries meaning here, so a note in another encoding does no harm.
@@ -96,7 +99,9 @@ def _lines(path: Path, file: TextIO) -> Iterator[str]:
         yield line
 
 
-def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> _Header:
+def _find_header(
+    path: Path, lines: Iterator[str], required: Sequence[str], wanted: Sequence[str]
+) -> _Header:
     """The first line that names every required column, whichever separator that takes."""
     closest: _Header | None = None
     missing = list(required)
@@ -109,7 +114,7 @@ def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> _
                 if separator == " ":
                     continue
                 raise InputError(f"{path}, line {number}: has more than {MAX_COLUMNS} columns")
-            header = _Header(number, separator, [_column_name(c, required) for c in cells])
+            header = _Header(number, separator, _column_names(cells, wanted))
             absent = [name for name in required if name not in header.names]
             if not absent:
                 return header
@@ -126,10 +131,17 @@ def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> _
     raise InputError(f"{path}, line {closest.line}: missing column{plural} {', '.join(missing)}")
 
 
-def _column_name(cell: str, known: Collection[str]) -> str:
-    """`Head X (m)` and `headX` are `head_x`."""
-    name = _UNIT.sub("", cell).strip()
-    return name.lower() if name.lower() in known else _WORD_BREAK.sub("_", name).lower()
+def _column_names(cells: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """The wanted name that each cell spells, or nothing. `Head X (m)` and `headX` are `head_x`."""
+    written = [cell.strip().lower() for cell in cells]
+    exact = {name.lower(): name for name in wanted}
+    # Of `pos[0]` and `pos[1]`, only the exact spelling will do.
+    loose = {_letters(name): name for name in wanted if not _UNIT.search(name)}
+    return [exact.get(cell) or loose.get(_letters(_UNIT.sub("", cell)), "") for cell in written]
+
+
+def _letters(name: str) -> str:
+    return _WORD_BREAK.sub("", name.lower())
 
 
 def _places(path: Path, header: _Header, wanted: Sequence[str]) -> list[int | None]:

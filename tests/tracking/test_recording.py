@@ -52,10 +52,10 @@ def test_a_floor_that_is_not_at_zero_needs_a_profile(write_rows, height_m):
 
 
 @pytest.mark.parametrize("name", ["", "run.mcap", "metadata.yaml"])
-def test_a_bag_is_refused_as_a_bag(tmp_path, name):
+def test_an_empty_bag_is_refused_as_a_bag(tmp_path, name):
     (tmp_path / "metadata.yaml").touch()
     (tmp_path / "run.mcap").touch()
-    with pytest.raises(InputError, match="is a ROS bag"):
+    with pytest.raises(InputError, match="a bag"):
         Recording(tmp_path / name)
 
 

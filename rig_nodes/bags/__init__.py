@@ -1,0 +1,1 @@
+"""rosbag2 files, with no rclpy."""

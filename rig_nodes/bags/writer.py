@@ -1,0 +1,113 @@
+"""Writes a rosbag2 folder, in MCAP, so that a killed process loses under a second of it."""
+
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from rosbags.interfaces import Connection
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.rosbag2.storage_mcap import McapWriter
+
+from rig_nodes.bags.definitions import typestore
+from rig_nodes.errors import RigError
+from rig_nodes.files import check_new_folder
+from rig_nodes.signals.conversion import NS_PER_S
+
+CHUNK_S = 0.4
+"""Of messages or of the wall clock. One chunk may be on its way to disk as the next one fills."""
+
+_METADATA_VERSION = 8
+"""The newest that every ROS 2 from Iron on reads."""
+
+
+class _Message(NamedTuple):
+    topic: str
+    message_type: str
+    data: bytes
+    stamp_ns: int
+
+
+class BagWriter:
+    """A thread of its own writes, so the disk holds up no tick and Ctrl-C splits no record."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._waiting: list[_Message] = []
+        self._waiting_since_s = 0.0
+        self._latest_ns = self._chunk_start_ns = 0
+        self._topics: dict[str, Connection] = {}
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="bag")
+        self._writing: Future[None] | None = None
+        self._failure: RigError | None = None
+        check_new_folder(path, "a recording")
+        folder = Path(os.path.realpath(path))
+        try:
+            with suppress(FileNotFoundError):
+                folder.rmdir()
+            self._bag = Writer(folder, version=_METADATA_VERSION, storage_plugin=StoragePlugin.MCAP)
+            self._bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+            self._bag.open()
+        except OSError as error:
+            raise RigError(f"{path}: cannot be written: {error.strerror}") from None
+
+    def write(self, topic: str, message_type: str, data: bytes, stamp_ns: int) -> None:
+        """`data` is CDR, and `message_type` is such as `rig_msgs/msg/Tracking`."""
+        if not self._waiting:
+            self._waiting_since_s = time.monotonic()
+            self._chunk_start_ns = self._latest_ns or stamp_ns
+        self._latest_ns = max(self._latest_ns, stamp_ns)
+        self._waiting.append(_Message(topic, message_type, data, stamp_ns))
+        self.flush_if_due()
+
+    def flush_if_due(self) -> None:
+        """Call it often while there is nothing to write."""
+        waited_s = time.monotonic() - self._waiting_since_s
+        spanned_s = (self._latest_ns - self._chunk_start_ns) / NS_PER_S
+        if self._waiting and max(waited_s, spanned_s) >= CHUNK_S:
+            if self._writing:
+                self._writing.result()
+            chunk, self._waiting = self._waiting, []
+            self._writing = self._thread.submit(self._write_chunk, chunk)
+
+    def close(self) -> None:
+        try:
+            self._thread.submit(self._finish).result()
+        finally:
+            self._thread.shutdown()
+
+    def _write_chunk(self, messages: list[_Message]) -> None:
+        with self._explaining_failure():
+            for topic, message_type, data, stamp_ns in messages:
+                if topic not in self._topics:
+                    added = self._bag.add_connection(topic, message_type, typestore=typestore())
+                    self._topics[topic] = added
+                self._bag.write(self._topics[topic], stamp_ns, data)
+            # By itself, rosbags holds back a megabyte, however long that takes to fill.
+            storage = cast(McapWriter, self._bag.storage)
+            if storage.chunk.msgs:
+                storage.close_chunk()
+            storage.bio.flush()
+
+    def _finish(self) -> None:
+        self._write_chunk(self._waiting)
+        with self._explaining_failure():
+            self._bag.close()
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        if self._failure:
+            raise self._failure
+        try:
+            yield
+        except OSError as error:
+            with suppress(OSError):
+                self._bag.abort()
+            self._failure = RigError(
+                f"{self.path}: recording stopped: {error.strerror}; "
+                "what was recorded until then can be replayed"
+            )
+            raise self._failure from None

@@ -1,0 +1,64 @@
+"""What a recording says beside its signals, as JSON: how the run was set up, and what changed."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.bags.reader import Bag
+from rig_nodes.bags.topics import text_of
+from rig_nodes.errors import InputError
+from rig_nodes.runner.config import DEFAULT_PLUGINS, RigConfig
+from rig_nodes.scene.model import Scene
+
+SIMULATING_ROLES = tuple(role for role in DEFAULT_PLUGINS if role != "renderer")
+
+
+class Setup(BaseModel):
+    version: Literal[1]
+    live: bool
+    """The commands were recorded, because they do not follow from the tracking alone."""
+
+    measurements: Measurements
+    settings: dict[str, Any]
+    scene: Scene
+
+    @classmethod
+    def of(cls, config: RigConfig, live: bool) -> "Setup":
+        simulated = set(SIMULATING_ROLES)
+        for role in SIMULATING_ROLES:
+            simulated.update(config.stage_class(role).settings_type.model_fields)
+        return cls(
+            version=1,
+            live=live,
+            measurements=config.measurements,
+            settings={name: value for name, value in config.settings.items() if name in simulated},
+            scene=config.scene,
+        )
+
+    def config(self) -> RigConfig:
+        return RigConfig(self.measurements, self.scene, self.settings)
+
+
+class Change(BaseModel):
+    """One thing that was done to the engine, before its step to `tick`."""
+
+    tick: int
+    measurements: Measurements | None = None
+    settings: dict[str, Any] | None = None
+
+
+Note = TypeVar("Note", Setup, Change)
+
+
+def read_notes(bag: Bag, topic: str, kind: type[Note]) -> Iterator[Note]:
+    for message in bag.messages([topic]) if topic in bag.topics else ():
+        try:
+            yield kind.model_validate_json(text_of(message.data))
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise InputError(f"{bag.path}, {topic}: {place}: {first['msg']}") from None
+        except ValueError as error:
+            raise InputError(f"{bag.path}, {topic}: {error}") from None

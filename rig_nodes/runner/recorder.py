@@ -1,0 +1,135 @@
+"""Records a run to a bag, with all that it takes to play it again."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.bags import topics
+from rig_nodes.bags.topics import SignalTopic
+from rig_nodes.bags.writer import BagWriter
+from rig_nodes.errors import RecordingStopped, RigError
+from rig_nodes.runner.bag_notes import Change, Setup
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.wrapped_engine import EngineWrapper, with_wrapped_engine
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.clock import TICK_RATE_HZ
+from rig_nodes.signals.conversion import NS_PER_S
+from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stages import PhysicsStage, Settings
+from rig_nodes.signals.tracking import Tracking
+
+_log = logging.getLogger(__name__)
+
+
+class Recorder:
+    """The bag is made with its first message, so a run that never starts leaves none."""
+
+    def __init__(self, path: Path, config: RigConfig | None, live: bool) -> None:
+        self._path = path
+        self._setup = config and topics.text_message(Setup.of(config, live).model_dump_json())
+        self._bag: BagWriter | None = None
+        self._start_ns = 0
+        self._last_ticks: dict[str, int] = {}
+        self._earlier_ticks: dict[str, int] = {}
+
+    def write(self, topic: str, message_type: str, tick: int, data: bytes) -> None:
+        """It is logged at the start's wall time plus its tick's, which never goes back."""
+        if self._bag is None:
+            self._bag, self._start_ns = BagWriter(self._path), time.time_ns()
+            if self._setup:
+                self._bag.write(topics.SETUP_TOPIC, topics.TEXT_TYPE, self._setup, self._start_ns)
+        last, earlier = self._last_ticks.get(topic, 0), self._earlier_ticks.get(topic, 0)
+        if tick < last:  # The clock has started again.
+            earlier = self._earlier_ticks[topic] = earlier + last + 1 - tick
+        self._last_ticks[topic] = tick
+        stamp_ns = self._start_ns + (earlier + tick) * NS_PER_S // TICK_RATE_HZ
+        self._bag.write(topic, message_type, data, stamp_ns)
+
+    def add(self, topic: SignalTopic[Any], signal: Any) -> None:
+        self.write(topic.name, topic.message_type, signal.tick, topic.conversion.write(signal))
+
+    def note(self, change: Change) -> None:
+        text = topics.text_message(change.model_dump_json(exclude_defaults=True))
+        self.write(topics.CHANGES_TOPIC, topics.TEXT_TYPE, change.tick, text)
+
+    def flush_if_due(self) -> None:
+        if self._bag:
+            self._bag.flush_if_due()
+
+    def close(self) -> None:
+        bag, self._bag = self._bag, None
+        if bag:
+            bag.close()
+
+
+class EmbeddedRecorder(Recorder):
+    """Build the rig from `config`, and give it its tracking through `tap`."""
+
+    def __init__(self, path: Path, config: RigConfig, live: bool) -> None:
+        super().__init__(path, config, live)
+        self.config = with_wrapped_engine(config, partial(_RecordedEngine, self, live))
+        self.failure: RigError | None = None
+        self._live = live
+
+    def tap(self, ticks: Iterable[Tracking]) -> Iterator[Tracking]:
+        for tracking in ticks:
+            self.add(topics.TRACKING, tracking)
+            yield tracking
+
+    def write(self, topic: str, message_type: str, tick: int, data: bytes) -> None:
+        """A full disk ends a run that can be made again, but not one with a player in it."""
+        try:
+            if not self.failure:
+                super().write(topic, message_type, tick, data)
+        except RigError as failure:
+            if not self._live:
+                raise
+            self.failure = failure
+            _log.warning("%s", failure)
+
+
+@contextmanager
+def record_embedded(path: Path, config: RigConfig, *, live: bool) -> Iterator[EmbeddedRecorder]:
+    """However the block ends, the bag holds what was played."""
+    recorder = EmbeddedRecorder(path, config, live)
+    try:
+        yield recorder
+    except BaseException:
+        with suppress(RigError):
+            recorder.close()
+        raise
+    try:
+        recorder.close()
+    except RigError as failure:
+        recorder.failure = failure
+    if recorder.failure:
+        raise RecordingStopped(recorder.failure)
+
+
+class _RecordedEngine(EngineWrapper):
+    def __init__(self, recorder: Recorder, live: bool, engine: PhysicsStage) -> None:
+        super().__init__(engine)
+        self._recorder, self._live = recorder, live
+        self._next_tick = 0
+        self._command: MuscleCommand | None = None
+
+    def step(self, tick: int, command: MuscleCommand) -> BodyState:
+        state = self._engine.step(tick, command)
+        if self._live and command is not self._command:
+            self._recorder.add(topics.MUSCLE_COMMAND, command)
+        self._recorder.add(topics.BODY_STATE, state)
+        self._next_tick, self._command = tick + 1, command
+        return state
+
+    def rebuild(self, skeleton: Skeleton) -> None:
+        self._engine.rebuild(skeleton)
+        self._recorder.note(Change(tick=self._next_tick, measurements=skeleton.measurements))
+
+    def retune(self, settings: Settings) -> None:
+        self._engine.retune(settings)  # type: ignore[attr-defined]
+        self._recorder.note(Change(tick=self._next_tick, settings=settings.model_dump()))

@@ -1,0 +1,146 @@
+"""Plays one of our own bags as it was recorded.
+
+In lock-step everything follows from the tracking. Live, timing decided which command each tick
+applied, and nodes may have been late or restarted, so physics is given those very commands again.
+"""
+
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.bags import topics
+from rig_nodes.bags.definitions import has_our_definition
+from rig_nodes.bags.reader import Bag
+from rig_nodes.errors import InputError
+from rig_nodes.runner.bag_notes import SIMULATING_ROLES, Change, Setup, read_notes
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.wrapped_engine import EngineWrapper, with_wrapped_engine, wraps_of
+from rig_nodes.scene.model import Scene
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.conversion import Signal
+from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stages import PhysicsStage
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Wraps an engine, so that it does what the recorded one did."""
+
+    bag: Bag
+    live: bool
+
+    def __call__(self, engine: PhysicsStage) -> EngineWrapper:
+        return _ReplayedEngine(engine, self)
+
+    @staticmethod
+    def of(config: RigConfig) -> "Replay | None":
+        return next((wrap for wrap in wraps_of(config) if isinstance(wrap, Replay)), None)
+
+
+def recorded_config(
+    bag: Bag,
+    scene: Scene | None,
+    measurements: Measurements | None,
+    settings: Mapping[str, object],
+    exact: bool,
+) -> RigConfig | None:
+    """What is not given is as recorded. None for a bag that does not say."""
+    setup = next(read_notes(bag, topics.SETUP_TOPIC, Setup), None)
+    if setup is None:
+        return None
+    recorded = setup.config()
+    config = RigConfig(
+        measurements or recorded.measurements,
+        scene or recorded.scene,
+        {**recorded.settings, **settings},
+    )
+    try:
+        config.check_settings()
+    except InputError as error:
+        raise InputError(f"{bag.path}: as it was recorded: {error}") from None
+    if not (exact and topics.BODY_STATE.name in bag.topics and _simulate_alike(config, recorded)):
+        return config
+    signals = [bag.topics.get(topic.name) for topic in (topics.BODY_STATE, topics.MUSCLE_COMMAND)]
+    if not all(has_our_definition(topic) for topic in signals if topic):
+        _log.warning("%s: is from another release, so only its tracking is played", bag.path)
+        return config
+    return with_wrapped_engine(config, Replay(bag, setup.live))
+
+
+def _simulate_alike(one: RigConfig, other: RigConfig) -> bool:
+    def stages(config: RigConfig) -> list[object]:
+        return [(config.stage_class(r), config.stage_settings(r)) for r in SIMULATING_ROLES]
+
+    try:
+        same_stages = stages(one) == stages(other)
+    except InputError:  # A plugin that the recording used is not here, and has been replaced.
+        return False
+    return same_stages and (one.measurements, one.scene) == (other.measurements, other.scene)
+
+
+class Likeness:
+    """Compares a replay with the states that were recorded."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._recorded = _signals(replay.bag, topics.BODY_STATE)
+        self.departure: int | None = None
+        """The first tick that is not as recorded."""
+
+    def add(self, state: BodyState) -> None:
+        if self.departure is None:
+            recorded = next(self._recorded, None)
+            if recorded is None or _poses(recorded) != _poses(state):
+                self.departure = state.tick
+
+
+def _poses(state: BodyState) -> tuple[object, ...]:
+    return (state.tick, state.room, state.segments, state.bodies)
+
+
+class _ReplayedEngine(EngineWrapper):
+    def __init__(self, engine: PhysicsStage, replay: Replay) -> None:
+        super().__init__(engine)
+        self._commands = _applied_commands(replay.bag) if replay.live else iter(())
+        self._changes = read_notes(replay.bag, topics.CHANGES_TOPIC, Change)
+        self._change = next(self._changes, None)
+
+    def step(self, tick: int, command: MuscleCommand) -> BodyState:
+        while self._change and self._change.tick <= tick:
+            self._apply(self._change)
+            self._change = next(self._changes, None)
+        return self._engine.step(tick, next(self._commands, command))
+
+    def _apply(self, change: Change) -> None:
+        engine: Any = self._engine
+        if change.measurements:
+            engine.rebuild(Skeleton(change.measurements))
+        if change.settings:
+            engine.retune(engine.settings_type.model_validate(change.settings))
+
+
+def _applied_commands(bag: Bag) -> Iterator[MuscleCommand]:
+    """For tick 0, 1, 2 and so on, until the recording misses one or its clock starts again."""
+    commands = _signals(bag, topics.MUSCLE_COMMAND)
+    command = next(commands, None)
+    for tick, state in enumerate(_signals(bag, topics.BODY_STATE)):
+        while command and command.tick < state.command_tick:
+            command = next(commands, None)
+        if not command or (state.tick, state.command_tick) != (tick, command.tick):
+            return
+        if len(command.angles_rad) != len(HINGES):
+            return
+        yield command
+
+
+def _signals(bag: Bag, topic: topics.SignalTopic[Signal]) -> Iterator[Signal]:
+    for message in bag.messages([topic.name]):
+        try:
+            yield topic.conversion.read(message.data)
+        except ValueError as fault:
+            raise InputError(f"{bag.path}, {topic.name}: {fault}") from None
