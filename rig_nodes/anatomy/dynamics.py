@@ -6,7 +6,7 @@ import numpy as np
 import pinocchio
 from numpy.typing import NDArray
 
-from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.joints import ARMS, HINGES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.anatomy.urdf import urdf_text, urdf_tree
 from rig_nodes.spatial import quat, vec
@@ -52,6 +52,7 @@ class Dynamics:
         joints = [self._model.joints[self._model.getJointId(hinge.name)] for hinge in HINGES]
         self._angle_slots = np.array([joint.idx_q for joint in joints])
         self._rate_slots = np.array([joint.idx_v for joint in joints])
+        self._wrists = [joints[arm.stop - 1].id for arm in ARMS]
         self._pose = np.zeros(self._model.nq)
         self._rotation = quat.IDENTITY
         self._inertia = np.eye(self._model.nv)
@@ -73,6 +74,15 @@ class Dynamics:
         self._inertia = pinocchio.crba(self._model, self._data, self._pose)
         own = self._inertia.diagonal()
         return max(own[3:6].tolist()), own[self._rate_slots]
+
+    def levers_m2(self, side: int, point_in_pelvis: Vec3) -> NDArray[np.float64]:
+        """For each hinge that moves a hand, the square of its distance from a point."""
+        joint = self._wrists[side]
+        jacobian = pinocchio.computeJointJacobian(self._model, self._data, self._pose, joint)
+        hand = self._data.oMi[joint]
+        point = hand.actInv(np.array(quat.rotate(self._rotation, point_in_pelvis)))
+        speeds = jacobian[:3] - pinocchio.skew(point) @ jacobian[3:]
+        return np.asarray((speeds * speeds).sum(axis=0)[self._rate_slots])
 
     def nudge(self, acceleration: Freedoms, held: bool) -> Freedoms:
         """The effort to add for an added acceleration, in the pose that was last weighed.

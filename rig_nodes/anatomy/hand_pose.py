@@ -13,6 +13,13 @@ _BOTH: Curls = (1.0, 1.0, 1.0, 1.0, 1.0)
 # Fingers of the default body close fully round a rod of this radius.
 _THINNEST_M = 0.012
 
+_RELAXED_RAD = math.radians(12)
+
+
+def knuckle_rad(curls: Curls) -> float:
+    """The angle of the one hinge that stands for four fingers."""
+    return max(math.pi * (curls[2] + curls[3]) / 2.0, _RELAXED_RAD)
+
 
 def finger_curls(grip: float, trigger: float, held_radius_m: float | None = None) -> Curls:
     """Round something held, every finger closes, as far as its size allows."""

@@ -12,8 +12,8 @@ _PLACES = {
     "right_back": ("chest", (-0.075, -0.06, 0.15)),
     "left_hip": ("pelvis", (0.0, 0.12, 0.03)),
     "right_hip": ("pelvis", (0.0, -0.12, 0.03)),
-    "left_thigh": ("left_thigh", (0.0, 0.06, -0.09)),
-    "right_thigh": ("right_thigh", (0.0, -0.06, -0.09)),
+    "left_thigh": ("left_thigh", (0.0, 0.06, -0.135)),
+    "right_thigh": ("right_thigh", (0.0, -0.06, -0.135)),
 }
 HOLSTER_NAMES = tuple(_PLACES)
 

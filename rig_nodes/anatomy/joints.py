@@ -92,12 +92,16 @@ _LEFT_LEG = (
     _hinge("ankle_roll", "foot", vec.X, (-25, 25), (50, 50)),
 )
 
+_LEFT_FINGERS = (_hinge("knuckles", "fingers", (-1.0, 0.0, 0.0), (0, 180), (1, 20)),)
+
 HINGES = (
     *_TORSO,
     *_on_side(0, _LEFT_ARM),
     *_on_side(1, _LEFT_ARM),
     *_on_side(0, _LEFT_LEG),
     *_on_side(1, _LEFT_LEG),
+    *_on_side(0, _LEFT_FINGERS),
+    *_on_side(1, _LEFT_FINGERS),
 )
 """The order of every array of joint values."""
 
@@ -111,4 +115,5 @@ def _span(first: str, last: str) -> slice:
 TORSO = _span("waist_twist", "head_nod")
 ARMS = tuple(_span(f"{side}_clavicle_forward", f"{side}_wrist_bend") for side in SIDES)
 LEGS = tuple(_span(f"{side}_hip_forward", f"{side}_ankle_roll") for side in SIDES)
+KNUCKLES = _span("left_knuckles", "right_knuckles")
 UPPER_BODY = _span("waist_twist", "right_wrist_bend")

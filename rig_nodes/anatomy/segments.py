@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rig_nodes.anatomy.joints import SIDE_SIGNS, SIDES
 from rig_nodes.anatomy.measurements import Measurements
-from rig_nodes.anatomy.proportions import Proportions, on_side
+from rig_nodes.anatomy.proportions import GRIP_PAST_WRIST_M, Proportions, on_side
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import Box, Capsule, Shape, capsule_between
@@ -17,6 +17,7 @@ SEGMENT_NAMES = (
     *("pelvis", "abdomen", "chest", "neck", "head"),
     *(f"{side}_{part}" for side in SIDES for part in _ARM_PARTS),
     *(f"{side}_{part}" for side in SIDES for part in _LEG_PARTS),
+    *(f"{side}_fingers" for side in SIDES),
 )
 """The order of every array of segments. Parents come before their children."""
 
@@ -25,12 +26,16 @@ PELVIS, ABDOMEN, CHEST, NECK, HEAD = range(5)
 ARM_SEGMENTS = tuple(tuple(SEGMENT_INDEX[f"{s}_{part}"] for part in _ARM_PARTS) for s in SIDES)
 LEG_SEGMENTS = tuple(tuple(SEGMENT_INDEX[f"{s}_{part}"] for part in _LEG_PARTS) for s in SIDES)
 HANDS = tuple(arm[-1] for arm in ARM_SEGMENTS)
+FINGERS = tuple(SEGMENT_INDEX[f"{side}_fingers"] for side in SIDES)
+UPPER_SEGMENTS = (*range(HANDS[-1] + 1), *FINGERS)
 
 FOOT_LENGTH, FOOT_WIDTH, ANKLE_TO_TOE = 0.152, 0.055, 0.114
 """As parts of the body's height."""
 
 _CLAVICLE_MASS = 0.012
 """Each, as a part of the body's mass, taken out of the thorax's."""
+
+_HAND_MASS, _FINGERS_MASS = 0.006, 0.0015
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Segment:
 def segments_of(person: Measurements, body: Proportions) -> tuple[Segment, ...]:
     arms = (part for side in range(2) for part in _arm(person, body, side))
     legs = (part for side in range(2) for part in _leg(person, body, side))
-    return (*_torso(person, body), *arms, *legs)
+    return (*_torso(person, body), *arms, *legs, _fingers(person, 0), _fingers(person, 1))
 
 
 def _torso(person: Measurements, body: Proportions) -> tuple[Segment, ...]:
@@ -159,11 +164,28 @@ def _arm(person: Measurements, body: Proportions, side: int) -> tuple[Segment, .
             hand,
             forearm,
             (0.0, 0.0, -body.forearm_m),
-            0.006 * mass,
+            (_HAND_MASS - _FINGERS_MASS) * mass,
             grip.position,
             (0.05 * height, 0.035 * height, 0.07 * height),
             (fist,),
         ),
+    )
+
+
+def _fingers(person: Measurements, side: int) -> Segment:
+    """All four as one plate. Straight, it carries on the palm; closed, it lies inside the fist."""
+    height = person.height_m
+    size = vec.scale((0.036, 0.012, 0.042), height)
+    centre = (0.0, 0.0, -0.5 * size[2])
+    return Segment(
+        SEGMENT_NAMES[FINGERS[side]],
+        SEGMENT_NAMES[HANDS[side]],
+        (0.0, -SIDE_SIGNS[side] * 0.012 * height, -GRIP_PAST_WRIST_M - 0.014 * height),
+        _FINGERS_MASS * person.mass_kg,
+        centre,
+        # With the inertia of so small a plate, the solver would let a load sink into it.
+        vec.scale(size, 3.0),
+        (Box(vec.scale(size, 0.5), Pose(centre)),),
     )
 
 

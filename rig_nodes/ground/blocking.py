@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from rig_nodes.anatomy.segments import ABDOMEN, ARM_SEGMENTS, CHEST, HEAD, NECK, PELVIS
+from rig_nodes.anatomy.segments import ABDOMEN, ARM_SEGMENTS, CHEST, FINGERS, HEAD, NECK, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.ground.hip_kick import Limit
 from rig_nodes.ground.room import Room
@@ -24,7 +24,7 @@ _HELD_OFF_N_PER_KG = 4.5
 _UPWARD, _PUSHING_UP_M_S = 0.5, 0.6
 _BRACED_N_PER_KG, _BRACED_S = 2.0, 0.25
 
-_ARM_BELOW_SHOULDER = frozenset(segment for arm in ARM_SEGMENTS for segment in arm[1:])
+_ARM_BELOW_SHOULDER = frozenset((*ARM_SEGMENTS[0][1:], *ARM_SEGMENTS[1][1:], *FINGERS))
 _PART_OF_SEGMENT = {
     **dict.fromkeys((PELVIS, ABDOMEN), PELVIS),
     **dict.fromkeys((CHEST, ARM_SEGMENTS[0][0], ARM_SEGMENTS[1][0]), CHEST),
@@ -60,6 +60,9 @@ class Contacts:
         """The arms have lately been pushing hard along the level."""
         return self._braced_left_s > 0.0
 
+    def forget(self) -> None:
+        self._braced_left_s, self._held_off = 0.0, None
+
     def allowed(self, stick_m_s: Vec3) -> Vec3:
         """Once the arms hold the body off a wall, the legs stop walking into it."""
         if self._held_off is None:
@@ -79,7 +82,9 @@ class Contacts:
     def push_back(self, room: Room, target: BodyTarget, state: BodyState) -> None:
         """A projection and not a feedback loop, so a late state cannot make it overshoot."""
         self._braced_left_s -= TICK_S
-        arms = [contact for contact in state.contacts if contact.segment in _ARM_BELOW_SHOULDER]
+        carried = [hand.holding for hand in state.hands if not hand.tethered]
+        touching = [contact for contact in state.contacts if contact.body not in carried]
+        arms = [contact for contact in touching if contact.segment in _ARM_BELOW_SHOULDER]
         push_n = sum(contact.force_n * vec.norm(vec.level(contact.normal)) for contact in arms)
         mass_kg = self._skeleton.measurements.mass_kg
         if push_n > _BRACED_N_PER_KG * mass_kg:
@@ -90,7 +95,7 @@ class Contacts:
         elif hardest and hardest.static and push_n > _HELD_OFF_N_PER_KG * mass_kg:
             self._held_off = vec.unit(vec.level(hardest.normal))
         # A body that has shoved itself off a wall takes the room along, though it touches nothing.
-        contacts = [*state.contacts, *self._bracing] if self.arms_braced else state.contacts
+        contacts = [*touching, *self._bracing] if self.arms_braced else touching
         if not contacts:
             return
         places = {
@@ -130,6 +135,9 @@ class LowObstacles:
         self._pressed_s = 0.0
         self._clamber_left_s = 0.0
         self._top_z_m = -math.inf
+
+    def forget(self) -> None:
+        self._pressed_s = self._clamber_left_s = 0.0
 
     @staticmethod
     def hip_limits(obstacles: Sequence[Obstacle]) -> list[Limit]:

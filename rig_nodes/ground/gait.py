@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal
 
 from rig_nodes.anatomy.joints import HINGE_INDEX, HINGES, SIDE_SIGNS
 from rig_nodes.anatomy.proportions import on_side
@@ -48,6 +49,7 @@ _STEEPEST_TIPTOE_RAD = math.radians(60)
 _STEEPEST_INSTEP_SINE = 0.97
 
 _HANGING = ((0.08, 0.0, -0.93), math.radians(25))
+_SITTING = ((0.62, 0.0, -0.45), 0.1)
 _LYING = ((0.0, 0.0, -0.995), math.radians(45))
 _RELAX_PER_TICK = 0.06
 
@@ -87,12 +89,12 @@ class Gait:
         self._last_centre = motion.apply(self._last_centre)
         self._velocity_m_s = quat.rotate(motion.rotation, self._velocity_m_s)
 
-    def relax(self, pelvis: Pose, *, lying: bool) -> None:
-        """With nothing to stand on, the legs hang, or lie in line with the body."""
+    def relax(self, pelvis: Pose, how: Literal["hanging", "lying", "sitting"]) -> None:
+        """With nothing to stand on, the legs hang, lie in line with the body, or sit."""
         self._walking = False
-        offset, toes_down_rad = _LYING if lying else _HANGING
+        offset, toes_down_rad = {"hanging": _HANGING, "lying": _LYING, "sitting": _SITTING}[how]
         level = quat.about(vec.Z, quat.heading_rad(pelvis.rotation))
-        frame = quat.IDENTITY if lying else quat.relative(pelvis.rotation, level)
+        frame = quat.IDENTITY if how == "lying" else quat.relative(pelvis.rotation, level)
         for side, hip in enumerate(self._hips):
             relaxed = Pose(
                 vec.add_scaled(hip, quat.rotate(frame, offset), self._leg_m),

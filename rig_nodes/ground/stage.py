@@ -9,8 +9,10 @@ from rig_nodes.ground.gait import Gait
 from rig_nodes.ground.hip_kick import HipKick, Limit
 from rig_nodes.ground.room import SETTLE_S, Room, velocity_under
 from rig_nodes.ground.settings import GroundSettings
+from rig_nodes.ground.sitting import Sitting
 from rig_nodes.ground.sticks import Sticks
 from rig_nodes.ground.terrain import Footing, Terrain
+from rig_nodes.ground.tether import Tether
 from rig_nodes.scene.model import EARTH_GRAVITY_M_S2
 from rig_nodes.signals.body_state import BodyState, ProbeHit
 from rig_nodes.signals.body_target import BodyTarget
@@ -19,6 +21,7 @@ from rig_nodes.signals.stages import Setup
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance, Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
+from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 # The legs' limits at strength 1, in body weights on Earth, and the lever of their balance.
@@ -37,6 +40,11 @@ _LANDING_M = 0.05
 _OFF_THE_FEET_M = 0.4
 """Hips that are this far above their target have left the ground, whatever lifted them."""
 
+_LIFTED_M, _LIFTED_WEIGHT = 0.012, 0.5
+_MAX_TETHERED_LIFT, _LEAST_FOOTING = 2.5, 0.15
+_ONTO_LEDGE_M_S, _ONTO_LEDGE_S = 1.0, 1.5
+
+_BESIDE_SEAT_M = 1.5
 _LEGS_CLEAR_S = 0.25
 _LOOSE_FIRMNESS = 0.25
 
@@ -45,6 +53,9 @@ class _Posture(enum.Enum):
     STANDING = enum.auto()
     LYING = enum.auto()
     FALLING = enum.auto()
+    HANGING = enum.auto()
+    KNEELING = enum.auto()
+    """Still placed by the hands, with a knee on a ledge."""
 
 
 class GroundControl:
@@ -63,6 +74,10 @@ class GroundControl:
         self._obstacles = LowObstacles(person.height_m)
         self._hip_kick = HipKick(setup.skeleton)
         self._gait = Gait(setup.skeleton)
+        self._tether = Tether(person.mass_kg)
+        self._sitting: Sitting | None = None
+        self._ledge: ProbeHit | None = None
+        self._onto_ledge_left_s = self._pending_turn_rad = 0.0
         self._warp = ORIGIN
         self._teleport: tuple[Vec3, float] | None = None
         self._posture = _Posture.STANDING
@@ -75,7 +90,8 @@ class GroundControl:
         self._settings = settings
         mass_kg = self._skeleton.measurements.mass_kg
         self._power_n = settings.total_strength * mass_kg * EARTH_GRAVITY_M_S2
-        self._limp = _MAX_LIFT * self._power_n <= mass_kg * self._gravity_m_s2
+        self._weight_n = mass_kg * self._gravity_m_s2
+        self._limp = _MAX_LIFT * self._power_n <= self._weight_n
 
     def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
         self._teleport = floor_point, turn_rad
@@ -94,7 +110,11 @@ class GroundControl:
         room.stand_under(target)
         if current is not None:
             self._feel(target, current)
-        if self._footing is None:
+        if current is not None:
+            self._sit_or_rise(target, current)
+        if self._sitting:
+            self._sit(target, current, self._sitting)
+        elif self._footing is None:
             self._step_feet(target, ())
         else:
             self._move(target, current, self._footing)
@@ -102,6 +122,8 @@ class GroundControl:
 
         pelvis = room.pose.compose(target.pelvis)
         path = vec.scale(self._walk_m_s, SETTLE_S)
+        by_hands = self._posture in (_Posture.HANGING, _Posture.KNEELING) and self._tether.holds
+        hold = self._tether.middle if by_hands else None
         weak_or_lying = self._limp or self._posture is _Posture.LYING
         return Stance(
             tick=target.tick,
@@ -113,7 +135,9 @@ class GroundControl:
             feet=self._gait.ankles(pelvis),
             planted=self._gait.planted,
             legs_rest=weak_or_lying or self._falling_s > _LEGS_CLEAR_S,
-            probes=self._terrain.rays(room.base, pelvis.position[2], path, self._gait.landings),
+            probes=self._terrain.rays(
+                room.base, pelvis.position[2], path, self._gait.landings, hold
+            ),
         )
 
     def _hip_limits(self, state: BodyState | None) -> list[Limit]:
@@ -127,10 +151,19 @@ class GroundControl:
         """Read the probes, and decide whether the body stands, lies or falls."""
         at_spawn = self._footing is None
         self._footing, self._footing_tick = self._terrain.read(state.probes), state.tick
-        ground, room = self._footing.ground, self._room
+        room, tether = self._room, self._tether
+        tether.feel(room, target, state)
+        ground = self._ground(self._footing)
         if ground is not None and at_spawn:
             room.velocity_m_s = ground.velocity_m_s
-        if ground is not None and self._posture is _Posture.FALLING:
+        if tether.holds and not self._limp and self._on_the_hands(target, state, ground):
+            if self._posture in (_Posture.STANDING, _Posture.LYING):
+                tether.leave_ground(self._head_lead(target, state))
+            self._ledge = self._footing.ledge
+            self._posture = _Posture.KNEELING if self._ledge else _Posture.HANGING
+            self._onto_ledge_left_s = _ONTO_LEDGE_S if self._ledge else 0.0
+            return
+        if ground is not None and self._posture in (_Posture.FALLING, _Posture.HANGING):
             closing_m_s = ground.velocity_m_s[2] - room.velocity_m_s[2]
             if room.base[2] - ground.point[2] > _LANDING_M + 2.0 * closing_m_s * TICK_S:
                 ground = None
@@ -142,40 +175,93 @@ class GroundControl:
         lying = hips < (_GET_UP_AT if self._posture is _Posture.LYING else _LIE_DOWN_AT)
         self._posture = _Posture.LYING if lying else _Posture.STANDING
 
+    def _ground(self, footing: Footing) -> ProbeHit | None:
+        """A ledge that a knee was on stays the ground until the hips are over it."""
+        ledge, ground = self._ledge, footing.ground
+        if ledge is None or self._tether.holds:
+            return ground
+        self._onto_ledge_left_s -= TICK_S
+        over_it = vec.norm(vec.level(vec.sub(ledge.point, self._room.base))) < _LANDING_M
+        if over_it or self._onto_ledge_left_s <= 0.0:
+            self._ledge = None
+            return ground
+        self._footing = Footing(ledge, ledge.point[2])
+        return ledge
+
+    def _on_the_hands(self, target: BodyTarget, state: BodyState, ground: ProbeHit | None) -> bool:
+        """The body is above where its legs would have it, or not yet up on a ledge."""
+        if ground is None:
+            return True
+        above_m = self._room.base[2] + self._head_lead(target, state)[2] - ground.point[2]
+        if self._posture is _Posture.KNEELING and above_m < -self._terrain.step_m:
+            return True
+        if self._posture in (_Posture.STANDING, _Posture.LYING):
+            carried = self._tether.force_n[2] > _LIFTED_WEIGHT * self._weight_n
+            return carried and above_m > _LIFTED_M and self._posture is _Posture.STANDING
+        return above_m > 0.0
+
     def _move(self, target: BodyTarget, state: BodyState | None, footing: Footing) -> None:
         room, ground = self._room, footing.ground
-        turn_rad = self._sticks.smooth_turn_rad(target.controls[1])
-        if turn_rad:
-            eyes = room.pose.apply(target.head.position)
-            room.move(turn_about(eyes, quat.about(room.up, turn_rad)))
-        if self._posture is _Posture.FALLING or ground is None:
-            self._fall(target, state)
+        self._turn_smoothly(target)
+        if self._posture not in (_Posture.STANDING, _Posture.LYING) or ground is None:
+            self._go_with_the_body(target, state)
             return
         self._falling_s = 0.0
         self._ride(target, footing, ground)
         if state is not None:
             self._contacts.push_back(room, target, state)
         if self._posture is _Posture.STANDING:
+            if state is not None:
+                self._tether.draw(room, target, state, self._head_lead(target, state))
             self._step_feet(target, footing.footholds)
             return
         if state is not None:
-            gap = vec.level(self._head_lead(target, state))
-            room.shift(vec.sub(gap, vec.limit(gap, _LYING_SLACK_M)))
-        self._gait.relax(room.pose.compose(target.pelvis), lying=True)
+            room.shift(vec.shortened(vec.level(self._head_lead(target, state)), _LYING_SLACK_M))
+        self._gait.relax(room.pose.compose(target.pelvis), "lying")
 
-    def _fall(self, target: BodyTarget, state: BodyState | None) -> None:
-        """Nothing holds the body, so the room goes where its head goes."""
+    def _turn_smoothly(self, target: BodyTarget) -> None:
+        if turn_rad := self._sticks.smooth_turn_rad(target.controls[1]):
+            self._room.move(self._turn(target, turn_rad))
+
+    def _turn(self, target: BodyTarget, turn_rad: float) -> Pose:
+        """About the eyes, or about the hands where those are fixed."""
         room = self._room
-        self._falling_s += TICK_S
+        pivot = self._tether.middle if self._tether.holds else room.pose.apply(target.head.position)
+        return turn_about(pivot, quat.about(room.up, turn_rad))
+
+    def _go_with_the_body(self, target: BodyTarget, state: BodyState | None) -> None:
+        """No feet hold the body, so the room goes where its head goes."""
+        room = self._room
+        self._falling_s = self._falling_s + TICK_S if self._posture is _Posture.FALLING else 0.0
         self._walk_m_s = vec.ZERO
         if self._settings.full_tilt:
             room.tilt_toward(vec.Z, room.pose.apply(target.head.position))
         if state is None:
             room.shift(vec.scale(room.velocity_m_s, TICK_S))
         else:
-            room.shift(self._head_lead(target, state))
+            room.shift(self._tether.view_lead(self._head_lead(target, state)))
             room.velocity_m_s = state.pelvis_velocity_m_s
-        self._gait.relax(room.pose.compose(target.pelvis), lying=False)
+        self._gait.relax(room.pose.compose(target.pelvis), "hanging")
+
+    def _sit_or_rise(self, target: BodyTarget, state: BodyState) -> None:
+        room = self._room
+        if state.seat != NO_BODY and not self._sitting:
+            self._sitting = Sitting(room, state)
+            facing = room.pose.compose(target.pelvis).rotation
+            turn_rad = quat.heading_rad(state.seat_pose.rotation) - quat.heading_rad(facing)
+            self._pending_turn_rad = turn_rad
+        elif state.seat == NO_BODY and self._sitting:
+            # A seat that was left far behind has already been left by a teleport.
+            if math.dist(self._sitting.way_out, room.base) < _BESIDE_SEAT_M:
+                self._teleport = self._teleport or (self._sitting.way_out, 0.0)
+            self._sitting, self._posture = None, _Posture.STANDING
+
+    def _sit(self, target: BodyTarget, state: BodyState | None, sitting: Sitting) -> None:
+        self._falling_s, self._walk_m_s = 0.0, vec.ZERO
+        self._turn_smoothly(target)
+        if state is not None:
+            sitting.ride(self._room, state, self._head_lead(target, state))
+        self._gait.relax(self._room.pose.compose(target.pelvis), "sitting")
 
     def _head_lead(self, target: BodyTarget, state: BodyState) -> Vec3:
         """From the view to where the ragdoll's eyes will be on this tick."""
@@ -189,6 +275,9 @@ class GroundControl:
         stick_m_s = vec.ZERO
         if self._posture is _Posture.STANDING:
             stick_m_s = self._contacts.allowed(self._stick_velocity(target, ground))
+        if self._ledge is not None:
+            onto = vec.unit(vec.level(vec.sub(self._ledge.point, room.base)))
+            stick_m_s = vec.scale(onto, _ONTO_LEDGE_M_S)
         base, self._stick_m_s = room.base, stick_m_s
         carried_m_s = velocity_under(ground, base)
         firmness = self._firmness(ground)
@@ -235,17 +324,21 @@ class GroundControl:
 
     def _carry_out_warps(self, target: BodyTarget) -> None:
         room = self._room
-        if snap_rad := self._sticks.snap_rad(target.controls[1]):
-            eyes = room.pose.apply(target.head.position)
-            self._warp_by(turn_about(eyes, quat.about(room.up, snap_rad)))
+        turn_rad = self._sticks.snap_rad(target.controls[1]) + self._pending_turn_rad
+        self._pending_turn_rad = 0.0
+        if turn_rad:
+            self._warp_by(self._turn(target, turn_rad))
         if self._teleport is not None:
             (point, turn_rad), self._teleport = self._teleport, None
             turn = turn_about(room.base, quat.about(vec.Z, turn_rad))
             self._warp_by(turn.moved(vec.sub(point, room.base)))
+            self._obstacles.forget()
+            self._ledge = None
 
     def _warp_by(self, motion: Pose) -> None:
         self._room.warp(motion)
         self._gait.carry(motion)
+        self._contacts.forget()
         self._walk_m_s = quat.rotate(motion.rotation, self._walk_m_s)
         position, rotation = motion.compose(self._warp)
         self._warp = Pose(position, quat.normalised(rotation))
@@ -256,11 +349,20 @@ class GroundControl:
 
     def _support(self) -> Support:
         torque_nm = self._power_n * _BALANCE_LEVER * self._skeleton.measurements.height_m
-        if self._posture is not _Posture.STANDING or self._limp:
+        kneeling = self._posture is _Posture.KNEELING
+        if self._sitting or self._limp or not (kneeling or self._posture is _Posture.STANDING):
             righting = self._settings.full_tilt and self._posture is _Posture.FALLING
             return NO_SUPPORT._replace(max_torque_nm=torque_nm if righting else 0.0)
-        ground = self._footing.ground if self._footing else None
+        ground = self._ledge if kneeling else self._footing.ground if self._footing else None
         body, point = (ground.body, ground.point) if ground else (NO_BODY, self._room.base)
-        side = _MAX_STEADY_SIDE if self._contacts.arms_braced else _MAX_SIDE
-        lift_n, side_n = _MAX_LIFT * self._power_n, side * self._power_n
-        return Support(True, body, point, lift_n, side_n, torque_nm)
+        steady = self._contacts.arms_braced or self._tether.loaded
+        lift, side = _MAX_LIFT, _MAX_STEADY_SIDE if steady else _MAX_SIDE
+        footing = 1.0
+        if self._tether.holds:
+            lift = _MAX_TETHERED_LIFT
+            on_feet = 1.0 - self._tether.force_n[2] / max(self._weight_n, 1.0)
+            footing = 1.0 if kneeling else clamp(on_feet, _LEAST_FOOTING, 1.0)
+        power_n = self._power_n
+        return Support(
+            True, body, point, lift * power_n, footing * side * power_n, footing * torque_nm
+        )

@@ -9,9 +9,10 @@ from rig_nodes.signals.stance import NO_BODY, Ray
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
-_STEP_HEIGHT, _STEP_DOWN_REACH = 0.175, 0.33
+_STEP_HEIGHT, _STEP_DOWN_REACH, _KNEE_ABOVE_HIPS, _KNEE_REACH = 0.175, 0.33, 0.08, 0.35
 """As parts of the body's height."""
 
+_PAST_THE_HANDS_M, _UNDER_THE_HANDS_M = 0.14, 0.3
 _RING_RADIUS_M = 0.25
 _RING = tuple(
     (_RING_RADIUS_M * math.cos(angle), _RING_RADIUS_M * math.sin(angle), 0.0)
@@ -27,7 +28,8 @@ _CENTRE = 0
 _AROUND = slice(1, 1 + len(_RING))
 _ON_PATH = slice(_AROUND.stop, _AROUND.stop + len(_PATH_PARTS))
 _AT_FEET = slice(_ON_PATH.stop, _ON_PATH.stop + 4)
-_SIDES = slice(_AT_FEET.stop, None)
+_FOR_KNEE = _AT_FEET.stop
+_SIDES = slice(_FOR_KNEE + 1, None)
 
 
 class Obstacle(NamedTuple):
@@ -52,9 +54,13 @@ class Footing(NamedTuple):
     footholds: tuple[ProbeHit | None, ...] = ()
     """Under the left heel and toes, then the right."""
 
+    ledge: ProbeHit | None = None
+    """Just past the hands, where someone who hangs could put a knee."""
+
 
 class Terrain:
     def __init__(self, height_m: float, max_slope_rad: float) -> None:
+        self._height_m = height_m
         self.step_m = _STEP_HEIGHT * height_m
         self._reach_m = _STEP_DOWN_REACH * height_m
         self._least_normal_z = math.cos(max_slope_rad)
@@ -63,7 +69,7 @@ class Terrain:
         self._last_hits: Sequence[ProbeHit] = ()
 
     def rays(
-        self, base: Vec3, hips_z_m: float, path: Vec3, landings: Sequence[Vec3]
+        self, base: Vec3, hips_z_m: float, path: Vec3, landings: Sequence[Vec3], hold: Vec3 | None
     ) -> tuple[Ray, ...]:
         """Down from the hips' height, which is sure to be in the open even under a low roof."""
         x, y, z = base
@@ -78,14 +84,26 @@ class Terrain:
             *(down(x + dx, y + dy, 0.0) for dx, dy, _ in _RING),
             *(down(x + path[0] * part, y + path[1] * part, path_m * part) for part in _PATH_PARTS),
             *(down(fx, fy, math.hypot(fx - x, fy - y)) for fx, fy, _ in landings),
+            self._for_knee((x, y, hips_z_m), hold),
             *self._side_rays,
         )
+
+    def _for_knee(self, hips: Vec3, hold: Vec3 | None) -> Ray:
+        """Where no knee could go, a ray that finds nothing keeps the others in their order."""
+        way = vec.sub(hold or hips, hips)
+        top_m = _KNEE_ABOVE_HIPS * self._height_m
+        out_of_reach = vec.norm(vec.level(way)) > _KNEE_REACH * self._height_m
+        if hold is None or out_of_reach or way[2] - _UNDER_THE_HANDS_M > top_m:
+            return Ray(hips, vec.add(hips, (0.0, 0.0, _LEVEL_M)))
+        x, y, _ = vec.add_scaled(hold, vec.unit(vec.level(way)), _PAST_THE_HANDS_M)
+        return Ray((x, y, hips[2] + top_m), (x, y, hold[2] - _UNDER_THE_HANDS_M))
 
     def read(self, hits: Sequence[ProbeHit]) -> Footing:
         ground = self._ground(hits[_CENTRE], hits[_AROUND])
         before, self._last_hits, self._side_rays = self._last_hits or hits, hits, []
+        ledge = hits[_FOR_KNEE] if self._walkable(hits[_FOR_KNEE]) else None
         if ground is None:
-            return Footing(None)
+            return Footing(None, ledge=ledge)
         obstacles = [
             Obstacle(hit.point, vec.unit(vec.level(hit.normal)), hit.point[2] + _UNDER_THE_EDGE_M)
             for hit in hits[_SIDES]
@@ -102,7 +120,7 @@ class Terrain:
         path += [last] * (len(_PATH_PARTS) - len(path))
         path_z_m = sum(hit.point[2] for hit in path) / len(path)
         footholds = tuple(hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET])
-        return Footing(ground, path_z_m, tuple(obstacles), footholds)
+        return Footing(ground, path_z_m, tuple(obstacles), footholds, ledge)
 
     def _in_the_way(
         self, start: ProbeHit, hit: ProbeHit, earlier: ProbeHit, most_rise_m: float

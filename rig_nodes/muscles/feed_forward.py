@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rig_nodes.anatomy.dynamics import Dynamics, Freedoms
-from rig_nodes.anatomy.joints import ARMS, LEGS, TORSO
+from rig_nodes.anatomy.joints import ARMS, KNUCKLES, LEGS, TORSO
 from rig_nodes.muscles.motion import Motion
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import vec
@@ -32,6 +32,8 @@ def feed_forward(dynamics: Dynamics, motion: Motion, caps_nm: Floats) -> Freedom
         vec.limit(motion.acceleration.angular, _MOST_PELVIS_RAD_S2),
         motion.acceleration.hinges.copy(),
     )
+    # Fingers close in a few ticks, and weigh next to nothing.
+    velocity.hinges[KNUCKLES] = acceleration.hinges[KNUCKLES] = 0.0
     effort = dynamics.effort(velocity, acceleration)
     for parts in ((*ARMS, *LEGS), (TORSO,)):
         demand = np.abs(effort.hinges) / caps_nm

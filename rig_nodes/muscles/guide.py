@@ -9,13 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rig_nodes.anatomy.arm import Arm
+from rig_nodes.anatomy.hand_pose import knuckle_rad
 from rig_nodes.anatomy.joints import ARMS, TORSO
 from rig_nodes.anatomy.leg import Leg
-from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, HANDS, PELVIS
+from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, FINGERS, HANDS, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.muscles.hand_goals import HandGoals
+from rig_nodes.muscles.sway import Sway
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.hand_state import EMPTY_HANDS
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.signals.stance import Stance
 from rig_nodes.spatial import quat, vec
@@ -44,14 +48,10 @@ class _Aim(NamedTuple):
     warp: Pose
 
 
-def _less(vector: Vec3, length: float) -> Vec3:
-    return vec.sub(vector, vec.limit(vector, length))
-
-
 def _beyond_notice(error: Pose) -> Pose:
     """Usually nothing, and then the arms need not be solved again."""
-    offset = _less(error.position, _UNNOTICED_M)
-    turn = _less(quat.to_rotation_vector(error.rotation), _UNNOTICED_RAD)
+    offset = vec.shortened(error.position, _UNNOTICED_M)
+    turn = vec.shortened(quat.to_rotation_vector(error.rotation), _UNNOTICED_RAD)
     if offset == turn == vec.ZERO:
         return ORIGIN
     return Pose(offset, quat.from_rotation_vector(turn))
@@ -62,6 +62,7 @@ class Guide:
         self._skeleton = skeleton
         self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
         self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
+        self._goals, self._sway = HandGoals(), Sway()
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
         self._chest_error = self._pelvis_error = ORIGIN
         self._swivels = [vec.ZERO, vec.ZERO]
@@ -76,23 +77,38 @@ class Guide:
             _Aim(target.tick, stance.room.compose(target.chest), stance.pelvis, stance.warp)
         )
         angles = list(target.angles_rad[TORSO])
-        room_from_chest = target.chest.compose(self._chest_error)
+        hands, room = (state.hands, state.room) if state else (EMPTY_HANDS, stance.room)
+        goals = self._goals.step(target.hands, hands, room, not stance.support.grounded)
+        real_chest = swaying_chest = target.chest.compose(self._chest_error)
+        if hands[0].tethered or hands[1].tethered:
+            swaying_chest = self._sway.chest(target, self._chest_error, hands)
+        else:
+            self._sway.rest()
+        as_tracked = goals is target.hands and swaying_chest is real_chest
+        touching = state is not None and bool(state.contacts) and state.warp == stance.warp
         for side, arm in enumerate(self._arms):
             forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
-            grip, self.pressing_m[side] = target.hands[side], None
+            grip, self.pressing_m[side] = goals[side], None
+            room_from_chest = swaying_chest if hands[side].tethered else real_chest
             elbow = ARM_SEGMENTS[side][1:3]
             if state is None or not any(c.segment in elbow and c.force_n for c in state.contacts):
-                self._swivels[side] = _less(self._swivels[side], _SWIVEL_BACK_PER_S * TICK_S)
-            if state is not None and state.contacts and state.warp == stance.warp:
+                self._swivels[side] = vec.shortened(
+                    self._swivels[side], _SWIVEL_BACK_PER_S * TICK_S
+                )
+            if state is not None and touching:
                 grip = self._short_of_contacts(stance.room, grip, side, state)
                 self._yield_elbow(stance.room, target.elbows_toward[side], side, state)
-            elif self._chest_error is ORIGIN and self._swivels[side] == vec.ZERO:
+            elif self._chest_error is ORIGIN and self._swivels[side] == vec.ZERO and as_tracked:
                 angles += target.angles_rad[ARMS[side]]
                 continue
             grip = room_from_chest.relative(grip)
             elbow_toward = vec.add(target.elbows_toward[side], self._swivels[side])
             elbow_toward = quat.unrotate(room_from_chest.rotation, elbow_toward)
             angles += arm.angles(grip, forward_rad, up_rad, elbow_toward)
+        knuckles = [knuckle_rad(hand.curls) for hand in hands]
+        return np.concatenate((angles, self._leg_angles(target, stance), knuckles))
+
+    def _leg_angles(self, target: BodyTarget, stance: Stance) -> Floats:
         pelvis = stance.pelvis
         if stance.support.grounded:
             pelvis = pelvis.compose(self._pelvis_error)
@@ -107,13 +123,13 @@ class Guide:
                 np.maximum(legs, self._last_legs_rad - most_rad), self._last_legs_rad + most_rad
             )
         self._last_legs_rad = legs
-        return np.concatenate((angles, legs))
+        return legs
 
     def _short_of_contacts(self, room: Pose, grip: Pose, side: int, state: BodyState) -> Pose:
         actual = self._skeleton.grip(state.segments, side).position
         goal = room.apply(grip.position)
         for contact in state.contacts:
-            if contact.segment == HANDS[side]:
+            if contact.segment in (HANDS[side], FINGERS[side]) and not state.hands[side].tethered:
                 depth_m = vec.dot(vec.sub(actual, goal), contact.normal) - max(contact.gap_m, 0.0)
                 goal = vec.add_scaled(goal, contact.normal, max(depth_m - _PRESS_DEPTH_M, 0.0))
                 if depth_m > 0.0 and contact.gap_m < _SWIVEL_CLEAR_M:

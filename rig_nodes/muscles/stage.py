@@ -5,6 +5,7 @@ from pydantic import Field
 
 from rig_nodes.anatomy.dynamics import STILL, Dynamics
 from rig_nodes.anatomy.joints import ARMS, HINGES
+from rig_nodes.muscles.fatigue import Fatigue
 from rig_nodes.muscles.feed_forward import feed_forward
 from rig_nodes.muscles.guide import Guide
 from rig_nodes.muscles.motion import Motion
@@ -13,15 +14,23 @@ from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import NO_TICK, TICK_S
 from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stages import Setup, StrengthSettings
-from rig_nodes.signals.stance import Stance
+from rig_nodes.signals.stance import NO_BODY, Stance
+from rig_nodes.spatial import vec
 from rig_nodes.spatial.scalar import clamp
 
 _LIGHTEST_PRESS, _PRESS_PER_M, _PRESS_DAMPING_S = 0.3, 1.75, 0.2
+_FULL_PULL_M = 0.08
+
+# The second is well under the engine's own limit, which breaks the balance of momentum.
+_FASTEST_RAD_S, _EVER_FASTEST_RAD_S = 30.0, 45.0
 
 
 class MuscleSettings(StrengthSettings):
     correction_hz: float = Field(default=12.0, gt=0.0, le=72.0)
     """How quickly joints and support take back an error. Lower is softer after a knock."""
+
+    fatigue: float = Field(default=1.0, ge=0.0, le=10.0)
+    """How much a hard hit weakens the muscles. 0 turns it off."""
 
 
 class MuscleController:
@@ -31,6 +40,7 @@ class MuscleController:
         self._cap_scale = setup.skeleton.cap_scale
         self._guide = Guide(setup.skeleton)
         self._dynamics = Dynamics(setup.skeleton, setup.scene.gravity_m_s2)
+        self._fatigue = Fatigue(setup.skeleton.measurements.mass_kg)
         self.retune(settings)
         self._pressed_m: list[float | None] = [None, None]
         self._last: tuple[Stance, Motion] | None = None
@@ -47,9 +57,11 @@ class MuscleController:
         self._last = stance, motion
         # The model knows no support but the pelvis's. Without that, physics learns the loads.
         effort = STILL
-        if stance.support.grounded and self._settings.strength > 0.0:
+        seated = state is not None and state.seat != NO_BODY
+        if (stance.support.grounded or seated) and self._settings.strength > 0.0:
             effort = feed_forward(self._dynamics, motion, self._stronger_caps_nm)
-        exertion = self._exertion()
+        self._fatigue.step(state, self._settings.fatigue)
+        exertion = self._exertion(target, stance, state) * self._fatigue.vigour
         return MuscleCommand(
             tick=target.tick,
             state_tick=NO_TICK if state is None else state.tick,
@@ -64,12 +76,13 @@ class MuscleController:
             pelvis_spin_rad_s=motion.velocity.angular,
             pelvis_force_n=effort.linear,
             pelvis_torque_nm=effort.angular,
+            fastest_rad_s=min(_FASTEST_RAD_S * self._settings.speed, _EVER_FASTEST_RAD_S),
             strength=self._settings.total_strength,
             hands=(stance.room.compose(target.hands[0]), stance.room.compose(target.hands[1])),
             controls=target.controls,
         )
 
-    def _exertion(self) -> Floats:
+    def _exertion(self, target: BodyTarget, stance: Stance, state: BodyState | None) -> Floats:
         """A blocked arm pushes harder the deeper its target lies, so a touch is not a shove."""
         exertion = np.ones(len(HINGES))
         before, self._pressed_m = self._pressed_m, list(self._guide.pressing_m)
@@ -79,6 +92,12 @@ class MuscleController:
                 sinking_m_s = 0.0 if before_m is None else (depth_m - before_m) / TICK_S
                 press = (depth_m + _PRESS_DAMPING_S * sinking_m_s) * _PRESS_PER_M
                 exertion[arm] = clamp(_LIGHTEST_PRESS + press, _LIGHTEST_PRESS, 1.0)
+        # Likewise a hand that rests on a rail does not haul on it.
+        for side, hand in enumerate(state.hands if state and stance.support.grounded else ()):
+            if hand.tethered:
+                tracked = stance.room.apply(target.hands[side].position)
+                pull = vec.norm(vec.sub(tracked, hand.hold.position)) / _FULL_PULL_M
+                exertion[ARMS[side]] = min(_LIGHTEST_PRESS + pull, 1.0)
         return exertion
 
     def _motion_to(self, stance: Stance, angles_rad: Floats) -> Motion:

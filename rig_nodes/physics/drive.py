@@ -7,10 +7,13 @@ that the motors have lately been carrying.
 """
 
 import math
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
+from rig_nodes.anatomy.joints import KNUCKLES
 from rig_nodes.physics.motors import Motors
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
@@ -29,6 +32,8 @@ _LOAD_LEARNING_PER_TICK = 0.1
 _HINGE_BRAKING_PART = 0.5
 _BALANCE_BRAKING_PART = 0.35
 _PELVIS_BRAKING_M_S2 = 5.0
+_BURDEN_MARGIN = 2.0
+"""A burden's weight takes much of the cap, which leaves less to brake with."""
 
 _STRAIN_PART_OF_CAP = 0.15
 _OFF_COURSE_RAD = math.radians(0.5)
@@ -36,6 +41,14 @@ _OFF_COURSE_RAD = math.radians(0.5)
 
 def _closing(error: Vec3, per_s: float, braking: float) -> Vec3:
     return vec.limit(vec.scale(error, per_s), math.sqrt(2.0 * braking * vec.norm(error)))
+
+
+class Burden(NamedTuple):
+    """A mass that an arm has to move besides its own."""
+
+    side: int
+    mass_kg: float
+    point: Vec3
 
 
 class Drive:
@@ -50,7 +63,14 @@ class Drive:
         self._load = self._load.turned(rotation)
         self._last_planned = self._last_planned.turned(rotation)
 
-    def before_step(self, tick: int, command: MuscleCommand, support: Support) -> None:
+    def before_step(
+        self,
+        tick: int,
+        command: MuscleCommand,
+        support: Support,
+        burdens: Iterable[Burden],
+        seated: bool,
+    ) -> None:
         ragdoll, motors = self._ragdoll, self._motors
         planned = Freedoms(
             command.pelvis_velocity_m_s, command.pelvis_spin_rad_s, command.velocities_rad_s
@@ -61,6 +81,9 @@ class Drive:
         motors.set_caps(command.negative_caps_nm, command.positive_caps_nm, support)
         self._dynamics.set_pose(ragdoll.pelvis.rotation, ragdoll.angles_rad)
         body_kg_m2, beyond_hinges_kg_m2 = self._dynamics.weigh()
+        for side, mass_kg, point in burdens:
+            levers_m2 = self._dynamics.levers_m2(side, ragdoll.pelvis.unapply(point))
+            beyond_hinges_kg_m2 = beyond_hinges_kg_m2 + _BURDEN_MARGIN * mass_kg * levers_m2
         balance_rad_s2 = _BALANCE_BRAKING_PART * support.max_torque_nm / body_kg_m2
         hinges_rad_s2 = _HINGE_BRAKING_PART * motors.weaker_caps_nm / beyond_hinges_kg_m2
 
@@ -91,15 +114,18 @@ class Drive:
                 vec.limit(angular, balance_rad_s2),
                 np.minimum(np.maximum(hinges, -hinges_rad_s2), hinges_rad_s2),
             ),
-            held=support.grounded,
+            held=support.grounded or seated,
         )
         self._load = motors.cancellable(self._load)
-        self._known = motors.run(planned.plus(closing), expected.plus(nudge).plus(self._load))
+        self._known = motors.run(
+            planned.plus(closing), expected.plus(nudge).plus(self._load), command.fastest_rad_s
+        )
 
     def after_step(self) -> Freedoms:
         """All the support force and muscle torque that the step applied."""
         unforeseen = self._motors.efforts()
         strain_nm = np.abs(unforeseen.hinges) - _STRAIN_PART_OF_CAP * self._motors.weaker_caps_nm
+        strain_nm[KNUCKLES] = 0.0
         self.straining = self._off_course or bool(strain_nm.max() > 0.0)
         self._load = self._load.plus(unforeseen.times(_LOAD_LEARNING_PER_TICK))
         return self._known.plus(unforeseen)

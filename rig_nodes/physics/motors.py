@@ -7,6 +7,7 @@ known effort is kept within half a cap, so that the motor can always cancel it.
 import numpy as np
 
 from rig_nodes.anatomy.dynamics import Freedoms
+from rig_nodes.anatomy.joints import KNUCKLES
 from rig_nodes.physics.bullet import pybullet
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.signals.clock import TICK_S
@@ -21,9 +22,7 @@ JOINT_ERROR_REDUCTION = 0.2
 
 # A joint weaker than this is limp and has only this friction, without which it would never rest.
 _JOINT_FRICTION_NM_PER_KG = 1.5 / 65
-
-# Well under the engine's own limit on speed, which breaks the balance of momentum when it acts.
-_FASTEST_RAD_S = 30.0
+_KNUCKLE_FRICTION_PART = 0.05
 
 # The ball joint's motor takes no velocity, so it is given a pose this far ahead instead.
 _LEAD_S = 1e-4
@@ -35,7 +34,10 @@ _LEAST_KNOWN_LIFT = 0.04
 class Motors:
     def __init__(self, ragdoll: Ragdoll) -> None:
         self._ragdoll = ragdoll
-        self._friction_nm = _JOINT_FRICTION_NM_PER_KG * ragdoll.mass_kg
+        self._friction_nm = np.full(
+            len(ragdoll.hinges), _JOINT_FRICTION_NM_PER_KG * ragdoll.mass_kg
+        )
+        self._friction_nm[KNUCKLES] *= _KNUCKLE_FRICTION_PART
         none = np.zeros(len(ragdoll.hinges))
         self.set_caps(none, none, NO_SUPPORT)
 
@@ -56,12 +58,12 @@ class Motors:
             np.minimum(np.maximum(effort.hinges, self._lowest_nm), self._highest_nm),
         )
 
-    def run(self, velocity: Freedoms, expected: Freedoms) -> Freedoms:
+    def run(self, velocity: Freedoms, expected: Freedoms, fastest_rad_s: float) -> Freedoms:
         """Set up the coming step. Returns the part of the expected effort that is applied."""
         ragdoll, support = self._ragdoll, self._support
         (x, y, z), torque, hinges = self.cancellable(expected)
         z = max(z, _LEAST_KNOWN_LIFT * support.max_lift_n)
-        speeds = np.minimum(np.maximum(velocity.hinges, -_FASTEST_RAD_S), _FASTEST_RAD_S)
+        speeds = np.minimum(np.maximum(velocity.hinges, -fastest_rad_s), fastest_rad_s)
         speeds *= self._awake
         spare_nm = np.minimum(self._positive_nm - hinges, self._negative_nm + hinges)
         pybullet.setJointMotorControlArray(

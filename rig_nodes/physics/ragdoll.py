@@ -11,7 +11,7 @@ import numpy as np
 
 from rig_nodes.anatomy.dynamics import Freedoms
 from rig_nodes.anatomy.joints import HINGES
-from rig_nodes.anatomy.segments import LEG_SEGMENTS, SEGMENT_NAMES
+from rig_nodes.anatomy.segments import FINGERS, LEG_SEGMENTS, SEGMENT_NAMES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.anatomy.urdf import MAX_JOINT_SPEED_RAD_S, add_joint, add_spacer_link, urdf_tree
 from rig_nodes.physics.bullet import BASE_LINK, Group, load_urdf, pybullet, set_collision
@@ -25,6 +25,9 @@ from rig_nodes.spatial.vec import Vec3
 _SLIDERS = {"slide_x": vec.X, "slide_y": vec.Y, "slide_z": vec.Z}
 _SLIDER_INERTIA_KG_M2 = 1e-6
 _SKIN_FRICTION = 0.6
+_FINGER_FRICTION = 0.01
+"""Fingers that meet a wall end on must fold, not jam."""
+
 _STILL_NEAR_M = 0.02
 _LEGS = frozenset(segment for leg in LEG_SEGMENTS for segment in leg)
 _EVERYTHING = Group.FIXED | Group.LOOSE
@@ -61,8 +64,8 @@ class Ragdoll:
         self.ball = joints["ball"]
         self.hinges = [joints[hinge.name] for hinge in HINGES]
         self.driven = self.sliders + self.hinges
-        self._links = [links[name] for name in SEGMENT_NAMES]
-        self._segment_of_link = {link: segment for segment, link in enumerate(self._links)}
+        self.links = [links[name] for name in SEGMENT_NAMES]
+        self._segment_of_link = {link: segment for segment, link in enumerate(self.links)}
         self._centres = [segment.centre_of_mass for segment in skeleton.segments]
         masses = np.array([segment.mass_kg for segment in skeleton.segments])
         self._mass_parts = masses / masses.sum()
@@ -76,11 +79,19 @@ class Ragdoll:
         for link in (BASE_LINK, *links.values()):
             mask = _EVERYTHING if link in self._segment_of_link else Group.NOTHING
             set_collision(client, self.handle, link, Group.RAGDOLL, mask)
-        for link in self._links:
+        for segment, link in enumerate(self.links):
+            friction = _FINGER_FRICTION if segment in FINGERS else _SKIN_FRICTION
             pybullet.changeDynamics(
-                self.handle, link, lateralFriction=math.sqrt(_SKIN_FRICTION), physicsClientId=client
+                self.handle, link, lateralFriction=math.sqrt(friction), physicsClientId=client
             )
+        # Like the probes, fingers pass through small loose things: they would scatter them.
+        for segment in FINGERS:
+            set_collision(client, self.handle, self.links[segment], Group.PROBE, _EVERYTHING)
         self.read()
+
+    def in_engine(self, segment: int, in_segment: Pose) -> tuple[int, Pose]:
+        """The link, and the pose from its centre of mass."""
+        return self.links[segment], in_segment.moved(vec.scale(self._centres[segment], -1.0))
 
     def read(self) -> None:
         x, y, z, *states = pybullet.getJointStates(self.handle, self.driven, self.client)
@@ -94,6 +105,7 @@ class Ragdoll:
         )
         self.slider_forces_n: Vec3 = (x[3], y[3], z[3])
         self._spin_in_pelvis: Vec3 = spin
+        self.segments, self.centre_of_mass = self._segments_and_centre_of_mass()
 
     def set_motion(self, pelvis: Pose, angles_rad: Floats, velocity: Freedoms) -> None:
         rows = zip(self.hinges, angles_rad.tolist(), velocity.hinges.tolist(), strict=True)
@@ -122,21 +134,21 @@ class Ragdoll:
         if mask != self._leg_mask:
             self._leg_mask = mask
             for segment in sorted(_LEGS):
-                set_collision(self.client, self.handle, self._links[segment], Group.RAGDOLL, mask)
+                set_collision(self.client, self.handle, self.links[segment], Group.RAGDOLL, mask)
         if but_not_with != self._ignored_by_legs:
             for other, collide in ((self._ignored_by_legs, True), (but_not_with, False)):
                 if other is None:
                     continue
                 for segment in sorted(_LEGS):
-                    link = self._links[segment]
+                    link = self.links[segment]
                     pybullet.setCollisionFilterPair(
                         self.handle, other.handle, link, other.link, collide, self.client
                     )
             self._ignored_by_legs = but_not_with
 
-    def segments_and_centre_of_mass(self) -> tuple[tuple[Pose, ...], Vec3]:
+    def _segments_and_centre_of_mass(self) -> tuple[tuple[Pose, ...], Vec3]:
         states = pybullet.getLinkStates(
-            self.handle, self._links, computeForwardKinematics=1, physicsClientId=self.client
+            self.handle, self.links, computeForwardKinematics=1, physicsClientId=self.client
         )
         # From the centres of mass: pybullet rounds the link frames themselves to single precision.
         segments = tuple(

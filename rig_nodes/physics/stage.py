@@ -7,17 +7,19 @@ from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
 from rig_nodes.anatomy.joints import HINGES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.physics.bullet import Group, pybullet
-from rig_nodes.physics.drive import Drive
+from rig_nodes.physics.drive import Burden, Drive
+from rig_nodes.physics.handling import Handling
 from rig_nodes.physics.motors import JOINT_ERROR_REDUCTION
+from rig_nodes.physics.pull import centre_of_mass
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.scene.model import Scene
-from rig_nodes.scene.rig_state import RigState
+from rig_nodes.scene.rig_state import Attachment, RigState
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stages import Settings, Setup
-from rig_nodes.signals.stance import NO_SUPPORT, Stance
+from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
 
@@ -30,6 +32,9 @@ _REACTION_SMOOTHING_PER_TICK = 0.15
 
 # With nothing touched and no muscle near its cap, the known effort is all but the answer.
 _PASSES_IN_THE_CLEAR = 10
+
+# A hand is light beside what it may be tied to, and the solver is slow to pass a load through it.
+_HEAVY_KG, _PASSES_WHEN_HEAVY = 5.0, 2
 
 _BOTH_MASKS_MUST_AGREE = 0
 
@@ -62,6 +67,7 @@ class PhysicsSim:
         )
         self._scenery = Scenery(client, setup.scene)
         self._saved = setup.scene.rig
+        self._to_attach: dict[str, Attachment] | None = self._saved and self._saved.attachments
         self._steps = 0
         self._passes = 0
         self._build(setup.skeleton)
@@ -77,11 +83,15 @@ class PhysicsSim:
     def _build(self, skeleton: Skeleton) -> None:
         self._ragdoll = Ragdoll(self._client, skeleton)
         self._drive = Drive(self._ragdoll, Dynamics(skeleton, self.scene.gravity_m_s2))
+        self._handling = Handling(self._ragdoll, self._scenery, skeleton)
         self._warp: Pose | None = None
         self._in_the_clear = False
-        self._reaction_n = self._centre_of_mass = vec.ZERO
+        self._reaction_n = vec.ZERO
 
     def rebuild(self, skeleton: Skeleton) -> None:
+        if self._warp is not None:
+            self._to_attach = self._handling.attachments()
+        self._handling.end()
         self._ragdoll.remove()
         self._build(skeleton)
 
@@ -95,7 +105,7 @@ class PhysicsSim:
             ragdoll.velocity.angular,
             dict(zip(names, ragdoll.angles_rad.tolist(), strict=True)),
             dict(zip(names, ragdoll.velocity.hinges.tolist(), strict=True)),
-            {},
+            self._handling.attachments(),
         )
 
     def _spawn(self, command: MuscleCommand) -> None:
@@ -115,29 +125,36 @@ class PhysicsSim:
         stance, ragdoll = command.stance, self._ragdoll
         if self._warp is None:
             self._spawn(command)
+            self._handling.spawn(self._to_attach)
+            self._handling.decide(command)
             self._warp, self._reaction_n = stance.warp, vec.scale(command.pelvis_force_n, -1.0)
             return self._state(tick, command, STILL, None)
         if stance.warp != self._warp:
             motion = stance.warp.compose(self._warp.inverse())
             ragdoll.warp(motion)
             self._drive.warp(motion.rotation)
-            self._centre_of_mass = motion.apply(self._centre_of_mass)
+            self._handling.warp(motion)
             self._warp = stance.warp
 
         support = stance.support
         if support.grounded and not self._scenery.has(support.ground_body):
             support = NO_SUPPORT
-        self._drive.before_step(tick, command, support)
+        self._handling.before_step(command)
+        burdens = self._burdens(support.grounded)
+        self._drive.before_step(
+            tick, command, support, burdens, self._handling.seat.tie is not None
+        )
         self._choose_leg_collisions(stance)
-        self._choose_solver_passes()
+        self._choose_solver_passes(burdens)
         self._scenery.before_step(self._steps * TICK_S)
-        under_weight = (*self._centre_of_mass[:2], support.ground_point[2])
+        under_weight = (*ragdoll.centre_of_mass[:2], support.ground_point[2])
         self._scenery.push(support.ground_body, self._reaction_n, under_weight)
         pybullet.stepSimulation(self._client)
         self._steps += 1
         self._scenery.after_step()
 
         ragdoll.read()
+        self._handling.after_step()
         applied = self._drive.after_step()
         self._reaction_n = vec.lerp(
             self._reaction_n, vec.scale(applied.linear, -1.0), _REACTION_SMOOTHING_PER_TICK
@@ -153,9 +170,26 @@ class PhysicsSim:
             pybullet.disconnect(self._client)
             self._client = -1
 
-    def _choose_solver_passes(self) -> None:
+    def _burdens(self, grounded: bool) -> list[Burden]:
+        """What is held, or the body itself where that hangs. Two hands share it."""
+        grips = {side: grip for side, grip in enumerate(self._handling.grips) if grip}
+        burdens = []
+        for side, grip in grips.items():
+            if grip.mass_kg and (grounded or not grip.tethered):
+                sharing = sum(other.body == grip.body for other in grips.values())
+                point = grip.hold.position
+                if sharing == 1 and grip.firm:
+                    point = centre_of_mass(self._scenery, grip.body)
+                burdens.append(Burden(side, grip.mass_kg / sharing, point))
+            else:
+                burdens.append(Burden(side, self._ragdoll.mass_kg / len(grips), grip.hold.position))
+        return burdens
+
+    def _choose_solver_passes(self, burdens: list[Burden]) -> None:
         passes = self._settings.solver_iterations
-        if self._in_the_clear and not self._drive.straining:
+        if any(burden.mass_kg > _HEAVY_KG for burden in burdens):
+            passes *= _PASSES_WHEN_HEAVY
+        elif self._in_the_clear and not self._drive.straining and not any(self._handling.ties()):
             passes = min(passes, _PASSES_IN_THE_CLEAR)
         if passes != self._passes:
             self._passes = passes
@@ -176,7 +210,6 @@ class PhysicsSim:
         self, tick: int, command: MuscleCommand, applied: Freedoms, grounded: bool | None
     ) -> BodyState:
         ragdoll, scenery, stance = self._ragdoll, self._scenery, command.stance
-        segments, self._centre_of_mass = ragdoll.segments_and_centre_of_mass()
         probes = scenery.cast(stance.probes)
         if grounded is None:
             # At the spawn, ground control has not seen a probe yet.
@@ -184,14 +217,17 @@ class PhysicsSim:
         caps_nm = np.where(applied.hinges < 0.0, command.negative_caps_nm, command.positive_caps_nm)
         contacts = ragdoll.contacts(scenery)
         self._in_the_clear = not contacts and not scenery.anything_loose_moves()
+        handling = self._handling
+        effort = np.abs(applied.hinges) / np.maximum(caps_nm, np.finfo(float).tiny)
+        hands, events = handling.report(tick, contacts, effort)
         return BodyState(
             tick=tick,
             command_tick=command.tick,
             room=stance.room,
             warp=stance.warp,
-            segments=segments,
+            segments=ragdoll.segments,
             pelvis_velocity_m_s=ragdoll.velocity.linear,
-            centre_of_mass=self._centre_of_mass,
+            centre_of_mass=ragdoll.centre_of_mass,
             angles_rad=ragdoll.angles_rad,
             velocities_rad_s=ragdoll.velocity.hinges,
             torques_nm=applied.hinges,
@@ -203,4 +239,9 @@ class PhysicsSim:
             bodies=scenery.poses(),
             removed_bodies=scenery.removed,
             scene_revision=scenery.revision,
+            hands=hands,
+            holstered=handling.holsters.state(),
+            seat=handling.seat.tie.body if handling.seat.tie else NO_BODY,
+            seat_pose=handling.seat.pose,
+            events=events,
         )

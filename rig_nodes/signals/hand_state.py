@@ -8,6 +8,9 @@ from rig_nodes.signals.stance import NO_BODY
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.vec import ZERO, Vec3
 
+SLIDE_M_S = 2.0
+"""The fastest that a hand slides along a handle."""
+
 
 class HandState(NamedTuple):
     holding: int = NO_BODY

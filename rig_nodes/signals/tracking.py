@@ -5,6 +5,11 @@ from typing import NamedTuple
 
 from rig_nodes.spatial.pose import Pose
 
+GRIP_CLOSES, GRIP_OPENS = 0.5, 0.25
+"""A hand grabs as its grip passes the first, and holds on down to the second."""
+
+TRIGGER_PULLS = 0.5
+
 
 class Controls(NamedTuple):
     """One controller's inputs."""

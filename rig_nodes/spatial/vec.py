@@ -59,6 +59,16 @@ def limit(a: Vec3, max_length: float) -> Vec3:
     return a if length <= max_length else scale(a, max_length / length)
 
 
+def shortened(a: Vec3, by_length: float) -> Vec3:
+    """What is left of `a` beyond a length: zero if it is shorter."""
+    return sub(a, limit(a, by_length))
+
+
+def toward(a: Vec3, goal: Vec3, max_step: float) -> Vec3:
+    way = sub(goal, a)
+    return goal if norm(way) <= max_step else add(a, limit(way, max_step))
+
+
 def lerp(a: Vec3, b: Vec3, part: float) -> Vec3:
     return (a[0] + (b[0] - a[0]) * part, a[1] + (b[1] - a[1]) * part, a[2] + (b[2] - a[2]) * part)
 

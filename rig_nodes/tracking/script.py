@@ -97,8 +97,34 @@ class Script:
         right: tuple[float, float] = (0.0, 0.0),
     ) -> Self:
         """Hold the sticks for a time, then let go."""
-        held = replace(self._now, controls=(Controls(*left), Controls(*right)))
+        first, second = (
+            controls._replace(stick_x=x, stick_y=y)
+            for controls, (x, y) in zip(self._now.controls, (left, right), strict=True)
+        )
+        held = replace(self._now, controls=(first, second))
         return self._add(seconds, lambda _: held)
+
+    def press(self, *sides: int, **inputs: float) -> Self:
+        """From now on those hands hold these `Controls`, such as `grip=1`. 0 is the left."""
+        left, right = (
+            controls._replace(**inputs) if side in sides else controls  # type: ignore[arg-type]
+            for side, controls in enumerate(self._now.controls)
+        )
+        self._now = replace(self._now, controls=(left, right))
+        if not self._moves:
+            self._first = self._now
+        return self
+
+    def press_during(self, after_s: float, *sides: int, **inputs: float) -> Self:
+        """The same, from that long into the last move."""
+        ticks, at = self._moves[-1]
+        controls = self.press(*sides, **inputs)._now.controls
+
+        def changed(time_s: float) -> _Moment:
+            return replace(at(time_s), controls=controls) if time_s >= after_s else at(time_s)
+
+        self._moves[-1] = ticks, changed
+        return self
 
     def lose(self, *devices: str) -> Self:
         """From now on these of `head`, `left` and `right` are untracked, and no others."""

@@ -1,0 +1,58 @@
+"""A hard hit weakens muscles, which then recover."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from rig_nodes.anatomy.joints import ARMS, HINGES, LEGS
+from rig_nodes.anatomy.segments import ARM_SEGMENTS, LEG_SEGMENTS
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.muscle_command import Floats
+
+_HARD_N_PER_KG = 30.0
+"""About three body weights. Leaning, pushing and carrying stay under it."""
+
+_WEAKNESS_PER_M_S = 1.0
+"""For the speed that the hard part of a hit would give the whole body."""
+
+_WEAKEST, _RECOVERY_S = 0.3, 4.0
+
+_WHOLE_BODY = slice(None)
+_HINGES_OF_SEGMENT = {
+    segment: hinges
+    for limbs, spans in ((ARM_SEGMENTS, ARMS), (LEG_SEGMENTS, LEGS))
+    for limb, hinges in zip(limbs, spans, strict=True)
+    for segment in limb
+}
+
+
+class Fatigue:
+    """A hit on a limb weakens that limb, and one on the trunk or the head every muscle."""
+
+    def __init__(self, mass_kg: float) -> None:
+        self._mass_kg = mass_kg
+        self._felt_tick: int | None = None
+        self.vigour: Floats = np.ones(len(HINGES))
+        """Multiplies each hinge's caps."""
+
+    def step(self, state: BodyState | None, sensitivity: float) -> None:
+        self.vigour = np.minimum(self.vigour + (1.0 - _WEAKEST) * TICK_S / _RECOVERY_S, 1.0)
+        if state is None or state.tick == self._felt_tick:
+            return
+        self._felt_tick = state.tick
+        for hinges, force_n in self._hits(state):
+            speed_m_s = (force_n / self._mass_kg - _HARD_N_PER_KG) * TICK_S
+            if speed_m_s > 0.0:
+                weakened = self.vigour[hinges] - sensitivity * _WEAKNESS_PER_M_S * speed_m_s
+                self.vigour[hinges] = np.maximum(weakened, _WEAKEST)
+
+    @staticmethod
+    def _hits(state: BodyState) -> Iterable[tuple[slice, float]]:
+        """By things that move. Walking into a wall is no blow, nor is what the player holds."""
+        own = [hand.holding for hand in state.hands]
+        return (
+            (_HINGES_OF_SEGMENT.get(contact.segment, _WHOLE_BODY), contact.force_n)
+            for contact in state.contacts
+            if not contact.static and contact.body not in own
+        )

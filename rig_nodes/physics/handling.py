@@ -1,0 +1,210 @@
+"""Everything that the ragdoll is attached to: by its hands, its holsters and a seat."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from rig_nodes.anatomy.holsters import HOLSTER_NAMES
+from rig_nodes.anatomy.joints import SIDES
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.physics.grip import Grip, Squeeze
+from rig_nodes.physics.hand import Hand
+from rig_nodes.physics.holsters import Holsters
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.scenery import Scenery
+from rig_nodes.physics.seat import Seat
+from rig_nodes.physics.surroundings import BELOW_BOTH_ELBOWS, Surroundings
+from rig_nodes.physics.tie import Tie
+from rig_nodes.physics.touch import Touch
+from rig_nodes.scene.rig_state import Attachment
+from rig_nodes.signals.body_state import Contact
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.events import EventRow
+from rig_nodes.signals.hand_state import HandState
+from rig_nodes.signals.muscle_command import Floats, MuscleCommand
+from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.signals.tracking import TRIGGER_PULLS
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+
+_SEAT = "seat"
+_LEFT_BEHIND_M = 0.6
+"""A teleport that takes a hand this far from something fixed breaks its grip."""
+
+_HAND_SIZE_M = 0.15
+
+# A handle runs through a sliding hand at this speed when upright, and not at all when near level.
+_RUNNING_M_S, _STICKS_BELOW = 0.8, 0.5
+
+
+class Handling:
+    def __init__(self, ragdoll: Ragdoll, scenery: Scenery, skeleton: Skeleton) -> None:
+        self._around = around = Surroundings(ragdoll, scenery)
+        self.holsters = Holsters(around, skeleton.measurements.height_m)
+        self.seat = Seat(around)
+        grip = skeleton.proportions.hand_from_grip
+        self._hands = [Hand(around, self.holsters, side, grip) for side in range(len(SIDES))]
+        self._touch = Touch(around)
+        self._uses: dict[int, Literal["held", "stowed"]] = {}
+
+    @property
+    def grips(self) -> list[Grip | None]:
+        return [hand.grip for hand in self._hands]
+
+    def ties(self) -> Iterator[tuple[str, Tie]]:
+        """By holder."""
+        yield from ((side, grip.tie) for side, grip in zip(SIDES, self.grips, strict=True) if grip)
+        yield from ((HOLSTER_NAMES[holster], tie) for holster, tie in self.holsters)
+        if self.seat.tie:
+            yield _SEAT, self.seat.tie
+
+    def attachments(self) -> dict[str, Attachment]:
+        bodies = self._around.scenery.scene.bodies
+        return {name: Attachment(bodies[tie.body].id, tie.place) for name, tie in self.ties()}
+
+    def spawn(self, saved: dict[str, Attachment] | None) -> None:
+        """Attach what a snapshot had attached, or else what the scene puts in holsters."""
+        around, scenery = self._around, self._around.scenery
+        present = [(i, body) for i, body in enumerate(scenery.scene.bodies) if scenery.has(i)]
+        indices = {body.id: index for index, body in present}
+        if saved is None:
+            saved = {b.holster: Attachment(b.id, ORIGIN) for _, b in present if b.holster}
+        for holder, (name, place) in ((h, (a.body, a.body_from_holder)) for h, a in saved.items()):
+            body = indices.get(name, NO_BODY)
+            if body != NO_BODY:
+                self._attach(holder, body, place)
+        # A hand that starts inside something would knock it away.
+        for hand in self._hands:
+            for surface in around.reach.surfaces(hand.pose.position, _HAND_SIZE_M):
+                if not scenery.is_tethered(surface.body):
+                    around.overlaps.allow_if_touching(surface.solid, BELOW_BOTH_ELBOWS)
+
+    def _attach(self, holder: str, body: int, place: Pose) -> None:
+        scenery = self._around.scenery
+        if holder in SIDES:
+            hand = self._hands[SIDES.index(holder)]
+            if surface := hand.nearest_on(body, _LEFT_BEHIND_M):
+                hand.take_hold(surface)
+        elif holder == _SEAT:
+            self.seat.sit(body)
+        elif holder in HOLSTER_NAMES and not scenery.is_tethered(body):
+            holster = HOLSTER_NAMES.index(holder)
+            wanted = self.holsters.pose(holster).compose(place.inverse())
+            scenery.carry(body, wanted.compose(scenery.pose(body).inverse()))
+            self.holsters.stow(holster, body, place.position)
+
+    def end(self) -> None:
+        """Before the ragdoll is removed."""
+        for _, tie in self.ties():
+            tie.cut()
+        for body in self._uses:
+            self._around.scenery.set_use(body, "free")
+        self._around.overlaps.end()
+
+    def warp(self, motion: Pose) -> None:
+        """After the ragdoll's own: take along what is loose, and let go of what is left behind."""
+        scenery = self._around.scenery
+        self._forget_removed()
+        carried: set[int] = set()
+        for name, tie in list(self.ties()):
+            if name != _SEAT and not scenery.is_tethered(tie.body):
+                if tie.body not in carried:
+                    carried.update(scenery.assembly(tie.body))
+                    scenery.carry(tie.body, motion)
+            elif math.dist(tie.actual().position, tie.place.position) < _LEFT_BEHIND_M:
+                tie.start_again()
+            elif name in SIDES:
+                self._hands[SIDES.index(name)].let_go()
+            else:
+                self.seat.leave()
+
+    def decide(self, command: MuscleCommand) -> None:
+        self._forget_removed()
+        underfoot = command.stance.support.ground_body
+        for side, hand in enumerate(self._hands):
+            hand.decide(command.controls[side], self._hands[1 - side], underfoot)
+
+    def before_step(self, command: MuscleCommand) -> None:
+        self.decide(command)
+        power_kg = command.strength * self._around.ragdoll.mass_kg
+        left, right = grips = self.grips
+        shared = left is not None and right is not None and left.body == right.body
+        self._slide(command, shared)
+        for side, (hand, grip) in enumerate(zip(self._hands, grips, strict=True)):
+            hand.act(power_kg)
+            if grip:
+                squeeze = Squeeze(
+                    command.controls[side].grip, command.hands[side], power_kg, shared
+                )
+                grip.before_step(squeeze)
+        self.holsters.before_step()
+        self.seat.before_step(command)
+        self._mark_uses()
+        self._around.overlaps.settle()
+
+    def after_step(self) -> None:
+        for grip in self.grips:
+            if grip:
+                grip.tie.read()
+
+    def report(
+        self, tick: int, contacts: Sequence[Contact], effort: Floats
+    ) -> tuple[tuple[HandState, HandState], tuple[EventRow, ...]]:
+        self._touch.feel(tick, contacts, self.grips, effort)
+        left, right = map(Hand.state, self._hands, self._touch.vibrations)
+        events, self._around.events = self._around.events, []
+        return (left, right), tuple(events)
+
+    def _forget_removed(self) -> None:
+        scenery = self._around.scenery
+        for hand in self._hands:
+            if hand.grip and not scenery.has(hand.grip.body):
+                hand.let_go()
+            if hand.pulling != NO_BODY and not scenery.has(hand.pulling):
+                hand.pulling = NO_BODY
+        for holster, tie in self.holsters:
+            if not scenery.has(tie.body) or scenery.is_tethered(tie.body):
+                self.holsters.take(holster)
+        if self.seat.tie and not scenery.has(self.seat.tie.body):
+            self.seat.leave()
+
+    def _slide(self, command: MuscleCommand, shared: bool) -> None:
+        """A hand whose trigger is pulled goes along its handle to where the person's hand is."""
+        grips = self.grips
+        free = [
+            grip is not None and controls.trigger > TRIGGER_PULLS and grip.axis != vec.ZERO
+            for grip, controls in zip(grips, command.controls, strict=True)
+        ]
+        leads = [
+            vec.sub(tracked.position, grip.hold.position) if grip and any(free) else vec.ZERO
+            for grip, tracked in zip(grips, command.hands, strict=True)
+        ]
+        down = vec.unit(self._around.scenery.scene.gravity_m_s2, vec.ZERO)
+        for side, grip in enumerate(grips):
+            if grip is None:
+                continue
+            grip.sliding_along = vec.ZERO
+            if not free[side]:
+                continue
+            hanging = grip.tethered and not command.stance.support.grounded
+            by_m = vec.dot(leads[side], grip.axis) if grip.tethered and not hanging else 0.0
+            if shared and (hanging or not grip.tethered):
+                by_m = vec.dot(vec.sub(leads[side], leads[1 - side]), grip.axis) / sum(free)
+            slope = vec.dot(down, grip.axis)
+            if (hanging or not grip.tethered) and (not shared or all(free)):
+                running = max(abs(slope) - _STICKS_BELOW, 0.0) / (1.0 - _STICKS_BELOW)
+                by_m += math.copysign(running * _RUNNING_M_S * TICK_S, slope if hanging else -slope)
+            grip.slide(by_m)
+
+    def _mark_uses(self) -> None:
+        uses: dict[int, Literal["held", "stowed"]] = {}
+        scenery = self._around.scenery
+        for grip in self.grips:
+            if grip and not grip.tethered:
+                uses.update(dict.fromkeys(scenery.assembly(grip.body), "held"))
+        uses.update({tie.body: "stowed" for _, tie in self.holsters})
+        if uses != self._uses:
+            for body in sorted({*uses, *self._uses}):
+                if uses.get(body) != self._uses.get(body):
+                    scenery.set_use(body, uses.get(body, "free"))
+            self._uses = uses

@@ -1,0 +1,60 @@
+"""Which segments pass through which scene bodies, and for how long.
+
+A hand is inside what it holds. Were the two to collide again on letting go, the engine would shoot
+them apart, so each pair waits until it is clear.
+"""
+
+from collections.abc import Iterable
+
+from rig_nodes.physics.bullet import pybullet
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.scenery import Scenery
+
+Solid = tuple[int, int]
+"""The engine's body and link."""
+
+_CLEAR_M = 0.01
+
+
+class Overlaps:
+    def __init__(self, ragdoll: Ragdoll, scenery: Scenery) -> None:
+        self._ragdoll, self._scenery = ragdoll, scenery
+        self._passing: set[tuple[Solid, int]] = set()
+        self._wanted: set[tuple[Solid, int]] = set()
+
+    def allow(self, solid: Solid, segments: Iterable[int]) -> None:
+        """For the coming step, and after it until they are clear."""
+        self._wanted.update((solid, segment) for segment in segments)
+
+    def allow_if_touching(self, solid: Solid, segments: Iterable[int]) -> None:
+        self.allow(solid, [segment for segment in segments if not self._is_clear(solid, segment)])
+
+    def settle(self) -> None:
+        """Before a step."""
+        wanted, self._wanted = self._wanted, set()
+        for pair in sorted(wanted - self._passing):
+            self._collide(*pair, False)
+        for solid, segment in sorted(self._passing - wanted):
+            # A removed body's pairs are kept, since the engine will give its id to another.
+            if self._scenery.body_at(*solid) is not None and self._is_clear(solid, segment):
+                self._collide(solid, segment, True)
+
+    def end(self) -> None:
+        """The engine would keep the pairs for the next ragdoll, which gets the same id."""
+        for solid, segment in sorted(self._passing):
+            if self._scenery.body_at(*solid) is not None:
+                self._collide(solid, segment, True)
+
+    def _is_clear(self, solid: Solid, segment: int) -> bool:
+        ragdoll = self._ragdoll
+        return not pybullet.getClosestPoints(
+            *(ragdoll.handle, solid[0], _CLEAR_M, ragdoll.links[segment], solid[1]),
+            physicsClientId=ragdoll.client,
+        )
+
+    def _collide(self, solid: Solid, segment: int, collide: bool) -> None:
+        ragdoll = self._ragdoll
+        pybullet.setCollisionFilterPair(
+            ragdoll.handle, solid[0], ragdoll.links[segment], solid[1], collide, ragdoll.client
+        )
+        (self._passing.discard if collide else self._passing.add)((solid, segment))

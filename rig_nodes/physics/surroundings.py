@@ -1,0 +1,33 @@
+"""What hands, holsters and seats all work with."""
+
+from rig_nodes.anatomy.segments import ARM_SEGMENTS, FINGERS
+from rig_nodes.physics.overlaps import Overlaps
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.reach import Reach
+from rig_nodes.physics.scenery import Scenery
+from rig_nodes.physics.tie import Holder, Tie
+from rig_nodes.signals.events import EventRow
+from rig_nodes.signals.stance import NO_BODY
+
+BELOW_ELBOW = tuple((*arm[2:], fingers) for arm, fingers in zip(ARM_SEGMENTS, FINGERS, strict=True))
+BELOW_BOTH_ELBOWS = (*BELOW_ELBOW[0], *BELOW_ELBOW[1])
+
+
+class Surroundings:
+    def __init__(self, ragdoll: Ragdoll, scenery: Scenery) -> None:
+        self.ragdoll, self.scenery = ragdoll, scenery
+        self.overlaps = Overlaps(ragdoll, scenery)
+        self.reach = Reach(ragdoll.client, scenery)
+        self.events: list[EventRow] = []
+
+    def tie(self, holder: Holder, body: int) -> Tie:
+        return Tie(self.ragdoll, self.scenery, holder, body)
+
+    def announce(self, kind: int, tie: Tie) -> None:
+        point = tie.holder_pose().position
+        self.events.append(EventRow(kind, tie.holder.segment, tie.body, NO_BODY, point, 0.0))
+
+    def pass_through(self, body: int, segments: tuple[int, ...]) -> None:
+        """For a body that can move."""
+        if part := self.scenery.part(body):
+            self.overlaps.allow((part.handle, part.link), segments)

@@ -1,0 +1,113 @@
+"""A part of the ragdoll attached to a scene body: a grip, a holster or a seat.
+
+The engine has one limit for all six axes of a constraint, so a tie is two of them: a strong one
+that holds the point, and a weak one whose limit is the torque that the tie can pass.
+"""
+
+from typing import NamedTuple
+
+from rig_nodes.physics.bullet import BASE_LINK, pybullet
+from rig_nodes.physics.motors import JOINT_ERROR_REDUCTION
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.scenery import EnginePart, Scenery
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+
+_THE_WORLD = -1
+_EASE_M_S, _EASE_M_S2 = 1.1, 10.0
+_EASE_RAD_S = 8.0
+_SHORTEST_LEVER_M = _EASE_M_S / _EASE_RAD_S
+
+
+class Holder(NamedTuple):
+    """A frame on the ragdoll."""
+
+    segment: int
+    in_segment: Pose
+
+
+class Tie:
+    """Poses are the holder's, in the body's frame. It starts as things lie, so nothing snaps."""
+
+    def __init__(self, ragdoll: Ragdoll, scenery: Scenery, holder: Holder, body: int) -> None:
+        self._ragdoll, self._scenery = ragdoll, scenery
+        self.holder, self.body = holder, body
+        self.place = self._last_place = self.actual()
+        """Where the holder is being kept."""
+
+        self.force_n = self.torque_nm = vec.ZERO
+        """What the last step applied to the holder, in the world frame."""
+
+        self._ease_m_s = 0.0
+        self._part: EnginePart | None = None
+        self._constraints: list[int] = []
+
+    def holder_pose(self) -> Pose:
+        return self._ragdoll.segments[self.holder.segment].compose(self.holder.in_segment)
+
+    def actual(self) -> Pose:
+        return self._scenery.pose(self.body).relative(self.holder_pose())
+
+    def start_again(self) -> None:
+        """From how things lie now, after a teleport has moved one side alone."""
+        self.place = self._last_place = self.actual()
+
+    def ease(self, goal: Pose, lever_m: float) -> None:
+        """One tick toward a goal, gently enough for a point that far from the holder."""
+        turn_rad = quat.angle_between(self.place.rotation, goal.rotation)
+        way_m = vec.norm(vec.sub(goal.position, self.place.position))
+        way_m += turn_rad * max(lever_m, _SHORTEST_LEVER_M)
+        stopping_m_s = (2.0 * _EASE_M_S2 * way_m) ** 0.5
+        self._ease_m_s = min(self._ease_m_s + _EASE_M_S2 * TICK_S, stopping_m_s, _EASE_M_S)
+        step_m = self._ease_m_s * TICK_S
+        self.place = goal if way_m <= step_m else self.place.blend(goal, step_m / way_m)
+
+    def turn_to(self, rotation: quat.Quat) -> None:
+        """Take this as the rotation to keep, with no motion on the way to it."""
+        self.place = Pose(self.place.position, rotation)
+        self._last_place = Pose(self._last_place.position, rotation)
+
+    def hold(self, most_n: float, most_nm: float, give: Pose = ORIGIN) -> None:
+        """Set up the coming step. `give` displaces the holder, in its own frame."""
+        part = self._scenery.part(self.body)
+        if part != self._part or not self._constraints:
+            self._connect(part)
+        # The engine closes only a part of an error in a step, so a moving place is led.
+        last, self._last_place = self._last_place, self.place
+        led = self.place
+        if led != last:
+            led = last.blend(led, 1.0 / JOINT_ERROR_REDUCTION)
+        child_from_body = part.engine_from_body if part else self._scenery.pose(self.body)
+        pivot, frame = child_from_body.compose(led.compose(give))
+        for constraint, limit in zip(self._constraints, (most_nm, most_n), strict=True):
+            pybullet.changeConstraint(
+                constraint, pivot, frame, maxForce=limit, physicsClientId=self._ragdoll.client
+            )
+
+    def read(self) -> None:
+        """After a step."""
+        client = self._ragdoll.client
+        weak, strong = (pybullet.getConstraintState(each, client) for each in self._constraints)
+        self.force_n = vec.sub(weak[:3], strong)
+        self.torque_nm = quat.rotate(self.holder_pose().rotation, weak[3:])
+
+    def cut(self) -> None:
+        for constraint in self._constraints:
+            pybullet.removeConstraint(constraint, physicsClientId=self._ragdoll.client)
+        self._constraints = []
+
+    def _connect(self, part: EnginePart | None) -> None:
+        self.cut()
+        self._part = part
+        ragdoll = self._ragdoll
+        link, in_link = ragdoll.in_engine(*self.holder)
+        child = (part.handle, part.link) if part else (_THE_WORLD, BASE_LINK)
+        self._constraints = [
+            pybullet.createConstraint(
+                *(ragdoll.handle, link, *child, kind, vec.X, in_link.position, vec.ZERO),
+                parentFrameOrientation=in_link.rotation,
+                physicsClientId=ragdoll.client,
+            )
+            for kind in (pybullet.JOINT_FIXED, pybullet.JOINT_POINT2POINT)
+        ]
