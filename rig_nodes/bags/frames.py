@@ -47,7 +47,7 @@ class Track:
 
     def __init__(self, times_s: np.ndarray[Any, Any], numbers: np.ndarray[Any, Any]) -> None:
         order = np.argsort(times_s, kind="stable")
-        self.times_s = array("d", times_s[order])
+        self.times_s: array[float] = array("d", times_s[order])
         self._numbers = numbers[order]
         usual_s = float(np.median(np.diff(self.times_s))) if len(order) > 1 else 0.0
         self._patience_s = max(_SILENT_S, _SILENT_INTERVALS * usual_s)

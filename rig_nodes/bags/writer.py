@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import Final, NamedTuple, cast
 
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
@@ -20,8 +20,8 @@ from rig_nodes.signals.conversion import NS_PER_S
 CHUNK_S = 0.4
 """Of messages or of the wall clock. One chunk may be on its way to disk as the next one fills."""
 
-_METADATA_VERSION = 8
-"""The newest that every ROS 2 from Iron on reads."""
+_METADATA_VERSION: Final = 8
+"""Version 9 changed how QoS is written, which older releases of rosbag2 do not read."""
 
 
 class _Message(NamedTuple):

@@ -50,7 +50,8 @@ class Joint:
         return [each for child in self.children for each in (child, *child.descendants())]
 
     def at_rest(self) -> Array:
-        return np.sum([joint.offset for joint in (self, *self.ancestors())], axis=0)
+        position: Array = np.sum([joint.offset for joint in (self, *self.ancestors())], axis=0)
+        return position
 
 
 class Motion:

@@ -60,9 +60,9 @@ class Mocap:
         self, path: Path, motion: Motion, person: Person, dialect: Dialect, height_m: float | None
     ) -> None:
         joints: dict[str, Joint] = {"head": person.head}
-        for side, arm, leg in zip(SIDES, person.arms, person.legs, strict=True):
+        for side, upper, lower in zip(SIDES, person.arms, person.legs, strict=True):
             names = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-            joints |= {f"{side}_{n}": joint for n, joint in zip(names, arm + leg, strict=True)}
+            joints |= {f"{side}_{n}": joint for n, joint in zip(names, upper + lower, strict=True)}
         points = {name: motion.positions(joint) for name, joint in joints.items()}
         points["pelvis"] = (points["left_hip"] + points["right_hip"]) / 2
         points["neck"] = (points["left_shoulder"] + points["right_shoulder"]) / 2

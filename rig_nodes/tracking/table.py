@@ -109,7 +109,11 @@ def _find_header(
     for number, line in enumerate(itertools.islice(lines, MAX_LINES_TO_HEADER), 1):
         blank = blank and not line.strip()
         for separator in _SEPARATORS:
-            cells = next(csv.reader([line.lstrip("#")], delimiter=separator, skipinitialspace=True))
+            reader = csv.reader([line.lstrip("#")], delimiter=separator, skipinitialspace=True)
+            try:
+                cells = next(reader)
+            except csv.Error:  # A cell far too long for a name.
+                continue
             if len(cells) > MAX_COLUMNS:
                 if separator == " ":
                     continue

@@ -65,7 +65,8 @@ def test_a_switch_may_be_a_word(tmp_path):
         (b't,head_x,note\n0,1,"open\n1,1,\n', "line 2: a quote is out of place"),
         (b"PK\x03\x04\x00\x00", "binary data"),
         pytest.param(b"x" * (MAX_LINE_CHARACTERS + 1), "line 1: is longer than", id="long"),
-        pytest.param(b"t,head_x" + b",x" * MAX_COLUMNS, "more than 2048 columns", id="wide"),
+        pytest.param(b"x" * (MAX_LINE_CHARACTERS - 1), "has no header", id="one long cell"),
+        pytest.param(b"t,head_x" + b",x" * MAX_COLUMNS, "more than 16384 columns", id="wide"),
     ],
 )
 def test_a_bad_table_is_refused_with_place_and_cause(tmp_path, content, message):
