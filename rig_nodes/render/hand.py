@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from rig_nodes.anatomy.hand_pose import Curls
@@ -12,6 +12,7 @@ from rig_nodes.render import pieces
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 
@@ -34,11 +35,13 @@ _CLOSED_RAD = tuple(map(math.radians, (88, 92, 55)))
 _AT_EASE_RAD = math.radians(6)
 _TIP_TAPER = 0.78
 
-_THUMB_OPEN = ((0.018, -0.006, -0.018), (0.045, -0.016, -0.047), (0.063, -0.022, -0.073))
-_THUMB_OPEN_TIP = (0.076, -0.024, -0.096)
-_THUMB_CLOSED = ((0.018, -0.006, -0.018), (0.038, -0.032, -0.036), (0.034, -0.056, -0.058))
-_THUMB_CLOSED_TIP = (0.018, -0.060, -0.079)
-_THUMB_RADII_M = (0.017, 0.012, 0.0105, 0.009)
+# Each joint when open and when closed, and its radius.
+_THUMB = (
+    ((0.018, -0.006, -0.018), (0.018, -0.006, -0.018), 0.017),
+    ((0.045, -0.016, -0.047), (0.038, -0.032, -0.036), 0.012),
+    ((0.063, -0.022, -0.073), (0.034, -0.056, -0.058), 0.0105),
+    ((0.076, -0.024, -0.096), (0.018, -0.060, -0.079), 0.009),
+)
 
 _PALM_CENTRE, _PALM_CORE_M, _PALM_RADII_M = (
     (0.001, 0.0, -0.053),
@@ -51,33 +54,49 @@ _CUPPED_RAD = math.radians(24)
 """A closing hand tips back at the wrist, which brings the hollow of the fist onto the grip."""
 
 
-@lru_cache(maxsize=8)
-def hand_pieces(side: int, curls: Curls, size: float, colour: Vec3) -> Floats:
-    """`size` is 1 for the default body. The table is shared: do not change it."""
-    sign = SIDE_SIGNS[side]
-    cup_rad = _CUPPED_RAD * math.sqrt(max(0.0, sum(curls[1:]) / len(_FINGERS)))
-    cupped = quat.about(vec.X, sign * cup_rad)
+_CURL_STEPS = 64
+"""Posing a finger takes longer than drawing it, so each step is worked out only once."""
 
-    def placed(point: Vec3) -> Vec3:
-        return quat.rotate(cupped, on_side(point, sign))
 
-    thumb = zip((*_THUMB_OPEN, _THUMB_OPEN_TIP), (*_THUMB_CLOSED, _THUMB_CLOSED_TIP), strict=True)
-    chains = [list(zip((vec.lerp(*ends, curls[0]) for ends in thumb), _THUMB_RADII_M, strict=True))]
-    chains += [_joints(finger, curl) for finger, curl in zip(_FINGERS, curls[1:], strict=True)]
-    table = pieces.table_of(
-        [
-            pieces.rod(vec.ZERO, placed(_HEEL), _HEEL_RADII_M, colour),
-            pieces.piece(Pose(placed(_PALM_CENTRE), cupped), _PALM_CORE_M, _PALM_RADII_M, colour),
-            *(
-                pieces.rod(placed(start), placed(end), (near_m, far_m), colour)
-                for chain in chains
-                for (start, near_m), (end, far_m) in itertools.pairwise(chain)
-            ),
-        ]
-    )
-    for lengths in (pieces.CENTRE, pieces.CORE, pieces.RADII):
-        table[:, lengths] *= size
-    return table
+class Hand:
+    def __init__(self, side: int, size: float, colour: Vec3) -> None:
+        """`size` is 1 for the default body."""
+        self._sign, self._size, self._colour = SIDE_SIGNS[side], size, colour
+        self._digit = cache(self._posed_digit)
+        palm = pieces.piece(Pose(_PALM_CENTRE), _PALM_CORE_M, _PALM_RADII_M, colour)
+        heel = pieces.rod(vec.ZERO, on_side(_HEEL, self._sign), _HEEL_RADII_M, colour)
+        self._palm = self._sized([palm, heel])
+
+    def tables(self, curls: Curls) -> list[Floats]:
+        """They are shared: do not change them."""
+        steps = (round(_CURL_STEPS * clamp(curl, 0.0, 1.0)) for curl in curls)
+        return [self._palm, *(self._digit(digit, step) for digit, step in enumerate(steps))]
+
+    def frame(self, segment: Pose, curls: Curls) -> Pose:
+        """That of the pieces, given that of the hand segment."""
+        closed = math.sqrt(clamp(sum(curls[1:]) / len(_FINGERS), 0.0, 1.0))
+        return segment.compose(Pose(vec.ZERO, quat.about(vec.X, self._sign * _CUPPED_RAD * closed)))
+
+    def _posed_digit(self, digit: int, step: int) -> Floats:
+        curl = step / _CURL_STEPS
+        joints = _joints(_FINGERS[digit - 1], curl) if digit else _thumb_joints(curl)
+        sided = [(on_side(point, self._sign), radius_m) for point, radius_m in joints]
+        return self._sized(
+            [
+                pieces.rod(start, end, (near_m, far_m), self._colour)
+                for (start, near_m), (end, far_m) in itertools.pairwise(sided)
+            ]
+        )
+
+    def _sized(self, rows: list[pieces.Piece]) -> Floats:
+        table = pieces.table_of(rows)
+        for lengths in (pieces.CENTRE, pieces.CORE, pieces.RADII):
+            table[:, lengths] *= self._size
+        return table
+
+
+def _thumb_joints(curl: float) -> list[tuple[Vec3, float]]:
+    return [(vec.lerp(open_, closed, curl), radius_m) for open_, closed, radius_m in _THUMB]
 
 
 def _joints(finger: _Finger, curl: float) -> list[tuple[Vec3, float]]:

@@ -9,7 +9,7 @@ from rig_nodes.anatomy.measurements import DEFAULT_HEIGHT_M
 from rig_nodes.anatomy.segments import HANDS, HEAD, NECK, Segment
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.render import pieces
-from rig_nodes.render.hand import hand_pieces
+from rig_nodes.render.hand import Hand
 from rig_nodes.render.moment import Moment
 from rig_nodes.render.pieces import Piece, piece, piece_of
 from rig_nodes.signals.muscle_command import Floats
@@ -57,9 +57,9 @@ class Mannequin:
             for one in _pieces_of(segment, height_m)
         ]
         owned.append((HEAD, _visor(skeleton.proportions.eyes_in_head, height_m)))
-        self._size = height_m / DEFAULT_HEIGHT_M
+        self._hands = [Hand(side, height_m / DEFAULT_HEIGHT_M, _SHELL) for side in range(2)]
         self._table = pieces.table_of([one for _, one in owned])
-        in_a_hand = len(hand_pieces(0, OPEN, self._size, _SHELL))
+        in_a_hand = sum(map(len, self._hands[0].tables(OPEN)))
         self._segments = np.array([*(index for index, _ in owned), *np.repeat(HANDS, in_a_hand)])
         self._is_head = np.isin(self._segments, (NECK, HEAD))
 
@@ -69,20 +69,21 @@ class Mannequin:
         return table[~self._is_head], table[self._is_head]
 
     def ghost(self, moment: Moment) -> Floats:
-        table = self._placed(moment.ghost, moment)
+        table = self._placed(moment.ghost(), moment)
         table[:, pieces.RADII] += _GHOST_SWELL_M
         table[:, pieces.COLOUR] = _GHOST
         return table
 
     def _placed(self, segments: Sequence[Pose], moment: Moment) -> Floats:
         """The pieces of as many segments as are given."""
-        hands = (
-            hand_pieces(side, hand.curls, self._size, _SHELL)
-            for side, hand in enumerate(moment.hands)
-        )
-        given = self._segments < len(segments)
-        table = np.vstack((self._table, *hands))[given]
-        return pieces.placed(table, pieces.pose_table(segments)[self._segments[given]])
+        poses, tables = list(segments), [self._table]
+        for index, hand, state in zip(HANDS, self._hands, moment.hands, strict=True):
+            tables += hand.tables(state.curls)
+            if index < len(poses):
+                poses[index] = hand.frame(poses[index], state.curls)
+        given = self._segments < len(poses)
+        owners = pieces.pose_table(poses)[self._segments[given]]
+        return pieces.placed(np.concatenate(tables)[given], owners)
 
 
 def _pieces_of(segment: Segment, height_m: float) -> list[Piece]:

@@ -36,7 +36,7 @@ def mirrors_of(boxes: Floats) -> list[Mirror]:
     """The +x faces of these pieces, less a narrow frame."""
     mirrors = []
     for box in boxes:
-        axes = pieces.rotate(box[None, pieces.ROTATION], np.eye(3))
+        axes = pieces.matrices(box[None, pieces.ROTATION])[0].T
         depth_m, sides_m = box[pieces.CORE][0], box[pieces.CORE][1:, None]
         sides_m = sides_m - min(_FRAME_M, _MOST_FRAME_PART * sides_m.min())
         mirrors.append(Mirror(box[pieces.CENTRE] + depth_m * axes[0], axes[0], sides_m * axes[1:]))

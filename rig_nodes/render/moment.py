@@ -1,6 +1,6 @@
 """What one picture shows, and the moments between two ticks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from rig_nodes.anatomy.segments import HANDS
@@ -20,8 +20,8 @@ class Moment:
 
     time_s: float
     segments: tuple[Pose, ...]
-    ghost: tuple[Pose, ...]
-    """The target's segments: the upper body's, or none."""
+    ghost: Callable[[], tuple[Pose, ...]]
+    """The target's segments: the upper body's, or none. Few pictures need them."""
 
     bodies: Mapping[int, Pose]
     """The scene bodies that move, by index."""
@@ -38,7 +38,7 @@ def moment_of(skeleton: Skeleton, state: BodyState, target: BodyTarget | None) -
     return Moment(
         state.tick * TICK_S,
         state.segments,
-        () if target is None else _ghost(skeleton, state.room, target),
+        lambda: () if target is None else _ghost(skeleton, state.room, target),
         dict(state.bodies),
         state.removed_bodies,
         state.hands,
@@ -58,7 +58,7 @@ def moment_between(skeleton: Skeleton, earlier: TickPair, later: TickPair, part:
     return Moment(
         start.time_s + (end.time_s - start.time_s) * part,
         _blend(start.segments, end.segments, part),
-        _blend(start.ghost, end.ghost or start.ghost, part),
+        lambda: _blend(start.ghost(), end.ghost() or start.ghost(), part),
         {
             # Most props are at rest, and comparing is much quicker than blending.
             body: pose if (then := end.bodies.get(body, pose)) == pose else pose.blend(then, part)

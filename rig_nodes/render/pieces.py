@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig_nodes.signals.muscle_command import Floats
-from rig_nodes.spatial import vec
+from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import Box, Capsule, Plane, Shape, Sphere, capsule_between
 from rig_nodes.spatial.vec import Vec3
@@ -39,6 +39,21 @@ COLUMN_COUNT = 21
 
 Piece = tuple[float, ...]
 
+# At these sizes numpy's time goes by the call. So what is bilinear in quaternions is one product
+# with a table of what it gives for each pair of basis quaternions.
+_BASIS = ((1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0), (0.0, 0.0, 0.0, 1.0))
+_QUATERNION_PRODUCT = np.array([quat.multiply(a, b) for a in _BASIS for b in _BASIS])
+_ROTATION_MATRIX = np.array(
+    [
+        [
+            quat.multiply(quat.multiply(a, axis), quat.inverse(b))[row]
+            for row in range(3)
+            for axis in _BASIS[:3]
+        ]
+        for a in _BASIS
+        for b in _BASIS
+    ]
+)
 _NEXT, _LAST = np.array((1, 2, 0)), np.array((2, 0, 1))
 _TINY = 1e-9
 _ALONG_A_CHORD = np.linspace(0.0, 1.0, 65)[:, None]
@@ -74,7 +89,7 @@ def table_of(pieces: Sequence[Piece]) -> Floats:
 
 def pose_table(poses: Sequence[Pose]) -> Floats:
     """Its columns are a piece table's first: CENTRE and ROTATION."""
-    rows = [(*pose.position, *pose.rotation) for pose in poses]
+    rows = [position + rotation for position, rotation in poses]
     return np.array(rows, dtype=np.float64).reshape(-1, ROTATION.stop)
 
 
@@ -93,12 +108,7 @@ def placed(table: Floats, owners: Floats) -> Floats:
     outer, inner = owners[:, ROTATION], table[:, ROTATION]
     moved = table.copy()
     moved[:, CENTRE] = owners[:, CENTRE] + rotate(outer, table[:, CENTRE])
-    moved[:, ROTATION] = np.column_stack(
-        (
-            outer[:, 3:] * inner[:, :3] + inner[:, 3:] * outer[:, :3] + cross(outer, inner),
-            outer[:, 3] * inner[:, 3] - (outer[:, :3] * inner[:, :3]).sum(axis=1),
-        )
-    )
+    moved[:, ROTATION] = _pairwise_products(outer, inner) @ _QUATERNION_PRODUCT
     return moved
 
 
@@ -136,12 +146,21 @@ def _clearances_m(table: Floats, own_points: Floats) -> Floats:
 
 
 def unrotate(rotations: Floats, vectors: Floats) -> Floats:
-    return rotate(rotations * (-1.0, -1.0, -1.0, 1.0), vectors)
+    turned: Floats = (vectors[..., None, :] @ matrices(rotations))[..., 0, :]
+    return turned
 
 
 def rotate(rotations: Floats, vectors: Floats) -> Floats:
-    twice = 2.0 * cross(rotations, vectors)
-    return vectors + rotations[:, 3:] * twice + cross(rotations, twice)
+    turned: Floats = (matrices(rotations) @ vectors[..., None])[..., 0]
+    return turned
+
+
+def matrices(rotations: Floats) -> Floats:
+    return (_pairwise_products(rotations, rotations) @ _ROTATION_MATRIX).reshape(-1, 3, 3)
+
+
+def _pairwise_products(a: Floats, b: Floats) -> Floats:
+    return (a[:, :, None] * b[:, None, :]).reshape(-1, len(_QUATERNION_PRODUCT))
 
 
 def cross(a: Floats, b: Floats) -> Floats:

@@ -44,8 +44,10 @@ class Listener(Protocol):
 class Window:
     """Owns an OpenGL context, which outlives the user's closing it, until `destroy`."""
 
-    def __init__(self, settings: RenderSettings, title: str = _TITLE) -> None:
-        self._handle = _create(settings.video_width, settings.video_height, title)
+    def __init__(
+        self, settings: RenderSettings, title: str = _TITLE, *, visible: bool = True
+    ) -> None:
+        self._handle = _create(settings.video_width, settings.video_height, title, visible)
         self._cursor: tuple[float, float] | None = None
         self.make_current()
         # Waiting for the screen would hold up whoever calls.
@@ -124,7 +126,7 @@ class Window:
         glfw.destroy_window(self._handle)
 
 
-def _create(width: int, height: int, title: str) -> Any:
+def _create(width: int, height: int, title: str, visible: bool) -> Any:
     if not has_display():
         raise RigError("cannot open a window: there is no display; write a video instead")
     # Failures are read from return values; by default each would also print a Python warning.
@@ -135,6 +137,7 @@ def _create(width: int, height: int, title: str) -> Any:
     glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, OPENGL_VERSION[1])
     glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
     glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)
+    glfw.window_hint(glfw.VISIBLE, visible)
     handle = glfw.create_window(width, height, title, None, None)
     if not handle:
         raise no_opengl("the window", _last_error())

@@ -8,6 +8,8 @@ from rig_nodes.anatomy.joints import HINGES, UPPER_BODY
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.segments import CHEST
 from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.render.context import windowless_context
+from rig_nodes.render.painter import Painter
 from rig_nodes.scene.model import ENDLESS_FLOOR
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
@@ -68,3 +70,23 @@ class Studio:
 @pytest.fixture(scope="session")
 def studio():
     return Studio()
+
+
+class Easel:
+    """One painter for many tests, since compiling its shaders takes longer than their drawing."""
+
+    def __init__(self, studio):
+        self.context = windowless_context()
+        self.framebuffer = self.context.simple_framebuffer((320, 240))
+        self.painter = Painter(self.context, studio.setup())
+
+    def picture(self):
+        pixels = np.frombuffer(self.framebuffer.read(), np.uint8)
+        return pixels.reshape(*self.framebuffer.size[::-1], 3)[::-1].astype(int)
+
+
+@pytest.fixture(scope="module")
+def easel(studio):
+    easel = Easel(studio)
+    yield easel
+    easel.context.release()

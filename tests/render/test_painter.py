@@ -8,10 +8,8 @@ import pytest
 
 from rig_nodes.anatomy.segments import HEAD
 from rig_nodes.render.camera import projection_matrix, view_matrix
-from rig_nodes.render.context import windowless_context
 from rig_nodes.render.moment import moment_of
 from rig_nodes.render.occlusion import Fader
-from rig_nodes.render.painter import Painter
 from rig_nodes.render.sun import TOWARD_SUN
 from rig_nodes.scene.model import ENDLESS_FLOOR, Scene, SceneBody
 from rig_nodes.signals.body_state import BodyPose
@@ -46,21 +44,17 @@ def with_floor(*bodies):
 
 
 @pytest.fixture(scope="module")
-def paint(studio):
-    context = windowless_context()
-    framebuffer = context.simple_framebuffer(SIZE)
-
+def paint(studio, easel):
     def paint(state, target=None, scene=ENDLESS_FLOOR, camera=CAMERA, **options):
         moment = moment_of(studio.skeleton, state, target)
-        with context:
-            Painter(context, studio.setup(scene)).draw(
-                moment, framebuffer, view_matrix(camera), projection_matrix(*SIZE), **options
+        easel.painter.set_scene(scene)
+        with easel.context:
+            easel.painter.draw(
+                moment, easel.framebuffer, view_matrix(camera), projection_matrix(*SIZE), **options
             )
-            pixels = np.frombuffer(framebuffer.read(), np.uint8)
-        return pixels.reshape(*SIZE[::-1], 3)[::-1].astype(int)
+            return easel.picture()
 
-    yield paint
-    context.release()
+    return paint
 
 
 def test_the_body_is_where_the_state_has_it_and_not_where_the_target_is(studio, paint):

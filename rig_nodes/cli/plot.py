@@ -1,0 +1,29 @@
+"""`rig plot`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig_nodes.cli.options import file_option
+from rig_nodes.errors import InputError
+from rig_nodes.files import check_outputs
+
+_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def plot(
+    trace: Annotated[
+        Path, typer.Argument(metavar="TRACE.csv", help="From `rig run --out`.", readable=False)
+    ],
+    out: Annotated[Path, file_option("--out", "FILE.png", "Or .svg or .pdf.")],
+) -> None:
+    """Plot each joint's torque against its cap."""
+    if out.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{out}: expected a name that ends in one of {', '.join(_SUFFIXES)}")
+    check_outputs({"--out": out}, {"the trace": trace})
+
+    from rig_nodes.runner.torque_plot import plot_loads, read_loads
+
+    plot_loads(out, read_loads(trace), f"Torque against cap: {trace.name}")
+    print(f"wrote {out}")
