@@ -62,7 +62,7 @@ class Guide:
         self._skeleton = skeleton
         self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
         self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
-        self._goals, self._sway = HandGoals(), Sway()
+        self._goals, self._sway = HandGoals(), Sway(skeleton)
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
         self._chest_error = self._pelvis_error = ORIGIN
         self._swivels = [vec.ZERO, vec.ZERO]
@@ -80,14 +80,14 @@ class Guide:
         hands, room = (state.hands, state.room) if state else (EMPTY_HANDS, stance.room)
         goals = self._goals.step(target.hands, hands, room, not stance.support.grounded)
         real_chest = swaying_chest = target.chest.compose(self._chest_error)
-        if hands[0].tethered or hands[1].tethered:
-            swaying_chest = self._sway.chest(target, self._chest_error, hands)
+        if state is not None and (hands[0].tethered or hands[1].tethered):
+            swaying_chest = self._sway.chest(target, self._chest_error, state)
         else:
-            self._sway.rest()
+            self._sway.rest(target)
         as_tracked = goals is target.hands and swaying_chest is real_chest
         touching = state is not None and bool(state.contacts) and state.warp == stance.warp
         for side, arm in enumerate(self._arms):
-            forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
+            forward_rad, up_rad = self._sway.clavicles[side]
             grip, self.pressing_m[side] = goals[side], None
             room_from_chest = swaying_chest if hands[side].tethered else real_chest
             elbow = ARM_SEGMENTS[side][1:3]

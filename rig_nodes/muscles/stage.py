@@ -5,6 +5,7 @@ from pydantic import Field
 
 from rig_nodes.anatomy.dynamics import STILL, Dynamics
 from rig_nodes.anatomy.joints import ARMS, HINGES
+from rig_nodes.muscles.arm_angle import parts_of_caps
 from rig_nodes.muscles.fatigue import Fatigue
 from rig_nodes.muscles.feed_forward import feed_forward
 from rig_nodes.muscles.guide import Guide
@@ -62,6 +63,7 @@ class MuscleController:
             effort = feed_forward(self._dynamics, motion, self._stronger_caps_nm)
         self._fatigue.step(state, self._settings.fatigue)
         exertion = self._exertion(target, stance, state) * self._fatigue.vigour
+        negative, positive = parts_of_caps(state)
         return MuscleCommand(
             tick=target.tick,
             state_tick=NO_TICK if state is None else state.tick,
@@ -69,8 +71,8 @@ class MuscleController:
             angles_rad=motion.angles_rad,
             velocities_rad_s=motion.velocity.hinges,
             feed_forward_nm=effort.hinges,
-            negative_caps_nm=self._negative_caps_nm * exertion,
-            positive_caps_nm=self._positive_caps_nm * exertion,
+            negative_caps_nm=self._negative_caps_nm * negative * exertion,
+            positive_caps_nm=self._positive_caps_nm * positive * exertion,
             correction_hz=self._settings.correction_hz,
             pelvis_velocity_m_s=motion.velocity.linear,
             pelvis_spin_rad_s=motion.velocity.angular,

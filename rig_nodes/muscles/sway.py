@@ -4,35 +4,75 @@ Such an arm moves the body and not the hand. It is aimed from where the chest ou
 about the eyes as the real one is: the trunk then swings under the hands, and the head stays put.
 """
 
-from collections.abc import Sequence
+import math
 
+from rig_nodes.anatomy.joints import ARMS
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
-from rig_nodes.signals.hand_state import HandState
+from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose, turn_about
+from rig_nodes.spatial.scalar import move_toward, smoothstep
+from rig_nodes.spatial.vec import Vec3
 
 _FOLLOW_PER_TICK = 0.07
 
 # Between two hands that are this far apart, the arms themselves bring the trunk back to level.
 _WIDE_M, _LEVELLING_PART = 0.3, 0.25
 
+# Aimed joint by joint at a pose far out of its strength, an arm would twist the body about.
+_MOST_LEAD_M = 0.1
+_KEEPING_UP_M, _CLAVICLE_RAD_S = 0.03, 3.0
+
 
 class Sway:
-    def __init__(self) -> None:
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._skeleton = skeleton
         self._tip_in_room = vec.ZERO
+        self.clavicles: list[tuple[float, float]] = []
+        """The person's, except that a stalled arm's shoulder waits for it."""
 
-    def chest(self, target: BodyTarget, chest_error: Pose, hands: Sequence[HandState]) -> Pose:
+    def rest(self, target: BodyTarget) -> None:
+        self._tip_in_room = vec.ZERO
+        self.clavicles = [_clavicle(target, side) for side in range(2)]
+
+    def chest(self, target: BodyTarget, chest_error: Pose, state: BodyState) -> Pose:
         """`chest_error` is the real chest in the frame of the one that was aimed for."""
         error = quat.to_rotation_vector(chest_error.rotation)
         tip = vec.level(quat.rotate(target.chest.rotation, error))
-        if all(hand.tethered for hand in hands):
+        if all(hand.tethered for hand in state.hands):
             across = vec.level(vec.sub(target.hands[0].position, target.hands[1].position))
             sideways = vec.reject(tip, vec.unit(across))
             part = _LEVELLING_PART * min(vec.norm(across) / _WIDE_M, 1.0)
             tip = vec.add_scaled(tip, sideways, -part)
         self._tip_in_room = vec.lerp(self._tip_in_room, tip, _FOLLOW_PER_TICK)
-        rotation = quat.from_rotation_vector(self._tip_in_room)
-        return turn_about(target.head.position, rotation).compose(target.chest)
+        tipped = turn_about(target.head.position, quat.from_rotation_vector(self._tip_in_room))
 
-    def rest(self) -> None:
-        self._tip_in_room = vec.ZERO
+        self.clavicles = self.clavicles or [_clavicle(target, side) for side in range(2)]
+        lead = self._lead(target, state)
+        keeping_up = smoothstep(2.0 * _KEEPING_UP_M, _KEEPING_UP_M, vec.norm(lead))
+        for side, hand in enumerate(state.hands):
+            step_rad = _CLAVICLE_RAD_S * TICK_S * keeping_up if hand.tethered else math.inf
+            pairs = zip(self.clavicles[side], _clavicle(target, side), strict=True)
+            forward_rad, up_rad = (move_toward(now, wanted, step_rad) for now, wanted in pairs)
+            self.clavicles[side] = forward_rad, up_rad
+        return tipped.compose(target.chest).moved(vec.shortened(vec.scale(lead, -1), _MOST_LEAD_M))
+
+    def _lead(self, target: BodyTarget, state: BodyState) -> Vec3:
+        """From the head to where the person's hands would have it."""
+        eyes = self._skeleton.eyes(state.segments).position
+        leads = [
+            vec.sub(
+                quat.unrotate(state.room.rotation, vec.sub(hand.hold.position, eyes)),
+                vec.sub(tracked.position, target.head.position),
+            )
+            for hand, tracked in zip(state.hands, target.hands, strict=True)
+            if hand.tethered
+        ]
+        return vec.lerp(leads[0], leads[-1], 0.5)
+
+
+def _clavicle(target: BodyTarget, side: int) -> tuple[float, float]:
+    forward_rad, up_rad = target.angles_rad[ARMS[side]][:2]
+    return forward_rad, up_rad

@@ -7,7 +7,7 @@ that the motors have lately been carrying.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +16,9 @@ from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
 from rig_nodes.anatomy.joints import KNUCKLES
 from rig_nodes.physics.motors import Motors
 from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.yielding import part_of_cap
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
-from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stance import Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.vec import Vec3
@@ -32,6 +33,7 @@ _LOAD_LEARNING_PER_TICK = 0.1
 _HINGE_BRAKING_PART = 0.5
 _BALANCE_BRAKING_PART = 0.35
 _PELVIS_BRAKING_M_S2 = 5.0
+_LOADED_POWER = 4
 _BURDEN_MARGIN = 2.0
 """A burden's weight takes much of the cap, which leaves less to brake with."""
 
@@ -68,7 +70,7 @@ class Drive:
         tick: int,
         command: MuscleCommand,
         support: Support,
-        burdens: Iterable[Burden],
+        burdens: Sequence[Burden],
         seated: bool,
     ) -> None:
         ragdoll, motors = self._ragdoll, self._motors
@@ -78,12 +80,19 @@ class Drive:
         expected = Freedoms(
             command.pelvis_force_n, command.pelvis_torque_nm, command.feed_forward_nm
         )
-        motors.set_caps(command.negative_caps_nm, command.positive_caps_nm, support)
         self._dynamics.set_pose(ragdoll.pelvis.rotation, ragdoll.angles_rad)
         body_kg_m2, beyond_hinges_kg_m2 = self._dynamics.weigh()
-        for side, mass_kg, point in burdens:
-            levers_m2 = self._dynamics.levers_m2(side, ragdoll.pelvis.unapply(point))
-            beyond_hinges_kg_m2 = beyond_hinges_kg_m2 + _BURDEN_MARGIN * mass_kg * levers_m2
+        negative_nm, positive_nm = command.negative_caps_nm, command.positive_caps_nm
+        if burdens:
+            borne_kg_m2 = sum(
+                mass_kg * self._dynamics.levers_m2(side, ragdoll.pelvis.unapply(point))
+                for side, mass_kg, point in burdens
+            )
+            loaded = (borne_kg_m2 / (borne_kg_m2 + beyond_hinges_kg_m2)) ** _LOADED_POWER
+            negative_nm = negative_nm * part_of_cap(-ragdoll.velocity.hinges, loaded)
+            positive_nm = positive_nm * part_of_cap(ragdoll.velocity.hinges, loaded)
+            beyond_hinges_kg_m2 = beyond_hinges_kg_m2 + _BURDEN_MARGIN * borne_kg_m2
+        motors.set_caps(negative_nm, positive_nm, support)
         balance_rad_s2 = _BALANCE_BRAKING_PART * support.max_torque_nm / body_kg_m2
         hinges_rad_s2 = _HINGE_BRAKING_PART * motors.weaker_caps_nm / beyond_hinges_kg_m2
 
@@ -129,6 +138,10 @@ class Drive:
         self.straining = self._off_course or bool(strain_nm.max() > 0.0)
         self._load = self._load.plus(unforeseen.times(_LOAD_LEARNING_PER_TICK))
         return self._known.plus(unforeseen)
+
+    def caps_nm(self, torques_nm: Floats) -> Floats:
+        """Those of the last step, each in the direction of its torque."""
+        return self._motors.caps_nm(torques_nm)
 
     def _error(self, command: MuscleCommand) -> Freedoms:
         ragdoll, pelvis = self._ragdoll, command.stance.pelvis

@@ -48,6 +48,9 @@ class Motors:
         self._lowest_nm = -0.5 * negative_nm * self._awake
         self._highest_nm = 0.5 * positive_nm * self._awake
 
+    def caps_nm(self, torques_nm: Floats) -> Floats:
+        return np.where(torques_nm < 0.0, self._negative_nm, self._positive_nm)
+
     def cancellable(self, effort: Freedoms) -> Freedoms:
         """As much of an effort as the motors could undo."""
         side, lift = 0.5 * self._support.max_side_n, 0.5 * self._support.max_lift_n

@@ -12,7 +12,7 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp
-from rig_nodes.spatial.shapes import Box, Capsule, Plane, Shape, Sphere
+from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Plane, Shape, Sphere
 from rig_nodes.spatial.vec import Vec3
 
 REACH_M = 0.06
@@ -127,6 +127,8 @@ def _half_thickness_m(shape: Shape) -> float:
 def _bounding_m(shape: Shape) -> float:
     if isinstance(shape, Plane):
         return 0.0
+    if isinstance(shape, Mesh):
+        return max(map(vec.norm, shape.vertices))
     if isinstance(shape, Box):
         return vec.norm(shape.half_extents_m)
     return shape.radius_m + (0.5 * shape.shaft_m if isinstance(shape, Capsule) else 0.0)

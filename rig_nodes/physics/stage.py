@@ -211,10 +211,11 @@ class PhysicsSim:
     ) -> BodyState:
         ragdoll, scenery, stance = self._ragdoll, self._scenery, command.stance
         probes = scenery.cast(stance.probes)
+        caps_nm = self._drive.caps_nm(applied.hinges)
         if grounded is None:
+            caps_nm = command.positive_caps_nm
             # At the spawn, ground control has not seen a probe yet.
             grounded = stance.support.grounded and any(scenery.has(hit.body) for hit in probes)
-        caps_nm = np.where(applied.hinges < 0.0, command.negative_caps_nm, command.positive_caps_nm)
         contacts = ragdoll.contacts(scenery)
         self._in_the_clear = not contacts and not scenery.anything_loose_moves()
         handling = self._handling

@@ -37,7 +37,16 @@ class Plane:
     pose: Pose = ORIGIN
 
 
-Shape = Box | Sphere | Capsule | Plane
+@dataclass(frozen=True)
+class Mesh:
+    """Triangles. A body that can move collides as their convex hull."""
+
+    vertices: tuple[Vec3, ...]
+    triangles: tuple[tuple[int, int, int], ...]
+    pose: Pose = ORIGIN
+
+
+Shape = Box | Sphere | Capsule | Plane | Mesh
 
 
 def capsule_between(start: Vec3, end: Vec3, radius_m: float) -> Capsule:
