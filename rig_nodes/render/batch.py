@@ -1,11 +1,13 @@
 """Tables of pieces on the graphics card: loaded once for a moment, and drawn for each eye."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import moderngl
 import numpy as np
 
 from rig_nodes.render import meshes, pieces
+from rig_nodes.render.facets import Facets
 from rig_nodes.render.meshes import Mesh
 from rig_nodes.signals.muscle_command import Floats
 
@@ -31,9 +33,11 @@ class Layer:
         self._small = _Batch(context, programs.round, _COARSE)
         self._large = _Batch(context, programs.round, _FINE)
         self._sharp = _Batch(context, programs.sharp, _SHARP)
+        self._meshes: dict[Facets, _Batch] = {}
+        self._context, self._flat_program = context, programs.sharp
         self.is_empty = True
 
-    def load(self, table: Floats) -> None:
+    def load(self, table: Floats, facets: Sequence[Facets] = ()) -> None:
         self.is_empty = not len(table)
         if self.is_empty:
             return
@@ -42,11 +46,17 @@ class Layer:
         is_large = table[:, pieces.RADII.start] > np.minimum(_LARGE_RADIUS_M, _LARGE_RAD * away_m)
         self._small.load(table[is_round & ~is_large])
         self._large.load(table[is_large])
-        self._sharp.load(table[~is_round])
+        self._sharp.load(table[~(is_round | pieces.is_mesh(table))])
+        for gone in self._meshes.keys() - facets:
+            self._meshes.pop(gone).release()
+        for number, one in enumerate(facets, 1):
+            if one not in self._meshes:
+                self._meshes[one] = _Batch(self._context, self._flat_program, one.mesh())
+            self._meshes[one].load(table[table[:, pieces.FACETS] == number])
 
     def draw(self) -> None:
         if not self.is_empty:
-            for batch in (self._small, self._large, self._sharp):
+            for batch in (self._small, self._large, *self._meshes.values(), self._sharp):
                 batch.draw()
 
 
@@ -56,13 +66,15 @@ class _Batch:
     def __init__(self, context: moderngl.Context, program: moderngl.Program, mesh: Mesh) -> None:
         self._count = 0
         self._instances = context.buffer(reserve=1, dynamic=True)
+        self._vertices = context.buffer(mesh.vertices.tobytes())
+        self._triangles = context.buffer(mesh.triangles.tobytes())
         self._array = context.vertex_array(
             program,
             [
-                (context.buffer(mesh.vertices.tobytes()), *_layout(program, _VERTEX_WIDTHS, "/v")),
+                (self._vertices, *_layout(program, _VERTEX_WIDTHS, "/v")),
                 (self._instances, *_layout(program, _PIECE_WIDTHS, "/i")),
             ],
-            index_buffer=context.buffer(mesh.triangles.tobytes()),
+            index_buffer=self._triangles,
         )
 
     def load(self, table: Floats) -> None:
@@ -75,6 +87,10 @@ class _Batch:
     def draw(self) -> None:
         if self._count:
             self._array.render(moderngl.TRIANGLES, instances=self._count)
+
+    def release(self) -> None:
+        for part in (self._array, self._instances, self._vertices, self._triangles):
+            part.release()
 
 
 def _layout(program: moderngl.Program, widths: dict[str, int], rate: str) -> tuple[str, ...]:

@@ -95,7 +95,9 @@ class Canvas:
         """What the last picture shows there. Scenery that is faded is looked through."""
         ray = quat.rotate(self._viewpoint.rotation, self._field.ray(*cursor))
         solids = self._solids[self._solids[:, pieces.OPACITY] >= 1.0]
-        distances_m = pieces.ray_distances_m(solids, self._viewpoint.position, ray)
+        distances_m = pieces.ray_distances_m(
+            solids, self._scenery.facets, self._viewpoint.position, ray
+        )
         if not np.isfinite(distances_m).any():
             return None
         index, distance_m = int(solids[distances_m.argmin(), pieces.BODY]), float(distances_m.min())

@@ -27,6 +27,7 @@ Space, C\tholding on: climb up, down
 C\tcrouch; twice to lock, Space unlocks
 Wheel\thold things nearer or further
 E\twith a button: pull from afar, or slide
+F\tsit down on a seat, or get up
 Tab\twatch from outside, with a free mouse
 H, Esc\thide this, quit"""
 _OUTSIDE_HELP = """Watching
@@ -98,6 +99,7 @@ class Desktop:
             rightward=push * rightward,
             upward=self._axis("space", "c"),
             trigger="e" in self._down,
+            primary="f" in self._down,
         )
 
     def frame(self, moment: Moment) -> None:

@@ -42,7 +42,12 @@ class FirstPerson:
         points = [eye.position for eye in eyes]
         head = Pose(vec.lerp(points[0], points[-1], 0.5), eyes[0].rotation)
         self._painter.prepare(moment, head.position)
-        self._darkness = darkness(self._painter.solids, points, moment.segments[HEAD].position)
+        self._darkness = darkness(
+            self._painter.solids,
+            self._painter.scenery.facets,
+            points,
+            moment.segments[HEAD].position,
+        )
         if self.prompt:
             self._place_sign(head, moment.time_s)
 

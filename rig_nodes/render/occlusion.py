@@ -53,6 +53,8 @@ def _blocking(table: Floats, eye: Vec3, points: list[Vec3]) -> NDArray[np.bool_]
     enters = to_faces.min(axis=0).max(axis=-1).clip(0.0, 1.0)
     leaves = to_faces.max(axis=0).min(axis=-1).clip(0.0, 1.0)
     crosses_bounds = (enters <= leaves) & (enters < 1.0) & (leaves > 0.0)
+    # A mesh whose bounds hold the body is most likely the ground or the room that it is in.
+    crosses_bounds &= (leaves < 1.0) | ~pieces.is_mesh(table)
 
     # A round piece does not fill its bounds, so look along the chord through them.
     along = enters + (leaves - enters) * _SAMPLES_ALONG_A_CHORD[:, None, None]

@@ -38,7 +38,7 @@ class Painter:
     def __init__(self, context: moderngl.Context, setup: Setup) -> None:
         self._context = context
         self.set_skeleton(setup.skeleton)
-        self.set_scene(setup.scene)
+        self.scenery = Scenery(setup.scene)
         self.solids = pieces.table_of([])
         """The scenery of the prepared moment, in the world."""
 
@@ -60,7 +60,7 @@ class Painter:
         self._mirrors: list[Mirror] = []
 
     def set_scene(self, scene: Scene) -> None:
-        self.scenery = Scenery(scene)
+        self.scenery = Scenery(scene, self.scenery)
 
     def set_skeleton(self, skeleton: Skeleton) -> None:
         self._mannequin = Mannequin(skeleton)
@@ -98,11 +98,12 @@ class Painter:
         # Small before large: what a small piece hides of a floor or a wall is then never shaded.
         table = table[np.argsort(table[:, pieces.CORE].sum(axis=1), kind="stable")]
         opaque = table[:, pieces.OPACITY] >= 1.0
-        self._opaque.load(table[opaque])
-        self._translucent.load(table[~opaque])
+        facets = self.scenery.facets
+        self._opaque.load(table[opaque], facets)
+        self._translucent.load(table[~opaque], facets)
         self._head.load(head)
         self._ghost.load(_shifted(self._mannequin.ghost(moment), origin) if ghosts else table[:0])
-        self._casters.load(np.vstack((head, casters(table))))
+        self._casters.load(np.vstack((head, casters(table))), facets)
 
         self._origin = origin
         self._shadow_from_origin = shadow_matrix(moment.segments[PELVIS].position, origin)

@@ -10,10 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from rig_nodes.render.facets import Facets
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.shapes import Box, Capsule, Plane, Shape, Sphere, capsule_between
+from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Plane, Shape, Sphere, capsule_between
 from rig_nodes.spatial.vec import Vec3
 
 # A table of pieces has a row for each. These are its columns, as the vertex shader reads them.
@@ -35,7 +36,10 @@ DRAWN = slice(0, 20)
 BODY = 20
 """An index into the scene's bodies. The graphics card is given only the columns before it."""
 
-COLUMN_COUNT = 21
+FACETS = 21
+"""For a mesh collider, its number among the scenery's, from 1. Otherwise 0."""
+
+COLUMN_COUNT = 22
 
 Piece = tuple[float, ...]
 
@@ -61,7 +65,7 @@ _ALONG_A_CHORD = np.linspace(0.0, 1.0, 65)[:, None]
 
 def piece(pose: Pose, core_m: Vec3, radii_m: tuple[float, float], colour: Vec3) -> Piece:
     """Opaque, and with no grid."""
-    return (*pose.position, *pose.rotation, *core_m, *radii_m, *colour, 1.0, *vec.ZERO, 0.0, 0.0)
+    return (*pose.position, *pose.rotation, *core_m, *radii_m, *colour, 1.0, *vec.ZERO, 0.0, 0, 0)
 
 
 def rod(start: Vec3, end: Vec3, radii_m: tuple[float, float], colour: Vec3) -> Piece:
@@ -81,6 +85,8 @@ def piece_of(shape: Shape, colour: Vec3) -> Piece:
             return piece(shape.pose, core_m, (shape.radius_m, shape.radius_m), colour)
         case Plane():
             return piece(shape.pose, (math.inf, math.inf, 0.0), (0.0, 0.0), colour)
+        case Mesh():
+            raise TypeError("a mesh is drawn through its facets")
 
 
 def table_of(pieces: Sequence[Piece]) -> Floats:
@@ -95,6 +101,10 @@ def pose_table(poses: Sequence[Pose]) -> Floats:
 
 def is_round(table: Floats) -> NDArray[np.bool_]:
     return table[:, RADII.start] > 0.0
+
+
+def is_mesh(table: Floats) -> NDArray[np.bool_]:
+    return table[:, FACETS] > 0.0
 
 
 def reach_m(table: Floats) -> Floats:
@@ -118,11 +128,13 @@ def in_own_frames(table: Floats, point: Vec3) -> Floats:
 
 
 def distances_m(table: Floats, point: Vec3) -> Floats:
-    """From a point to each piece. Inside one it is zero or less."""
+    """From a point to each piece, or to a mesh's bounds. Inside one it is zero or less."""
     return _clearances_m(table, in_own_frames(table, point))
 
 
-def ray_distances_m(table: Floats, start: Vec3, direction: Vec3) -> Floats:
+def ray_distances_m(
+    table: Floats, facets: Sequence[Facets], start: Vec3, direction: Vec3
+) -> Floats:
     """How far along a ray each piece is met; infinity for those that it misses."""
     starts, reach = in_own_frames(table, start), reach_m(table)
     rays = unrotate(table[:, ROTATION], np.array([direction]))
@@ -136,6 +148,8 @@ def ray_distances_m(table: Floats, start: Vec3, direction: Vec3) -> Floats:
     along = enters[rounds] + (leaves - enters)[rounds] * _ALONG_A_CHORD
     inside = _clearances_m(table[rounds], starts[rounds] + rays[rounds] * along[..., None]) <= _TINY
     met[rounds] = np.where(inside, along, np.inf).min(axis=0)
+    for row in np.flatnonzero(is_mesh(table) & np.isfinite(met)):
+        met[row] = facets[int(table[row, FACETS]) - 1].ray_distance_m(starts[row], rays[row])
     return met
 
 

@@ -1,17 +1,20 @@
 """A scene's bodies as pieces."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rig_nodes.render import pieces
+from rig_nodes.render.facets import Facets
 from rig_nodes.render.moment import Moment
 from rig_nodes.render.pieces import CENTRE, CORE, ROTATION, Piece
 from rig_nodes.scene.model import Handle, Scene, SceneBody
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import vec
-from rig_nodes.spatial.shapes import Box, Plane, Shape
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.shapes import Box, Mesh, Plane, Shape
 from rig_nodes.spatial.vec import Vec3
 
 SIGHT_M = 150.0
@@ -33,7 +36,11 @@ _LEAST_FLOOR_HALF_WIDTH_M = 4.0
 
 
 class Scenery:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, earlier: "Scenery | None" = None) -> None:
+        """Meshes are slow to prepare, so those of an earlier scene are used again."""
+        self._prepared: dict[Mesh, Facets] = {}
+        self.facets: list[Facets] = []
+        known = earlier._prepared if earlier else {}
         self.bodies = scene.bodies
         self.mirror_rows: list[int] = []
         rows: list[Piece] = []
@@ -42,7 +49,9 @@ class Scenery:
             boxes = [row for row, shape in enumerate(body.shapes) if isinstance(shape, Box)]
             if body.mirror and boxes:
                 self.mirror_rows.append(len(rows) + boxes[0])
-            rows += (pieces.piece_of(shape, _colour(index, body, shape)) for shape in body.shapes)
+            rows += (
+                self._piece(shape, _colour(index, body, shape), known) for shape in body.shapes
+            )
             rows += (rod for handle in body.handles for rod in _rods(handle))
             owners += [index] * (len(rows) - len(owners))
         self._owners = np.array(owners, dtype=np.intp)
@@ -50,6 +59,16 @@ class Scenery:
         self._table[:, pieces.BODY] = owners
         self._table[:, pieces.GRID_STRENGTH] = [scene.bodies[i].kind != "dynamic" for i in owners]
         self._first_poses = pieces.pose_table([body.pose for body in scene.bodies])
+
+    def _piece(self, shape: Shape, colour: Vec3, known: dict[Mesh, Facets]) -> Piece:
+        if not isinstance(shape, Mesh):
+            return pieces.piece_of(shape, colour)
+        form = replace(shape, pose=ORIGIN)
+        if (facets := self._prepared.get(form)) is None:
+            facets = self._prepared[form] = known.get(form) or Facets(form)
+            self.facets.append(facets)
+        bounds = Box(facets.half_extents_m, shape.pose.compose(Pose(facets.centre)))
+        return (*pieces.piece_of(bounds, colour)[: pieces.FACETS], self.facets.index(facets) + 1)
 
     def posed(self, moment: Moment) -> Floats:
         """The same row for a piece every time. Those of removed bodies have no opacity."""
@@ -81,7 +100,7 @@ def within_sight(table: Floats, eye: Vec3) -> Floats:
     seen: NDArray[np.bool_] = (low <= high).all(axis=1) & (table[:, pieces.OPACITY] > 0.0)
     table, low, high = table[seen], low[seen], high[seen]
 
-    boxes = ~pieces.is_round(table)
+    boxes = ~(pieces.is_round(table) | pieces.is_mesh(table))
     middle = 0.5 * (low + high)[boxes]
     table[boxes, CENTRE] += pieces.rotate(table[boxes, ROTATION], middle)
     table[boxes, CORE] = 0.5 * (high - low)[boxes]

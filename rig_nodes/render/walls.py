@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rig_nodes.render import pieces
+from rig_nodes.render.facets import Facets
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.scalar import smoothstep
@@ -19,18 +20,19 @@ _LEAST_WALL_HALF_WIDTH_M = 0.15
 _FURTHEST_STRAY_M = 1.0
 
 
-def darkness(solids: Floats, eyes: Sequence[Vec3], simulated_head: Vec3) -> float:
+def darkness(
+    solids: Floats, facets: Sequence[Facets], eyes: Sequence[Vec3], simulated_head: Vec3
+) -> float:
     """From 0 to 1, and the same for both eyes."""
     walls = solids[np.sort(pieces.reach_m(solids), axis=1)[:, 1] >= _LEAST_WALL_HALF_WIDTH_M]
     walls = walls[pieces.distances_m(walls, eyes[0]) < _FURTHEST_STRAY_M]
     if not len(walls):
         return 0.0
-    nearest_m = min(float(pieces.distances_m(walls, eye).min()) for eye in eyes)
-    between_eyes = vec.lerp(eyes[0], eyes[-1], 0.5)
-    back = vec.sub(simulated_head, between_eyes)
+    solid = walls[~pieces.is_mesh(walls)]
+    nearest_m = min(float(pieces.distances_m(solid, eye).min(initial=_CLEAR_M)) for eye in eyes)
     # The simulated head stays on the proper side of a wall that the real one has passed through.
-    if nearest_m < vec.norm(back) < _FURTHEST_STRAY_M and (
-        pieces.ray_distances_m(walls, between_eyes, vec.unit(back)).min() < vec.norm(back)
-    ):
-        return 1.0
+    way = vec.sub(vec.lerp(eyes[0], eyes[-1], 0.5), simulated_head)
+    if vec.norm(way) < _FURTHEST_STRAY_M:
+        free_m = pieces.ray_distances_m(walls, facets, simulated_head, vec.unit(way)).min()
+        nearest_m = min(nearest_m, float(free_m) - vec.norm(way))
     return smoothstep(_CLEAR_M, _BLACK_M, nearest_m)

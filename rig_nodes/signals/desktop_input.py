@@ -22,6 +22,7 @@ class DesktopInput(NamedTuple):
     """The point that each hand is to take hold of. None lets go."""
 
     trigger: bool = False
+    primary: bool = False
     carry_m: float = 0.45
     """How far ahead of the eyes to hold things."""
 

@@ -8,6 +8,7 @@ from rig_nodes.anatomy.proportions import proportions_of
 from rig_nodes.anatomy.stoop import neck_of, reach_m, stoop_to
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.desktop_input import DesktopInput
+from rig_nodes.signals.hand_state import HandState
 from rig_nodes.signals.stance import NO_BODY
 from rig_nodes.signals.tracking import Controls, Tracking
 from rig_nodes.spatial import quat, vec
@@ -33,7 +34,7 @@ _SHORT_OF_AIM_M = 0.035
 
 _ARRIVED_M = 0.015
 _CLOSE_AFTER_S, _RETRY_AFTER_S = 0.08, 0.6
-_FREE, _CARRYING, _ANCHORED = range(3)
+_FREE, _PULLING, _CARRYING, _ANCHORED = range(4)
 
 
 class DesktopPlayer:
@@ -70,11 +71,13 @@ class DesktopPlayer:
             )
         )
         hands = (self._hands[0], self._hands[1])
-        return Tracking(tick, tick * TICK_S, self._head, hands, (left, right))
+        return Tracking(
+            tick, tick * TICK_S, self._head, hands, (left, right._replace(primary=asked.primary))
+        )
 
     def _notice_holds(self, asked: DesktopInput) -> None:
         holds = [
-            _FREE if aim is None or hand.holding == NO_BODY else _CARRYING + hand.tethered
+            _FREE if aim is None else _hold_of(hand)
             for aim, hand in zip(asked.aims, asked.hands, strict=True)
         ]
         if holds == self._holds:
@@ -110,7 +113,7 @@ class DesktopPlayer:
         points = (
             goal.position if hold == _ANCHORED else aim
             for aim, hold, goal in zip(asked.aims, self._holds, self._goals, strict=True)
-            if hold != _CARRYING
+            if hold in (_FREE, _ANCHORED)
         )
         stoops = [stoop_to(self._person, point) or vec.ZERO for point in points if point]
         rest = vec.sub(max(stoops, key=vec.norm, default=vec.ZERO), self._stoop)
@@ -181,6 +184,12 @@ class DesktopPlayer:
     def _within_reach(self, point: Vec3) -> Vec3:
         neck = self._neck()
         return vec.add(neck, vec.limit(vec.sub(point, neck), reach_m(self._person)))
+
+
+def _hold_of(hand: HandState) -> int:
+    if hand.holding != NO_BODY:
+        return _ANCHORED if hand.tethered else _CARRYING
+    return _FREE if hand.pulling == NO_BODY else _PULLING
 
 
 def _stride(rest: Vec3, top_speed: float, dt_s: float) -> Vec3:

@@ -15,7 +15,7 @@ from rig_nodes.scene.model import ENDLESS_FLOOR, Handle, Scene, SceneBody
 from rig_nodes.signals.hand_state import HandState
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
-from rig_nodes.spatial.shapes import Box, Capsule, Sphere
+from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Sphere
 
 SIZE = (320, 240)
 LOPSIDED = FieldOfView(-0.8, 0.5, 0.4, -0.65)
@@ -183,3 +183,14 @@ def test_a_millimetre_of_motion_100_km_out_looks_as_it_does_at_the_origin(studio
     changed = (np.abs(here) > 30).any(axis=-1).sum()
     assert changed > 300
     assert (np.abs(here - there) > 30).any(axis=-1).sum() < 0.05 * changed
+
+
+def test_a_mesh_is_drawn_as_its_triangles_from_either_side_and_is_a_wall(studio, see):
+    corners = ((0.0, 0.0, 0.0), (0.0, 0.6, 0.0), (0.0, 0.0, 0.6))
+    for order in ((0, 1, 2), (2, 1, 0)):
+        shape = Mesh(corners, (order,), Pose((0, -0.2, 0)))
+        sail = SceneBody("sail", "static", Pose((2, 0, 1.2)), (shape,), colour=(0, 1, 0))
+        assert studio.middle(green(see(sail))) == pytest.approx(pixel_of((2, 0, 1.4)), abs=1)
+    at_the_face = replace(sail, pose=Pose((0.15, 0, 1.5)))
+    assert see(at_the_face, eye=EYE.moved((0.1, 0, 0))).max() == 0
+    assert see(at_the_face, eye=EYE.moved((0.1, 0.35, 0.3))).mean() > 100
