@@ -16,7 +16,15 @@ BIN := .venv/bin
 INSTALLED := .venv/installed-$(or $(ROS_DISTRO),wheels)
 WORKERS ?= 2
 
-.PHONY: setup demo test test-long lint lock
+# Libraries are compiled to bytecode as they are first imported; most of their code never is.
+unexport PYTHONDONTWRITEBYTECODE
+WARMED := rig_nodes.cli.play, rig_nodes.muscles.stage, rig_nodes.physics.stage, \
+	rig_nodes.render.view, rig_nodes.runner.recorder, rclpy.node
+
+.PHONY: system setup demo test pytest test-long lint lock
+
+system:
+	@sh requirements/system.sh $(PYTHON)
 
 setup: $(INSTALLED)
 	@$(BIN)/python -m compileall -q rig_nodes
@@ -25,14 +33,19 @@ setup: $(INSTALLED)
 demo: setup
 	$(BIN)/rig demo
 
-test: lint
+# The lint runs on one core, beside the messages' build.
+test: $(INSTALLED)
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync setup lint
+	@$(MAKE) --no-print-directory pytest
+
+pytest: setup
 	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n $(WORKERS) --dist worksteal
 
 test-long: setup
-	$(BIN)/python -m pip install --quiet --no-deps --require-hashes -r requirements/fuzz.txt
+	sh requirements/install.sh $(BIN) requirements/fuzz.txt
 	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -m long --timeout 0
 
-lint: setup
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -43,18 +56,21 @@ $(INSTALLED): pyproject.toml setup.py $(LOCKS)
 	@sh requirements/system.sh $(PYTHON)
 	$(if $(filter-out $@,$(wildcard .venv/installed-*)),rm -r .venv)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_FLAGS) .venv
-	$(BIN)/python -m pip install --quiet --no-deps --require-hashes \
-		$(addprefix -r ,$(LOCKS))
+	sh requirements/install.sh $(BIN) $(LOCKS)
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -c "import $(WARMED)"
 	@touch $@
 
-# After a change of dependencies in pyproject.toml. Needs uv.
-LOCK := uv pip compile pyproject.toml --quiet --generate-hashes --no-header --no-annotate \
+# After a change of dependencies in pyproject.toml.
+UV_VERSION := 0.13.15
+UV ?= $(BIN)/uv
+LOCK := $(UV) pip compile --quiet --generate-hashes --no-header --no-annotate \
 	--python-version 3.11 --python-platform x86_64-manylinux_2_36
 BESIDES_BASE := $$(sed -n 's/==.*//p' requirements/base.txt | sed 's/^/--no-emit-package /')
 lock:
-	$(LOCK) --extra dev --output-file requirements/base.txt
-	$(LOCK) --extra ros --constraint requirements/base.txt --output-file requirements/ros.txt \
+	echo uv==$(UV_VERSION) | $(LOCK) - --output-file requirements/uv.txt
+	$(LOCK) pyproject.toml --extra dev --output-file requirements/base.txt
+	$(LOCK) pyproject.toml --extra ros --constraint requirements/base.txt --output-file requirements/ros.txt \
 		$(BESIDES_BASE)
-	$(LOCK) --extra fuzz --constraint requirements/base.txt --output-file requirements/fuzz.txt \
+	$(LOCK) pyproject.toml --extra fuzz --constraint requirements/base.txt --output-file requirements/fuzz.txt \
 		$(BESIDES_BASE)
