@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.physics.overlaps import Solid
+from rig_nodes.physics.pull import centre_of_mass
 from rig_nodes.physics.purchase import Purchase, extent_m
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.tie import Tie
 from rig_nodes.signals.clock import TICK_S
-from rig_nodes.signals.hand_state import SLIDE_M_S
+from rig_nodes.signals.hand_state import APART_M, ONE_SPOT_M, SLIDE_M_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
-from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp, smoothstep
 from rig_nodes.spatial.vec import Vec3
 
@@ -26,8 +26,12 @@ _LOOSE_FRICTION_M = 0.006
 
 _SLIP_RAD = math.radians(8)
 _TORN_OFF_M = 0.1
-_MOST_SECOND_HAND_TURN_RAD = math.radians(45)
 _TURN_ON_FIXED_PART = 0.15
+
+# Two hands steer a body by their line. A grip that held its rotation too would fight the wrists,
+# so the first hand holds only the roll about that line, and only as hard as the body needs.
+_LEAST_ROLL_NM, _ROLL_NM_PER_KG, _ROLL_M_S2 = 0.5, 0.25, 20.0
+_SECOND_HAND_PART = 0.3
 
 # The palm gives by this much under load. Under a great mass it must be stiffer, or it would ring.
 _GIVE_M_PER_N, _GIVE_M_KG_PER_N, _MOST_GIVE_M = 4e-5, 6e-4, 0.005
@@ -43,8 +47,8 @@ class Squeeze(NamedTuple):
     power_kg: float
     """The player's mass times their strength."""
 
-    shared: bool
-    """The other hand holds the same body."""
+    partner: "Grip | None"
+    """The other hand's grip, where that is on the same body."""
 
 
 class Grip:
@@ -58,7 +62,7 @@ class Grip:
         self.mass_kg = described.mass_kg if described.kind == "dynamic" else 0.0
         self.tethered = scenery.is_tethered(tie.body)
         self._lever_m = extent_m(described, purchase.point) if self.mass_kg else 0.0
-        self.firm = True
+        self.firm = False
         self.sliding_along = self._give_m = self._give_rad = vec.ZERO
 
     @property
@@ -88,39 +92,47 @@ class Grip:
         self.sliding_along = vec.ZERO if at_the_end else self.axis
 
     def before_step(self, squeeze: Squeeze) -> None:
-        tie = self.tie
+        tie, partner = self.tie, squeeze.partner
         self.tethered = self._scenery.is_tethered(self.body)
-        self.firm = squeeze.grip >= _FIRM_FROM and not self.tethered
+        tight = squeeze.grip >= _FIRM_FROM and not self.tethered
+        self.firm = tight and not (partner and partner.firm)
         actual = tie.actual().rotation
+        most_nm = _FIRM_NM * squeeze.power_kg
+        strain = vec.limit(quat.turn_between(actual, tie.place.rotation), _SLIP_RAD)
         if self.tethered:
-            tracked = quat.relative(
-                self._scenery.pose(self.body).rotation, squeeze.tracked.rotation
-            )
-            tie.turn_to(quat.slerp(actual, tracked, _TURN_ON_FIXED_PART))
-        elif not self.firm:
-            tie.turn_to(actual)
-        elif (slip_rad := quat.angle_between(actual, tie.place.rotation)) > _SLIP_RAD:
-            tie.turn_to(quat.slerp(actual, tie.place.rotation, _SLIP_RAD / slip_rad))
-        tie.ease(self.purchase.hand(self._goal_rotation(squeeze), self._palm_sign), self._lever_m)
-        tie.hold(_MOST_N * squeeze.power_kg, self._most_nm(squeeze), self._give(squeeze))
+            tracked = quat.relative(self._scenery.pose(self.body).rotation, squeeze.tracked.rotation)
+            strain = vec.scale(quat.turn_between(actual, tracked), _TURN_ON_FIXED_PART)
+            most_nm = _ON_FIXED_NM * squeeze.power_kg
+        elif partner:
+            strain, most_nm = self._shared(strain, most_nm, partner)
+        if not (self.firm or self.tethered):
+            strain = vec.ZERO
+        tie.turn_to(quat.multiply(quat.from_rotation_vector(strain), actual))
+        rotation = tie.place.rotation
+        if self.firm and not partner:
+            rotation = self.purchase.aligned(rotation)
+        tie.ease(self.purchase.hand(rotation, self._palm_sign), self._lever_m)
+        loose_nm = min(_LOOSE_FRICTION_M * vec.norm(tie.force_n), most_nm)
+        most_nm = loose_nm + (most_nm - loose_nm) * smoothstep(_LOOSE_UP_TO, _FIRM_FROM, squeeze.grip)
+        tie.hold(_MOST_N * squeeze.power_kg, most_nm, self._give(squeeze))
 
-    def _goal_rotation(self, squeeze: Squeeze) -> Quat:
-        now = self.tie.place.rotation
+    def _shared(self, strain: Vec3, firm_nm: float, partner: "Grip") -> tuple[Vec3, float]:
+        """The part of a strain in rotation that this hand takes back, and with what torque."""
+        here = self.tie.place.position
+        line = vec.sub(partner.tie.place.position, here)
+        apart = smoothstep(ONE_SPOT_M, APART_M, vec.norm(line))
+        centre = self._scenery.pose(self.body).unapply(centre_of_mass(self._scenery, self.body))
+        off_line_m = vec.norm(vec.reject(vec.sub(centre, here), vec.unit(line)))
+        roll_nm = _LEAST_ROLL_NM + self.mass_kg * (_ROLL_NM_PER_KG + _ROLL_M_S2 * off_line_m)
+        roll_nm = min(roll_nm, firm_nm)
         if not self.firm:
-            return now
-        aligned = self.purchase.aligned(now)
-        # Two hands place the body between them, so it would be the wrist that had to turn.
-        too_far = squeeze.shared and quat.angle_between(now, aligned) > _MOST_SECOND_HAND_TURN_RAD
-        return now if too_far else aligned
-
-    def _most_nm(self, squeeze: Squeeze) -> float:
-        firm_nm = (_ON_FIXED_NM if self.tethered else _FIRM_NM) * squeeze.power_kg
-        loose_nm = min(_LOOSE_FRICTION_M * vec.norm(self.tie.force_n), firm_nm)
-        return loose_nm + (firm_nm - loose_nm) * smoothstep(_LOOSE_UP_TO, _FIRM_FROM, squeeze.grip)
+            return strain, _SECOND_HAND_PART * roll_nm
+        swing = vec.reject(strain, vec.unit(line))
+        return vec.add_scaled(strain, swing, -apart), firm_nm + apart * (roll_nm - firm_nm)
 
     def _give(self, squeeze: Squeeze) -> Pose:
         offset = turn = vec.ZERO
-        if self.firm and not squeeze.shared:
+        if self.firm and not squeeze.partner:
             inertia_kg_m2 = self.mass_kg * max(self._lever_m, _MOST_GIVE_M) ** 2
             m_per_n = min(_GIVE_M_PER_N, _GIVE_M_KG_PER_N / self.mass_kg)
             rad_per_nm = min(_GIVE_RAD_PER_NM, _GIVE_RAD_KG_M2_PER_NM / inertia_kg_m2)

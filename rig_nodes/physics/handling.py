@@ -133,9 +133,8 @@ class Handling:
         for side, (hand, grip) in enumerate(zip(self._hands, grips, strict=True)):
             hand.act(power_kg)
             if grip:
-                squeeze = Squeeze(
-                    command.controls[side].grip, command.hands[side], power_kg, shared
-                )
+                partner = grips[1 - side] if shared else None
+                squeeze = Squeeze(command.controls[side].grip, command.hands[side], power_kg, partner)
                 grip.before_step(squeeze)
         self.holsters.before_step()
         self.seat.before_step(command)

@@ -15,7 +15,8 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 
 _THE_WORLD = -1
-_EASE_M_S, _EASE_M_S2 = 1.1, 10.0
+_BODY_TYPE, _RIGID_BODY = 10, 1
+_EASE_M_S, _EASE_M_S2, _EASE_N = 1.1, 10.0, 30.0
 _EASE_RAD_S = 8.0
 _SHORTEST_LEVER_M = _EASE_M_S / _EASE_RAD_S
 
@@ -39,8 +40,11 @@ class Tie:
         self.force_n = self.torque_nm = vec.ZERO
         """What the last step applied to the holder, in the world frame."""
 
-        self._ease_m_s = 0.0
+        described = scenery.scene.bodies[body]
+        moved_kg = described.mass_kg if not scenery.is_tethered(body) else 0.0
+        self._ease_m_s, self._ease_m_s2 = 0.0, _EASE_N / max(moved_kg, _EASE_N / _EASE_M_S2)
         self._part: EnginePart | None = None
+        self._is_rigid_body = False
         self._constraints: list[int] = []
 
     def holder_pose(self) -> Pose:
@@ -58,8 +62,8 @@ class Tie:
         turn_rad = quat.angle_between(self.place.rotation, goal.rotation)
         way_m = vec.norm(vec.sub(goal.position, self.place.position))
         way_m += turn_rad * max(lever_m, _SHORTEST_LEVER_M)
-        stopping_m_s = (2.0 * _EASE_M_S2 * way_m) ** 0.5
-        self._ease_m_s = min(self._ease_m_s + _EASE_M_S2 * TICK_S, stopping_m_s, _EASE_M_S)
+        stopping_m_s = (2.0 * self._ease_m_s2 * way_m) ** 0.5
+        self._ease_m_s = min(self._ease_m_s + self._ease_m_s2 * TICK_S, stopping_m_s, _EASE_M_S)
         step_m = self._ease_m_s * TICK_S
         self.place = goal if way_m <= step_m else self.place.blend(goal, step_m / way_m)
 
@@ -80,6 +84,10 @@ class Tie:
             led = last.blend(led, 1.0 / JOINT_ERROR_REDUCTION)
         child_from_body = part.engine_from_body if part else self._scenery.pose(self.body)
         pivot, frame = child_from_body.compose(led.compose(give))
+        if part and self._is_rigid_body:
+            # Of such a child, Bullet takes the frame inverted, and applies it on the world's side.
+            child = self._scenery.pose(self.body).compose(part.engine_from_body.inverse()).rotation
+            frame = quat.multiply(child, quat.inverse(quat.multiply(child, frame)))
         for constraint, limit in zip(self._constraints, (most_nm, most_n), strict=True):
             pybullet.changeConstraint(
                 constraint, pivot, frame, maxForce=limit, physicsClientId=self._ragdoll.client
@@ -103,6 +111,9 @@ class Tie:
         ragdoll = self._ragdoll
         link, in_link = ragdoll.in_engine(*self.holder)
         child = (part.handle, part.link) if part else (_THE_WORLD, BASE_LINK)
+        self._is_rigid_body = part is not None and (
+            pybullet.getDynamicsInfo(*child, ragdoll.client)[_BODY_TYPE] == _RIGID_BODY
+        )
         self._constraints = [
             pybullet.createConstraint(
                 *(ragdoll.handle, link, *child, kind, vec.X, in_link.position, vec.ZERO),

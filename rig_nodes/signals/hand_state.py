@@ -11,6 +11,9 @@ from rig_nodes.spatial.vec import ZERO, Vec3
 SLIDE_M_S = 2.0
 """The fastest that a hand slides along a handle."""
 
+ONE_SPOT_M, APART_M = 0.03, 0.08
+"""Two hands on one spot steer a body by the firm one's rotation, and apart by their line."""
+
 
 class HandState(NamedTuple):
     holding: int = NO_BODY
