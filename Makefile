@@ -21,7 +21,7 @@ unexport PYTHONDONTWRITEBYTECODE
 WARMED := rig_nodes.cli.play, rig_nodes.muscles.stage, rig_nodes.physics.stage, \
 	rig_nodes.render.view, rig_nodes.runner.recorder, rclpy.node
 
-.PHONY: system setup demo test pytest test-long lint lock
+.PHONY: system setup demo test pytest test-xr test-long lint lock
 
 system:
 	@sh requirements/system.sh $(PYTHON)
@@ -40,6 +40,13 @@ test: $(INSTALLED)
 
 pytest: setup
 	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n $(WORKERS) --dist worksteal
+
+# Against a real OpenXR runtime. docs/vr.md says what is fetched, and how it is fenced in.
+test-xr: setup .monado
+	ROS_PYTHON_CHECK_FIELDS=1 sh tests/monado/sandbox.sh .monado $(BIN)/python -m pytest tests/monado
+
+.monado: tests/monado/fetch.sh
+	sh tests/monado/fetch.sh $@
 
 test-long: setup
 	sh requirements/install.sh $(BIN) requirements/fuzz.txt

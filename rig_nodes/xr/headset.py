@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from rig_nodes.errors import RigError
 from rig_nodes.xr import runtime as openxr
-from rig_nodes.xr.runtime import GONE, NoRuntimeError, Runtime, xr
+from rig_nodes.xr.runtime import FAILED, GONE, NoRuntimeError, Runtime
 from rig_nodes.xr.session import Reading, Session
 from rig_nodes.xr.stereo import Draw
 
@@ -37,6 +37,7 @@ class Headset:
         self._session: Session | None = None
         self._lost = False
         self._retry_at_s = 0.0
+        self._last_refusal = ""
         self._in_use = threading.Lock()
         self._connect()
         if self._session is None:
@@ -56,6 +57,13 @@ class Headset:
                 self._connect()
             except NoRuntimeError:
                 return
+            except RigError as error:
+                # What has worked before may fail only because the runtime is still starting.
+                if not self.sessions:
+                    raise
+                if str(error) != self._last_refusal:
+                    _log.warning("%s; trying again", error)
+                self._last_refusal = str(error)
             if self._session:
                 _log.warning("the headset is connected")
 
@@ -109,5 +117,5 @@ class Headset:
             yield
         except GONE:
             self._lost = True
-        except xr.XrException as error:
+        except FAILED as error:
             raise RigError(f"OpenXR failed: {type(error).__name__}: {error}") from error

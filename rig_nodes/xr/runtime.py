@@ -35,6 +35,8 @@ _STDERR = 2
 GONE = (xr.InstanceLostError, xr.SessionLostError, xr.SessionLossPending, xr.RuntimeFailureError)
 """What calls raise once the runtime or the headset has gone away."""
 
+FAILED = xr.XrException
+
 
 class NoRuntimeError(RigError):
     def __init__(self) -> None:

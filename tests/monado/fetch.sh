@@ -18,10 +18,13 @@ if [ -z "$mirror" ] || [ ! -f "$keyring" ]; then
     exit 1
 fi
 echo "deb [signed-by=$keyring target=Packages] $mirror trixie main" >"$work/sources.list"
+# The machine's hooks act on its own cache, which another apt may be using.
+printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$work/apt.conf"
 
 # An apt with state of its own. It still checks the archive's signature and every hash.
 apt() {
-    apt-get -qq -o Dir::State="$work" -o Dir::State::status="$work/status" -o Dir::Cache="$work" \
+    apt-get -qq -c "$work/apt.conf" \
+        -o Dir::State="$work" -o Dir::State::status="$work/status" -o Dir::Cache="$work" \
         -o Dir::Cache::pkgcache=pkgcache.bin -o Dir::Etc::SourceList="$work/sources.list" \
         -o Dir::Etc::SourceParts="$work/none" -o APT::Sandbox::User="$(id -un)" "$@"
 }

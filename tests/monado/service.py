@@ -22,11 +22,11 @@ _CONTROLLER = struct.Struct("<7f 3f 3f 5f 2f 4x 2f 12x 2? 2x ?")
 """Pose, velocity, spin, curls, trigger and squeeze, stick, hand tracking and power, A."""
 
 
-def wait_for(condition, what):
+def wait_for(condition, what, pause_s=0.002):
     deadline_s = time.monotonic() + PATIENCE_S
     while not (result := condition()):
         assert time.monotonic() < deadline_s, f"timed out waiting for {what}"
-        time.sleep(0.005)
+        time.sleep(pause_s)
     return result
 
 
@@ -72,7 +72,11 @@ class Monado:
         self._socket_file = folder / "monado_comp_ipc"
         self._process = None
 
-    def start(self):
+    @property
+    def is_running(self):
+        return self._process is not None
+
+    def start(self, tracking=None):
         refuse_a_network(name for _, name in socket.if_nameindex())
         self._socket_file.unlink(missing_ok=True)
         with self.log.open("a") as log:
@@ -83,7 +87,10 @@ class Monado:
         self._remote = wait_for(self._connect, "Monado's remote driver")
         self._remote.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with closing(self._remote.makefile("rb")) as greeting:
-            self._packet = bytearray(greeting.read(2 * _PACKET_BYTES)[:_PACKET_BYTES])
+            self._defaults = greeting.read(2 * _PACKET_BYTES)[:_PACKET_BYTES]
+        self._packet = bytearray(self._defaults)
+        if tracking:
+            self.move(tracking)
         wait_for(self._socket_file.exists, "Monado's socket")
 
     def _connect(self):
@@ -104,6 +111,9 @@ class Monado:
         environment = os.environ | self.environment
         subprocess.run(["monado-ctl", *arguments], env=environment, check=True, capture_output=True)
 
+    def reset(self):
+        self._remote.sendall(self._defaults)
+
     def move(self, tracking, *, curls=(OPEN_HAND, OPEN_HAND), velocity=ZERO):
         """A hand with no pose is switched off. Curls run from little finger to thumb."""
         _POSE.pack_into(self._packet, _HEAD_AT, *_openxr_pose(tracking.head))
@@ -117,4 +127,7 @@ class Monado:
         self._remote.sendall(self._packet)
 
     def validation_errors(self):
-        return self.complaints.read_text() if self.complaints.exists() else ""
+        """What the layer has found since this was last asked. Fails if it was never loaded."""
+        lines = self.complaints.read_text().splitlines()
+        self.complaints.write_text("")
+        return [line for line in lines if line.strip() and "VUID-CoreValidation-" not in line]

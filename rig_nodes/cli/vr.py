@@ -1,0 +1,79 @@
+"""`rig vr`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig_nodes.cli.options import (
+    Assignments,
+    Out,
+    Record,
+    Request,
+    profile_option,
+    read_config,
+    scene_option,
+)
+from rig_nodes.errors import InputError, unknown_name
+
+_SOURCE = typer.Option(metavar="NAME", help="openxr for controllers, or hands for bare hands.")
+_PREDICT = typer.Option(metavar="MS", help="Carry the devices this much further ahead, 0 to 50.")
+
+
+def vr(
+    scene: Annotated[Path, scene_option("playground")] = Path("playground"),
+    profile: Annotated[Path | None, profile_option("the last calibration")] = None,
+    assignments: Assignments = None,
+    source: Annotated[str, _SOURCE] = "openxr",
+    predict_ms: Annotated[float, _PREDICT] = 0.0,
+    embedded: Annotated[bool, typer.Option("--embedded", help="One process, no ROS.")] = False,
+    no_window: Annotated[bool, typer.Option("--no-window", help="No spectator window.")] = False,
+    out: Out = None,
+    record: Record = None,
+) -> None:
+    """Be inside the body, with a headset."""
+    from rig_nodes.cli.play import watch
+    from rig_nodes.render.display import has_display
+    from rig_nodes.runner.sources import SourceSpec
+    from rig_nodes.tracking.openxr import BARE_HANDS, MOST_PREDICTED_MS, PREDICT_OPTION
+    from rig_nodes.tracking.profile import user_measurements, user_profile_path
+
+    window = has_display() and not no_window
+    request = Request(graph=not embedded, realtime=True, window=window, trace=out, bag=record)
+    request.check(scene=scene, profile=profile)
+    if source not in BARE_HANDS:
+        raise unknown_name("--source", source, BARE_HANDS)
+    if not 0.0 <= predict_ms <= MOST_PREDICTED_MS:
+        raise InputError(f"--predict-ms is {predict_ms:g}; expected 0 to {MOST_PREDICTED_MS:g}")
+    config = read_config(scene, profile, assignments)
+    if profile is None:
+        config = replace(config, measurements=user_measurements())
+        profile = user_profile_path()
+    spec = SourceSpec(source, f"{PREDICT_OPTION}{predict_ms:g}" if predict_ms else "")
+
+    from rig_nodes.xr.survey import survey
+
+    found = survey()
+    print(f"{found.runtime}: {found.headset or 'no headset yet'}. Ctrl-C stops.", flush=True)
+    if not profile.exists():
+        print("To fit the body to you, hold both primary buttons for 2 s.", flush=True)
+    if embedded:
+        from rig_nodes.runner.vr import play_vr
+
+        embedded_run = play_vr(spec, config, spectator=window, profile=profile, record=record)
+        watch(embedded_run, config, request)
+        return
+    from rig_nodes.graph.supervisor import play_graph
+
+    started = play_graph(
+        spec,
+        config,
+        realtime=True,
+        video=None,
+        window=window,
+        shared="headset",
+        record=record,
+        profile=profile,
+    )
+    watch(started, config, request)

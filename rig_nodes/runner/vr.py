@@ -1,0 +1,164 @@
+"""A headset session in one process, with no ROS: physics on a thread, and frames on this one."""
+
+import gc
+import itertools
+import logging
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.render.headset import HeadsetView
+from rig_nodes.render.settings import RenderSettings
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.embedded import Rig, Tick
+from rig_nodes.runner.pacing import Pacer
+from rig_nodes.runner.sources import SourceSpec
+from rig_nodes.signals.hand_state import Haptics
+from rig_nodes.signals.stages import Setup
+from rig_nodes.signals.tracking import Tracking
+from rig_nodes.tracking.calibration import Calibration
+from rig_nodes.tracking.openxr import BARE_HANDS, OpenXrSource, open_live
+
+_THREAD_TURN_S = 0.0005
+"""How long a thread may keep the interpreter from another. Python's own 5 ms is most of a frame."""
+
+_Tap = Callable[[Iterable[Tracking]], Iterator[Tracking]]
+"""Passes tracking on, and may record it."""
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def open_headset(
+    spec: SourceSpec, config: RigConfig, *, spectator: bool, lead_s: float
+) -> Iterator[tuple[OpenXrSource, HeadsetView]]:
+    """The source and the view of one session, each for a thread of its own."""
+    settings = config.stage_settings("renderer")
+    if not isinstance(settings, RenderSettings):
+        settings = RenderSettings()
+    with ExitStack() as stack:
+        view = HeadsetView(Setup(Skeleton(config.measurements), config.scene), settings, spectator)
+        stack.callback(view.close)
+        bare_hands = BARE_HANDS[spec.plugin]
+        source = open_live(spec.argument, bare_hands=bare_hands, draws=True, lead_s=lead_s)
+        stack.callback(source.close)
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(_THREAD_TURN_S)
+        yield source, view
+
+
+class _Stepped(NamedTuple):
+    """All that the drawing thread needs, so that it never touches the rig."""
+
+    tick: Tick
+    measurements: Measurements
+    prompt: str
+
+
+class VrPlayback:
+    """Iterating draws the frames, and gives every tick that has been stepped meanwhile."""
+
+    def __init__(
+        self, rig: Rig, source: OpenXrSource, view: HeadsetView, calibration: Calibration
+    ) -> None:
+        self.source, self.view = source, view
+        self._rig, self._calibration = rig, calibration
+        self._pacer = Pacer(time.perf_counter)
+        self._stepped: deque[_Stepped] = deque()
+        self._shown: list[Tick] = []
+        self._measurements = calibration.measurements
+        self._stop = threading.Event()
+        self._physics: Future[None] = Future()
+
+    @property
+    def late_ticks(self) -> int:
+        return self._pacer.late_ticks
+
+    @property
+    def dropped_ticks(self) -> int:
+        return self._pacer.dropped_ticks
+
+    @contextmanager
+    def running(self, tap: _Tap) -> Iterator["VrPlayback"]:
+        with ThreadPoolExecutor(1, "physics") as thread:
+            try:
+                self._physics = thread.submit(self._simulate, tap)
+                yield self
+            finally:
+                self._stop.set()
+
+    def __iter__(self) -> Iterator[Tick]:
+        while self.view.show(self.source.headset, self._catch_up):
+            if self._physics.done():
+                self._physics.result()
+            shown, self._shown = self._shown, []
+            yield from shown
+
+    def _catch_up(self) -> None:
+        for _ in range(len(self._stepped)):
+            tick, measurements, prompt = self._stepped.popleft()
+            if measurements is not self._measurements:
+                self._measurements = measurements
+                self.view.set_skeleton(Skeleton(measurements))
+            self.view.set_prompt(prompt)
+            self.view.push(tick.state, tick.target)
+            self._shown.append(tick)
+
+    def _simulate(self, tap: _Tap) -> None:
+        calibration = self._calibration
+        for tick in self._rig.play(tap(self._samples())):
+            left, right = tick.state.hands
+            self.source.vibrate(Haptics(tick.state.tick, (left.vibration, right.vibration)))
+            self._stepped.append(_Stepped(tick, calibration.measurements, calibration.prompt))
+
+    def _samples(self) -> Iterator[Tracking]:
+        for number in self._pacer.pace(itertools.count()):
+            if self._stop.is_set():
+                return
+            tracking = self._calibration.step(self.source.sample(number))
+            if outcome := self._calibration.take_outcome():
+                verdict = "calibrated" if outcome.accepted else "not calibrated"
+                _log.warning("%s: %s", verdict, outcome.message)
+                if outcome.accepted:
+                    self._rig.rebuild(outcome.measurements)
+            yield tracking
+
+
+@contextmanager
+def play_vr(
+    spec: SourceSpec,
+    config: RigConfig,
+    *,
+    spectator: bool,
+    profile: Path | None,
+    record: Path | None = None,
+) -> Iterator[VrPlayback]:
+    """A calibration is saved to `profile`."""
+    with ExitStack() as stack:
+        rig_config, tap = config, _untapped
+        if record:
+            from rig_nodes.runner.recorder import record_embedded  # rosbags is slow to import.
+
+            recorder = stack.enter_context(record_embedded(record, config, live=True))
+            rig_config, tap = recorder.config, recorder.tap
+        # Here a tick is stepped as soon as it is sampled.
+        headset = open_headset(spec, config, spectator=spectator, lead_s=0.0)
+        source, view = stack.enter_context(headset)
+        rig = stack.enter_context(Rig(rig_config))
+        playback = VrPlayback(rig, source, view, Calibration(config.measurements, profile))
+        # A full collection that walked all the imported modules would cost several frames.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
+        yield stack.enter_context(playback.running(tap))
+
+
+def _untapped(ticks: Iterable[Tracking]) -> Iterator[Tracking]:
+    return iter(ticks)

@@ -1,0 +1,132 @@
+"""The ragdoll, driven through the runtime a tick at a time."""
+
+import math
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.embedded import Rig
+from rig_nodes.runner.trials.props import on_floor
+from rig_nodes.runner.trials.take import Take, during
+from rig_nodes.scene.model import SceneBody
+from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.signals.tracking import Controls
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Box
+from rig_nodes.tracking import openxr
+from rig_nodes.tracking.profile import read_profile
+from rig_nodes.tracking.recording import Recording
+from rig_nodes.tracking.script import Script
+
+from .service import FIST, OPEN_HAND
+
+PROP, PROP_HALF_M, LIFT_M = 2, 0.025, 0.2
+STANDING = next(iter(Script()))
+
+
+def prop_beside(right_grip):
+    """A small box on a post, within reach of the right hand."""
+    at = vec.add(right_grip.position, (0.0, 0.075, 0.0))
+    half_m = (at[2] - PROP_HALF_M) / 2
+    post = SceneBody("post", "static", Pose((*at[:2], half_m)), (Box((0.015, 0.015, half_m)),))
+    box = SceneBody("box", "dynamic", Pose(at), (Box((PROP_HALF_M,) * 3),), mass_kg=0.3)
+    return on_floor(post, box)
+
+
+def lifting(start):
+    for tick in range(1, 73):
+        rise_m = LIFT_M * math.sin(min(tick / 54, 1.0) * math.pi / 2) ** 2
+        yield replace(start, hands=(start.hands[0], start.hands[1].moved((0.0, 0.0, rise_m))))
+
+
+def prop_height_m(state):
+    return dict(state.bodies)[PROP].position[2]
+
+
+def hold(rig, player, sent, ticks, *until, **how):
+    return [rig.step(player.move(sent, *until, **how)) for _ in range(ticks)][-1].state
+
+
+def test_the_grip_picks_up_a_prop_and_the_sticks_turn_and_walk(puppet):
+    player = puppet(openxr.controllers)
+    with Rig(RigConfig(scene=prop_beside(STANDING.hands[1]))) as rig:
+        resting = hold(rig, player, STANDING, 20)
+        assert resting.hands[1].holding == NO_BODY
+
+        squeeze = Controls(grip=1.0, trigger=1.0)
+        gripping = replace(STANDING, controls=(Controls(), squeeze))
+        hold(rig, player, gripping, 20)
+        for raised in lifting(gripping):
+            lifted = rig.step(player.move(raised)).state
+        assert lifted.hands[1].holding == PROP
+        assert prop_height_m(lifted) - prop_height_m(resting) > LIFT_M / 2
+
+        flick = replace(raised, controls=(Controls(), squeeze._replace(stick_x=-1.0)))
+        turned = hold(rig, player, flick, 5)
+        assert quat.heading_rad(turned.room.rotation) == pytest.approx(math.radians(45))
+
+        walked = hold(rig, player, replace(raised, controls=(Controls(stick_y=1.0), squeeze)), 100)
+        forward_m, left_m, _ = turned.room.unapply(walked.room.position)
+        assert forward_m > 0.5
+        assert abs(left_m) < 0.1
+        assert walked.hands[1].holding == PROP
+
+
+def test_a_closing_fist_grabs_and_an_opening_one_lets_go(puppet):
+    player = puppet(openxr.hands)
+    # Monado puts the wrist at the pose that it is sent. This one is level, thumb up.
+    wrists = tuple(
+        Pose(vec.add(hand.position, (-0.06, 0.0, 0.0)), quat.about(vec.X, roll_rad))
+        for hand, roll_rad in zip(STANDING.hands, (-math.pi / 2, math.pi / 2), strict=True)
+    )
+    standing = replace(STANDING, hands=wrists)
+
+    def arrived(sent, closed):
+        def check(got):
+            joints = player.source.joints[1]
+            there = joints and math.dist(joints[1].position, sent.hands[1].position) < 1e-5
+            return there and (got.controls[1].grip > 0.5) == closed
+
+        return check
+
+    first = player.move(standing, arrived(standing, False))
+    with Rig(RigConfig(scene=prop_beside(first.hands[1]))) as rig:
+        rig.step(first)
+        resting = hold(rig, player, standing, 20, arrived(standing, False))
+        assert resting.hands[1].holding == NO_BODY
+        fist = {"curls": (OPEN_HAND, FIST)}
+        hold(rig, player, standing, 20, arrived(standing, True), **fist)
+        for raised in lifting(standing):
+            lifted = rig.step(player.move(raised, arrived(raised, True), **fist)).state
+        assert lifted.hands[1].holding == PROP
+        assert prop_height_m(lifted) - prop_height_m(resting) > LIFT_M / 2
+        assert hold(rig, player, raised, 5, arrived(raised, False)).hands[1].holding == NO_BODY
+
+
+def test_the_body_stays_up_while_a_controller_is_off(puppet):
+    player = puppet(openxr.controllers)
+    script = Script().wait(0.1).lose("left").wait(0.4).lose().wait(0.6)
+    with Rig() as rig:
+        take = Take(Skeleton(Measurements()), [rig.step(player.move(sent)) for sent in script])
+    assert [tick.tracking.hands[0] for tick in take.ticks[during(0.15, 0.45)]] == [None] * 44
+    assert take.grounded[during(0.1)].all()
+    assert np.ptp(take.head[:, 2]) < 0.02
+    assert take.hand_error_m[-1].max() < 0.005
+
+
+@pytest.mark.parametrize("ticks", [288, pytest.param(None, marks=pytest.mark.long)])
+def test_a_real_recording_arrives_and_the_ragdoll_follows(puppet, data, ticks):
+    """The puppet takes a sample only once it is within 1 mm and 0.1 degrees of what was sent."""
+    player, path = puppet(openxr.controllers), data / "vr" / "room_play.csv"
+    person = read_profile(path.with_suffix(".yaml"))
+    with Rig(RigConfig(person)) as rig:
+        arrived = (player.move(sent) for sent in islice(Recording(path), ticks))
+        errors_m = Take(Skeleton(person), rig.play(arrived)).hand_error_m[during(1.0)]
+    assert np.nanmedian(errors_m) <= 0.002
+    assert np.nanpercentile(errors_m, 95) <= 0.012
