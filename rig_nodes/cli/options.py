@@ -42,7 +42,6 @@ Out = Annotated[Path | None, file_option("--out", "TRACE.csv", "Write a row for 
 Video = Annotated[Path | None, file_option("--video", "FILE.mp4", "Film the run.")]
 Record = Annotated[Path | None, file_option("--record", "BAG", "Record to a new rosbag2 folder.")]
 
-Input = Annotated[Path, file_option("--input", "FILE", "A tracking CSV or a bag.")]
 Names = Annotated[
     list[str] | None,
     typer.Option(

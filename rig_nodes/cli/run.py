@@ -9,7 +9,6 @@ import typer
 from rig_nodes.cli.options import (
     Assignments,
     Axes,
-    Input,
     Names,
     Out,
     Record,
@@ -26,7 +25,9 @@ from rig_nodes.errors import InputError
 
 
 def run(
-    recording: Input,
+    recording: Annotated[
+        str | None, typer.Option("--input", metavar="FILE", help="A tracking CSV or a bag.")
+    ] = None,
     scene: Annotated[Path | None, scene_option("an endless flat floor")] = None,
     profile: Annotated[Path | None, profile_option("from the standing eye height")] = None,
     assignments: Assignments = None,
@@ -39,24 +40,36 @@ def run(
     loop: Annotated[
         bool, typer.Option("--loop", help="Play it again and again, until Ctrl-C.")
     ] = False,
+    plugin: Annotated[
+        str | None,
+        typer.Option("--source", metavar="NAME", help="Play a source plugin, giving it --input."),
+    ] = None,
     names: Names = None,
     axes: Axes = None,
     units: Units = None,
     time_units: TimeUnits = None,
 ) -> None:
     """Play a recording through the ragdoll."""
+    if not (recording or plugin):
+        raise InputError("there is nothing to play; give --input FILE")
     request = Request(graph, realtime, window, trace=out, video=video, bag=record)
-    request.check(input=recording, scene=scene, profile=profile)
+    request.check(input=Path(recording) if recording else None, scene=scene, profile=profile)
 
     from rig_nodes.cli.play import play
     from rig_nodes.render.display import has_display
-    from rig_nodes.runner.sources import Looped, open_input, replay_config
+    from rig_nodes.runner.sources import Looped, SourceSpec, open_input, replay_config
 
     if window and not has_display():
         raise InputError("--window needs a display, and there is none; use --video FILE.mp4")
     given = read_config(scene, profile, assignments)
+    dialect = read_dialect(names, axes, units, time_units)
+    if plugin:
+        if dialect.as_query():
+            raise InputError("--map, --axes and the units are for files, not for --source")
+        spec = SourceSpec(plugin, recording or "", loop)
+        return play(spec, spec.open(), given, request)
     # The recording comes last, because it alone can take long to check.
-    spec, source = open_input(recording, read_dialect(names, axes, units, time_units))
+    spec, source = open_input(recording or "", dialect)
     config = replay_config(
         source,
         scene=given.scene if scene else None,

@@ -11,8 +11,6 @@ from pathlib import Path
 import av
 import pytest
 
-from rig_nodes.cli.main import main
-
 RIG = str(Path(sys.executable).with_name("rig"))
 FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 HEADER = ",".join(["t", *(f"{d}_{f}" for d in ("head", "left", "right") for f in FIELDS)])
@@ -26,25 +24,11 @@ def inputs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "RIG_TRACEBACK"):
         monkeypatch.delenv(name, raising=False)
-    for name, seconds in {"short": 0.25, "stand": 1.25, "long": 500}.items():
+    for name, seconds in {"short": 0.25, "stand": 1.0625, "long": 500}.items():
         Path(f"{name}.csv").write_text(f"{HEADER}\n0,{STANDING}\n{seconds},{STANDING}\n")
     Path("broken.csv").write_text(f"{HEADER}\n0,{STANDING}\n500,{STANDING}\n1,{STANDING}\n")
     Path("me.yaml").write_text("version: 1\nheight: 1.8\nmass: 90\n")
     return set(os.listdir())
-
-
-@pytest.fixture
-def rig(monkeypatch, capsys):
-    """Runs a command line in this process, for its status, output and errors."""
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-
-    def invoke(line):
-        monkeypatch.setattr(sys, "argv", ["rig", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code or 0, *capsys.readouterr()
-
-    return invoke
 
 
 def test_a_run_writes_its_trace_and_a_summary(rig):
@@ -52,9 +36,9 @@ def test_a_run_writes_its_trace_and_a_summary(rig):
     summary = {line[:12].strip(): line[12:] for line in out.splitlines()}
     assert (status, err) == (0, "")
     assert list(summary) == ["body", "ticks", "speed", "hand error", "wrote"]
-    assert (summary["body"], summary["ticks"]) == ("1.80 m, 90 kg", "181 (1.25 s)")
+    assert (summary["body"], summary["ticks"]) == ("1.80 m, 90 kg", "154 (1.06 s)")
     assert float(summary["hand error"].split()[1]) < 5
-    assert len(Path(summary["wrote"]).read_text().splitlines()) == 1 + 181
+    assert len(Path(summary["wrote"]).read_text().splitlines()) == 1 + 154
 
 
 def test_a_setting_reaches_the_body_and_the_summary_shows_it(rig):
@@ -90,6 +74,13 @@ def test_pacing_and_filming_change_neither_trace_nor_video_length(rig):
         ("run --input long.csv --video no/run.mp4", "there is no folder no"),
         ("run --input long.csv --video run.gif", "ends in .mp4"),
         ("run --input long.csv --window", "needs a display"),
+        ("run --input long.csv --scene playgrund", "did you mean playground"),
+        ("run --input long.csv --record me.yaml", "me.yaml: already exists"),
+        ("run --input long.csv --record no/bag", "there is no folder no"),
+        ("run --input long.csv --record same.csv --out same.csv", "would overwrite --record"),
+        ("run --input broken.csv --record bag", "time runs backwards"),
+        ("run --input long.csv --axes blender", "known: openxr, ros, unity, unreal"),
+        ("run --source scrip", "did you mean script"),
         ("demo --set strenght=2", "did you mean strength"),
         ("demo --out demo.mp4", "--video would overwrite --out"),
     ],
@@ -128,7 +119,10 @@ def start(line, **options):
 
 @pytest.mark.parametrize(
     ("stop", "flags"),
-    [(signal.SIGTERM, ""), (signal.SIGINT, f"--realtime --video run.mp4 {SMALL_VIDEO}")],
+    [
+        (signal.SIGTERM, ""),
+        (signal.SIGINT, f"--realtime --video run.mp4 {SMALL_VIDEO}"),
+    ],
 )
 def test_a_signal_ends_the_run_and_leaves_nothing(inputs, stop, flags):
     with start(f"run --input long.csv --out trace.csv {flags}") as process:

@@ -1,0 +1,1 @@
+"""A tracking source and a True Body for rig_nodes."""
