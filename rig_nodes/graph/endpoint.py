@@ -2,11 +2,10 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, Generic
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
-from rclpy.callback_groups import CallbackGroup
 from rclpy.context import Context
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
@@ -14,40 +13,17 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
 from rig_nodes.graph.domain import Domain
+from rig_nodes.graph.inbox import Inbox
 from rig_nodes.graph.topics import Topic, Value
 from rig_nodes.signals.conversion import NS_PER_S
+
+__all__ = ["Endpoint", "Inbox", "open_endpoint", "open_endpoints"]
 
 LONGEST_WAIT_S = 0.05
 """A waiting process looks up this often, to see whether it should stop."""
 
 _NAP_S = 0.03
-_AS_BYTES = True
-
-
-class _NotForTheExecutor(CallbackGroup):
-    def can_execute(self, entity: Any) -> bool:
-        return False
-
-    def beginning_execution(self, entity: Any) -> bool:
-        return False
-
-    def ending_execution(self, entity: Any) -> None:
-        pass
-
-
-class Inbox(Generic[Value]):
-    """A subscription that is read when its owner is ready, not through a callback."""
-
-    def __init__(self, node: Node, topic: Topic[Value], qos: QoSProfile) -> None:
-        self._topic = topic
-        self.subscription = node.create_subscription(
-            topic.message_type, topic.name, lambda _: None, qos, callback_group=_NotForTheExecutor()
-        )
-
-    def take(self) -> Value | None:
-        """The oldest value that is waiting."""
-        taken = self.subscription.handle.take_message(self._topic.message_type, _AS_BYTES)
-        return None if taken is None else self._topic.read(taken[0])
+_MOST_AWAITED = 4
 
 
 class Endpoint:
@@ -56,38 +32,43 @@ class Endpoint:
     def __init__(self, node: Node, check_running: Callable[[], None]) -> None:
         """`check_running` is called round every wait, and raises to end the loop."""
         self.node = node
+        self.is_live = True
+        """Set it before listening: see `Inbox`."""
+
+        self.inboxes: list[Inbox[Any]] = []
+        self._publishers: list[tuple[Topic[Any], Any]] = []
         self._check_running = check_running
-        self._matched: list[Callable[[], bool]] = []
         context: Any = node.context.handle
-        self._wait_set = rclpy_implementation.WaitSet(1, 0, 0, 0, 0, 0, context)  # 1 subscription
+        self._wait_set = rclpy_implementation.WaitSet(_MOST_AWAITED, 0, 0, 0, 0, 0, context)
 
     def listen(self, topic: Topic[Value], qos: QoSProfile | None = None) -> Inbox[Value]:
-        inbox = Inbox(self.node, topic, qos or topic.qos)
-        self._matched.append(lambda: inbox.subscription.get_publisher_count() > 0)
+        inbox = Inbox(self.node, topic, qos or topic.qos, self.is_live)
+        self.inboxes.append(inbox)
         return inbox
 
     def sender(self, topic: Topic[Value]) -> Callable[[Value], None]:
         publisher = self.node.create_publisher(topic.message_type, topic.name, topic.qos)
+        self._publishers.append((topic, publisher))
+        return lambda value: publisher.publish(topic.write(value))
 
-        def is_matched() -> bool:
+    def is_matched(self, peers: Collection[str]) -> bool:
+        """Whether those of these nodes that share a topic of the loop with this one are heard."""
+        for topic, publisher in self._publishers:
+            wanted = {name for name in topic.listeners if name in peers}
             # By name too: an onlooker's subscription must not pass for a stage's.
             found = self.node.get_subscriptions_info_by_topic(publisher.topic_name)
             names = {each.node_name for each in found}
-            enough = publisher.get_subscription_count() >= len(topic.listeners)
-            return enough and names.issuperset(topic.listeners)
+            if publisher.get_subscription_count() < len(wanted) or not names >= wanted:
+                return False
+        awaited = (inbox for inbox in self.inboxes if inbox.topic.sender in peers)
+        return all(inbox.subscription.get_publisher_count() > 0 for inbox in awaited)
 
-        self._matched.append(is_matched)
-        return lambda value: publisher.publish(topic.write(value))
-
-    def wait_until_matched(self) -> None:
-        while not all(is_matched() for is_matched in self._matched):
-            self.nap()
-
-    def wait(self, inbox: Inbox[Any], timeout_s: float = LONGEST_WAIT_S) -> None:
-        """Until it has something, or for the timeout."""
+    def wait(self, *inboxes: Inbox[Any], timeout_s: float = LONGEST_WAIT_S) -> None:
+        """Until one of them has something, or for the timeout."""
         self._check_running()
         self._wait_set.clear_entities()
-        self._wait_set.add_subscription(inbox.subscription.handle)
+        for inbox in inboxes:
+            self._wait_set.add_subscription(inbox.subscription.handle)
         self._wait_set.wait(int(min(max(timeout_s, 0.0), LONGEST_WAIT_S) * NS_PER_S))
 
     def nap(self, duration_s: float = _NAP_S) -> None:
@@ -126,16 +107,25 @@ class Endpoint:
 
 
 @contextmanager
+def open_endpoints(
+    names: Sequence[str], domain: Domain, check_running: Callable[[], None]
+) -> Iterator[list[Endpoint]]:
+    """Nodes in a ROS context of their own, which leaves the process's signal handlers alone."""
+    context = Context()
+    with ExitStack() as cleanup:
+        with domain.environment():
+            context.init(domain.ros_arguments(), initialize_logging=False, domain_id=domain.id)
+            cleanup.callback(context.destroy)
+            nodes = [Node(name, context=context, enable_rosout=False) for name in names]
+        endpoints = [Endpoint(node, check_running) for node in nodes]
+        for endpoint in endpoints:
+            cleanup.callback(endpoint.close)
+        yield endpoints
+
+
+@contextmanager
 def open_endpoint(
     name: str, domain: Domain, check_running: Callable[[], None]
 ) -> Iterator[Endpoint]:
-    """A node in a ROS context of its own, which leaves the process's signal handlers alone."""
-    context = Context()
-    with domain.environment():
-        context.init(domain.ros_arguments(), initialize_logging=False, domain_id=domain.id)
-        endpoint = Endpoint(Node(name, context=context, enable_rosout=False), check_running)
-    try:
+    with open_endpoints([name], domain, check_running) as (endpoint,):
         yield endpoint
-    finally:
-        endpoint.close()
-        context.destroy()

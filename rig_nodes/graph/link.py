@@ -1,38 +1,16 @@
-"""What the supervisor and a node tell each other, over a private socket beside the topics."""
+"""What the supervisor and a node tell each other, over a private socket beside the topics.
 
-from dataclasses import dataclass
+A node is first told its `Run`, then START. Closing the socket stops it.
+"""
+
 from enum import Enum, auto
-from pathlib import Path
 from typing import NamedTuple
-
-from rig_nodes.graph.domain import Domain
-from rig_nodes.runner.config import RigConfig
-from rig_nodes.runner.sources import SourceSpec
-
-NODE_NAMES = (
-    "renderer",
-    "physics_sim",
-    "muscle_controller",
-    "ground_control",
-    "true_body",
-    "openxr_tracker",
-)
-"""In the order of starting: listeners first. Each is a module of `rig_nodes.graph.nodes`."""
 
 STOP_WITHIN_S = 3.0
 """A node that takes longer to stop is killed."""
 
-
-@dataclass(frozen=True)
-class Run:
-    """The first thing that a node is told. The second is START; closing the socket stops it."""
-
-    source: SourceSpec
-    config: RigConfig
-    realtime: bool
-    video: Path | None
-    window: bool
-    domain: Domain
+KILLED_BY_SIGNAL = 128
+"""The shell's convention: exit with this plus the signal's number."""
 
 
 class Notice(Enum):
@@ -40,9 +18,10 @@ class Notice(Enum):
 
     READY = auto()
     START = auto()
-    DRAWN = auto()
-    """The renderer has every tick, and the video is written."""
+    FINISHED = auto()
+    """It has dealt with every tick of the source, and written what it had to."""
 
+    SOURCE_ENDED = auto()
     WINDOW_CLOSED = auto()
 
 

@@ -1,4 +1,7 @@
-"""One node's process: `python -m rig_nodes.graph.node_process NAME SOCKET_DESCRIPTOR`."""
+"""One process of the graph: `rig-node NAME [--ros-args ...]`.
+
+The supervisor gives `--link DESCRIPTOR` in place of ROS arguments.
+"""
 
 import os
 import select
@@ -6,64 +9,93 @@ import signal
 import sys
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 
-from rig_nodes.errors import RigError
-from rig_nodes.graph.interfaces import load_interfaces
-from rig_nodes.graph.link import NODE_NAMES, STOP_WITHIN_S, Run
+from rig_nodes.errors import InputError, RigError, unknown_name
+from rig_nodes.graph.life import Life, Stopped
+from rig_nodes.graph.link import KILLED_BY_SIGNAL, STOP_WITHIN_S
 
-_NICENESS_LIVE = dict.fromkeys(NODE_NAMES, 4) | {"physics_sim": 0, "renderer": 12}
-"""When cores are short, everything gives way to physics, and the renderer to everything."""
+BAD_INPUT = 2
+CANNOT_GO_ON = 3
+"""The exit status for a failure that has been explained, and that a restart would not cure."""
+
+_USAGE = "usage: rig-node NAME [--ros-args -p PARAMETER:=VALUE ...]"
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_RASTERISER_THREADS_LIVE = "1"
 
 
-class _Stopped(BaseException):
-    """Unwinds the node's loop."""
-
-
-def _watch(link: Connection, stop: threading.Event) -> None:
+def _watch(link: Connection, life: Life) -> None:
     """The socket closes however the supervisor ends, SIGKILL included."""
     hang_up = select.poll()
     hang_up.register(link.fileno(), select.POLLRDHUP)
     hang_up.poll()
-    stop.set()
+    life.stop()
     time.sleep(STOP_WITHIN_S)
     os._exit(1)
 
 
-def _serve(name: str, link: Connection, stop: threading.Event) -> None:
-    def check_running() -> None:
-        if stop.is_set():
-            raise _Stopped
+def _serve(name: str, arguments: list[str], link: Connection | None, life: Life) -> None:
+    # Imported here: numpy reads its thread count as it loads, and the rest need rig_msgs.
+    from rig_nodes.graph.description import PROCESSES, Run
+    from rig_nodes.graph.domain import ambient_domain
+    from rig_nodes.graph.interfaces import load_interfaces
 
-    run: Run = link.recv()
+    if name not in PROCESSES:
+        raise InputError(f"{unknown_name('node', name, PROCESSES)}\n{_USAGE}")
+    process = PROCESSES[name]
+    told: Run | None = link.recv() if link else None
     load_interfaces()
-    from rig_nodes.graph.endpoint import open_endpoint
-    from rig_nodes.graph.shell import Shell
+    from rig_nodes.graph.endpoint import open_endpoints
+    from rig_nodes.graph.run_parameters import run_of
+    from rig_nodes.graph.shell import Host
 
-    with open_endpoint(name, run.domain, check_running) as ros, ExitStack() as cleanup:
+    domain = told.domain if told else ambient_domain(arguments)
+    with open_endpoints(process.nodes, domain, life.check_running) as endpoints:
+        run = told or run_of([ros.node for ros in endpoints], domain)
         if run.realtime:
-            # Holds for this thread and those that it starts, but not for the ones of DDS.
-            os.nice(_NICENESS_LIVE[name])
-        import_module(f"rig_nodes.graph.nodes.{name}").serve(Shell(run, ros, link, cleanup))
-        # What it last published may still be on its way.
-        stop.wait()
+            os.environ.setdefault("LP_NUM_THREADS", _RASTERISER_THREADS_LIVE)
+        host = Host(run, endpoints, life, link)
+        if run.realtime:
+            # Not before it has joined, so that a restart is quick.
+            host.niceness = process.niceness
+        with host.cleanup:
+            import_module(f"rig_nodes.graph.nodes.{name}").serve(*host.shells)
+            # What it last published may still be on its way.
+            while True:
+                endpoints[0].nap()
 
 
-def main(name: str, descriptor: str) -> None:
-    link = Connection(int(descriptor))
-    stop = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    # The terminal's signals stay held, as the supervisor left them: it acts on those.
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
-    threading.Thread(target=_watch, args=(link, stop), daemon=True).start()
-    with suppress(_Stopped, EOFError, ConnectionError):
+def main() -> None:
+    name, *arguments = sys.argv[1:] or [""]
+    os.environ.update(_ONE_THREAD | os.environ)
+    link = Connection(int(arguments[1])) if arguments[:1] == ["--link"] else None
+    life, status = Life(), 0
+
+    def stop(number: int, _: object) -> None:
+        nonlocal status
+        status = 0 if number == signal.SIGINT else KILLED_BY_SIGNAL + number
+        life.stop()
+
+    signal.signal(signal.SIGTERM, stop)
+    if link:
+        # The terminal's signals stay held, as the supervisor left them: it acts on those.
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
+        threading.Thread(target=_watch, args=(link, life), daemon=True).start()
+    else:
+        signal.signal(signal.SIGINT, stop)
+    with suppress(Stopped, *((EOFError, ConnectionError) if link else ())):
         try:
-            _serve(name, link, stop)
+            _serve(name, arguments, link, life)
         except RigError as error:
-            link.send(error)
+            status = BAD_INPUT if isinstance(error, InputError) else CANNOT_GO_ON
+            if link:
+                link.send(error)
+            else:
+                print(f"rig-node: {error}", file=sys.stderr)
+    sys.exit(status)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

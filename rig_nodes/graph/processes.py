@@ -1,4 +1,4 @@
-"""The six node processes: starting them, hearing from them, and ending them."""
+"""The nodes' processes: starting them, hearing from them, and ending them."""
 
 import os
 import signal
@@ -11,12 +11,11 @@ from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 
 from rig_nodes.errors import RigError
-from rig_nodes.graph.link import STOP_WITHIN_S, Run
+from rig_nodes.graph.description import Process, Run
+from rig_nodes.graph.link import KILLED_BY_SIGNAL, STOP_WITHIN_S
 
 _QUOTED_BYTES = 4096
 _QUOTED_LINES = 12
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-_RASTERISER_THREADS_LIVE = 1
 _SIGNALS_THAT_END_A_RUN = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
@@ -30,25 +29,26 @@ def signals_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+class NodeDied(RigError):
+    """Killed or crashed, with no error of its own to report."""
+
+
 class NodeProcess:
-    def __init__(self, name: str, run: Run) -> None:
-        self.name = name
+    def __init__(self, process: Process, run: Run) -> None:
+        self.process, self.name = process, process.name
         self._link, theirs = Pipe()
         # Libraries write to the terminal from C. It is kept, to be quoted if the node dies.
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
-        environment = _ONE_THREAD | os.environ | run.domain.variables()
-        if run.realtime:
-            environment.setdefault("LP_NUM_THREADS", str(_RASTERISER_THREADS_LIVE))
         module = "rig_nodes.graph.node_process"
         # The child inherits the held signals and never takes Ctrl-C: ending it is our job.
         with theirs, signals_held():
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", module, name, str(theirs.fileno())],
+                [sys.executable, "-P", "-m", module, self.name, "--link", str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
                 stderr=self._output,
                 pass_fds=[theirs.fileno()],
-                env=environment,
+                env=os.environ | run.domain.variables(),
             )
         self.pid = self._process.pid
 
@@ -66,7 +66,7 @@ class NodeProcess:
         try:
             report = self._link.recv()
         except (EOFError, ConnectionError):
-            raise RigError(self._describe_death()) from None
+            raise NodeDied(self._describe_death()) from None
         if isinstance(report, RigError):
             raise report
         return report
@@ -89,7 +89,7 @@ class NodeProcess:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(STOP_WITHIN_S)
         status = self._process.returncode
-        if not status:
+        if status in (None, 0, KILLED_BY_SIGNAL + signal.SIGTERM):
             return f"node {self.name} was stopped from outside"
         if status < 0:
             cause = f"signal {-status} ({signal.strsignal(-status)})"

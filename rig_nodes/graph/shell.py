@@ -1,35 +1,75 @@
 """What every node has round its stage."""
 
 import gc
+import os
+import threading
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any
 
+from rig_nodes.graph.description import Run
 from rig_nodes.graph.endpoint import Endpoint
-from rig_nodes.graph.link import Notice, Run
+from rig_nodes.graph.health import Health
+from rig_nodes.graph.life import Life
+from rig_nodes.graph.link import Notice
 from rig_nodes.graph.parameters import declare_settings
 
 
 class Shell:
-    def __init__(self, run: Run, ros: Endpoint, link: Connection, cleanup: ExitStack) -> None:
+    def __init__(self, run: Run, ros: Endpoint, host: "Host") -> None:
         self.run = run
         self.ros = ros
-        self.report = link.send
-        self.cleanup = cleanup
-        self._link = link
+        ros.is_live = run.realtime
+        self.health = Health(ros)
+        self.report = host.report
+        self.cleanup = host.cleanup
+        self.join_graph = host.join_graph
+        self.in_background = host.in_background
 
     def build_stage(self, role: str) -> Any:
         """The role's stage, with its settings declared as the node's parameters."""
-        config = self.run.config
-        values = declare_settings(self.ros.node, config.stage_settings(role))
-        return replace(config, settings={**config.settings, **values}).build_stage(role)
+        return declare_settings(self.ros.node, self.run.config, role).build_stage(role)
+
+
+class Host:
+    """What the nodes of one process share. `link` is to the supervisor, if there is one."""
+
+    def __init__(
+        self, run: Run, endpoints: Sequence[Endpoint], life: Life, link: Connection | None
+    ) -> None:
+        self.cleanup = ExitStack()
+        self.niceness = 0
+        self._run, self._life, self._link = run, life, link
+        self._sending = threading.Lock()
+        self.shells = [Shell(run, ros, self) for ros in endpoints]
+
+    def report(self, message: object) -> None:
+        if self._link:
+            with self._sending:
+                self._link.send(message)
+        elif message in (Notice.WINDOW_CLOSED, Notice.SOURCE_ENDED):
+            self._life.stop()
 
     def join_graph(self) -> None:
-        """Call once every topic and service is made. Returns when the whole graph is ready."""
-        self.cleanup.enter_context(self.ros.serving())
-        self.ros.wait_until_matched()
-        # A full collection that walked all the imported modules would cost several ticks.
-        gc.freeze()
-        self.report(Notice.READY)
-        self._link.recv()
+        """Call once for the process, when every topic and service is made.
+
+        Under the supervisor it returns when the whole graph is ready.
+        """
+        for shell in self.shells:
+            self.cleanup.enter_context(shell.ros.serving())
+        for shell in self.shells:
+            while not shell.ros.is_matched(self._run.peers):
+                shell.ros.nap()
+        if threading.current_thread() is threading.main_thread():
+            # A full collection that walked all the imported modules would cost several ticks.
+            gc.freeze()
+            # Holds for this thread and those that it starts, but not for the ones of DDS.
+            os.nice(self.niceness)
+        if self._link:
+            self.report(Notice.READY)
+            self._link.recv()
+
+    def in_background(self, work: Callable[[], object]) -> None:
+        """Run a second loop on a thread. Its failure is the process's."""
+        self.cleanup.enter_context(self._life.beside(work))

@@ -1,30 +1,37 @@
 """Plays a source through the six nodes, and leaves none of them behind."""
 
+import logging
 import select
 import shutil
 import signal
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from types import FrameType
 
 from rig_nodes.errors import RigError
 from rig_nodes.files import check_outputs, written_whole
+from rig_nodes.graph.description import Process, Run, processes_of
 from rig_nodes.graph.domain import claim_domain
 from rig_nodes.graph.interfaces import load_interfaces
-from rig_nodes.graph.link import NODE_NAMES, Dropped, Notice, Run
-from rig_nodes.graph.processes import NodeProcess, stop_all
+from rig_nodes.graph.life import Life
+from rig_nodes.graph.link import KILLED_BY_SIGNAL, Dropped, Notice
+from rig_nodes.graph.processes import NodeDied, NodeProcess, stop_all
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Tick
 from rig_nodes.runner.sources import SourceSpec
 
 _READY_WITHIN_S = 90.0
 _REPORT_POLL_S = 0.05
-_KILLED_BY_SIGNAL = 128
-"""The shell's convention: exit with this plus the signal's number."""
+_HOSTED = "state_publisher"
+_MOST_RESTARTS, _DEATHS_COUNT_FOR_S = 3, 60.0
+
+_log = logging.getLogger(__name__)
 
 
 class _WindowClosed(Exception):
@@ -32,9 +39,12 @@ class _WindowClosed(Exception):
 
 
 class GraphRun:
-    """A running graph. Iterate over it, once, for every tick in order."""
+    """A running graph. Iterate over it, once, for every tick in order.
 
-    def __init__(self, run: Run, cleanup: ExitStack) -> None:
+    Live, the ticks start again from 0 after a reset or a restart of physics.
+    """
+
+    def __init__(self, run: Run, processes: Sequence[Process], cleanup: ExitStack) -> None:
         self.domain = run.domain
         self.late_ticks = 0
         """Ticks that physics took with an older command, because their own had not come."""
@@ -42,28 +52,39 @@ class GraphRun:
         self.dropped_ticks = 0
         """Steps of the wall clock that physics gave up. The input waits, so none of it is lost."""
 
+        self.recorder_failure: RigError | None = None
+        """Live, the run goes on without its recorder."""
+
+        self._run = run
         self._nodes: list[NodeProcess] = []
-        self._unready = set(NODE_NAMES)
-        self._is_drawn = False
+        self._deaths_s: dict[str, list[float]] = defaultdict(list)
+        self._life = Life()
+        self._unready = {process.name for process in processes} - {_HOSTED}
+        self._unfinished = self._unready & {"renderer", "recorder"}
         self._ready_by_s: float | None = time.monotonic() + _READY_WITHIN_S
 
         cleanup.callback(stop_all, self._nodes)
-        for name in NODE_NAMES:
-            self._nodes.append(NodeProcess(name, run))
+        for process in processes:
+            if process.name != _HOSTED:
+                self._nodes.append(NodeProcess(process, run))
         for node in self._nodes:
             node.tell(run)
-        self.process_ids = {node.name: node.pid for node in self._nodes}
 
         # These import rig_msgs, which may only just have been built.
         from rig_nodes.graph.endpoint import open_endpoint
         from rig_nodes.graph.tick_reader import TickReader
 
         ros = cleanup.enter_context(open_endpoint("supervisor", run.domain, self._hear_nodes))
-        self._reader = TickReader(ros, holds_tracker_back=not run.realtime)
-        ros.wait_until_matched()
-        while self._unready:
+        self._reader = TickReader(ros, run)
+        if _HOSTED in run.peers:
+            self._host(cleanup)
+        while self._unready or not ros.is_matched(run.peers):
             self._hear_nodes(_REPORT_POLL_S)
         self._ready_by_s = None
+
+    @property
+    def process_ids(self) -> dict[str, int]:
+        return {node.name: node.pid for node in self._nodes}
 
     def __iter__(self) -> Iterator[Tick]:
         for node in self._nodes:
@@ -73,47 +94,101 @@ class GraphRun:
                 self.late_ticks += tick.state.command_tick < tick.state.tick
                 yield tick
             self._hear_nodes()
-            while not self._is_drawn:
+            while self._unfinished:
                 self._hear_nodes(_REPORT_POLL_S)
         except _WindowClosed:
             return
 
+    def _host(self, cleanup: ExitStack) -> None:
+        """The state publisher is idle until it has a subscriber, and not worth a process."""
+        from rig_nodes.graph.endpoint import open_endpoint
+        from rig_nodes.graph.nodes.state_publisher import serve
+        from rig_nodes.graph.shell import Host
+
+        life, run = self._life, replace(self._run, peers=frozenset())
+        ros = cleanup.enter_context(open_endpoint(_HOSTED, run.domain, life.check_running))
+        host = Host(run, [ros], life, None)
+        cleanup.enter_context(host.cleanup)
+        cleanup.enter_context(life.beside(lambda: serve(*host.shells)))
+
     def _hear_nodes(self, timeout_s: float = 0.0) -> None:
+        self._life.check_running()
         while speaking := select.select(self._nodes, [], [], timeout_s)[0]:
             timeout_s = 0.0
             for node in speaking:
-                match node.hear():
-                    case Notice.READY:
-                        self._unready.remove(node.name)
-                    case Notice.DRAWN:
-                        self._is_drawn = True
-                    case Notice.WINDOW_CLOSED:
-                        raise _WindowClosed
-                    case Dropped(ticks):
-                        self.dropped_ticks += ticks
+                try:
+                    self._note(node, node.hear())
+                except RigError as error:
+                    self._recover(node, error)
         if self._ready_by_s is not None and time.monotonic() > self._ready_by_s:
             unready = ", ".join(sorted(self._unready)) or "supervisor"
             raise RigError(
                 f"not ready after {_READY_WITHIN_S:g} s, in ROS domain {self.domain.id}: {unready}"
             )
 
+    def _note(self, node: NodeProcess, report: object) -> None:
+        match report:
+            case Notice.READY if node.name in self._unready:
+                self._unready.remove(node.name)
+            case Notice.READY:
+                node.tell(Notice.START)
+            case Notice.FINISHED:
+                self._unfinished.discard(node.name)
+            case Notice.WINDOW_CLOSED:
+                raise _WindowClosed
+            case Dropped(ticks):
+                self.dropped_ticks += ticks
+
+    def _recover(self, node: NodeProcess, error: RigError) -> None:
+        """Raises the error, unless the run can go on."""
+        if not self._run.realtime or self._ready_by_s is not None:
+            raise error
+        now_s, deaths_s = time.monotonic(), self._deaths_s[node.name]
+        deaths_s[:] = [each for each in deaths_s if now_s - each < _DEATHS_COUNT_FOR_S] + [now_s]
+        loses_video = self._run.video and "renderer" in node.process.nodes
+        is_curable = isinstance(error, NodeDied) and len(deaths_s) <= _MOST_RESTARTS
+        if node.process.is_restarted and (loses_video or not is_curable):
+            raise error
+        self._nodes.remove(node)
+        stop_all([node])
+        if node.process.is_restarted:
+            _log.warning("%s\nstarting it again", error)
+            self._nodes.append(NodeProcess(node.process, self._run))
+            self._nodes[-1].tell(replace(self._run, peers=frozenset()))
+        else:
+            _log.error("%s\nthe run goes on without it", error)
+            self.recorder_failure = error
+            self._unfinished.discard(node.name)
+
 
 @contextmanager
 def play_graph(
-    source: SourceSpec, config: RigConfig, *, realtime: bool, video: Path | None, window: bool
+    source: SourceSpec,
+    config: RigConfig,
+    *,
+    realtime: bool,
+    video: Path | None,
+    window: bool,
+    shared: str = "",
+    record: Path | None = None,
+    profile: Path | None = None,
+    without: Collection[str] = (),
 ) -> Iterator[GraphRun]:
     """Start the nodes and wait until they are ready. The first tick is taken on iterating.
 
     A run that is left before its end writes no video, unless its window was closed.
     """
     config.check_settings()
+    processes = processes_of(shared, without, records=record is not None)
+    peers = frozenset({"supervisor", *(node for process in processes for node in process.nodes)})
     load_interfaces()
     with ExitStack() as cleanup:
         cleanup.enter_context(_unwinding_on(signal.SIGTERM))
         cleanup.enter_context(_unwinding_on(signal.SIGHUP))
         domain = cleanup.enter_context(claim_domain())
         filmed = cleanup.enter_context(_filmed_elsewhere(video)) if video else None
-        yield GraphRun(Run(source, config, realtime, filmed, window, domain), cleanup)
+        run = Run(source, config, realtime, filmed, window, domain, record, profile, peers)
+        yield GraphRun(run, processes, cleanup)
 
 
 @contextmanager
@@ -133,7 +208,7 @@ def _unwinding_on(number: signal.Signals) -> Iterator[None]:
     """Have a signal that would kill the process outright exit through every `finally` instead."""
 
     def unwind(number: int, _: FrameType | None) -> None:
-        raise SystemExit(_KILLED_BY_SIGNAL + number)
+        raise SystemExit(KILLED_BY_SIGNAL + number)
 
     is_main = threading.current_thread() is threading.main_thread()
     if not is_main or signal.getsignal(number) != signal.SIG_DFL:

@@ -1,40 +1,71 @@
 """The supervisor's ear on the topics: what went in and what came out on every tick."""
 
+import math
 from collections.abc import Iterator
 
 from rig_nodes.errors import RigError
 from rig_nodes.graph import topics
+from rig_nodes.graph.description import Run
 from rig_nodes.graph.endpoint import Endpoint
 from rig_nodes.graph.join import Join
+from rig_nodes.graph.recent import Recent
 from rig_nodes.runner.embedded import Tick
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.tracking import Tracking
+
+_Signals = tuple[BodyState, BodyTarget, Tracking]
 
 
 class TickReader:
-    def __init__(self, ros: Endpoint, holds_tracker_back: bool) -> None:
+    def __init__(self, ros: Endpoint, run: Run) -> None:
+        ros.is_live = self._is_live = run.realtime
         self._ros = ros
-        self._holds_tracker_back = holds_tracker_back
-        signals = (topics.BODY_STATE, topics.BODY_TARGET, topics.TRACKING)
-        self._ticks = Join({ros.listen(topic): 0 for topic in signals})
+        self._states = ros.listen(topics.BODY_STATE)
+        self._targets = ros.listen(topics.BODY_TARGET)
+        self._samples = ros.listen(topics.TRACKING)
         self._tick_count = ros.listen(topics.TICK_COUNT)
         self._send_read = ros.sender(topics.TICKS_READ)
 
     def __iter__(self) -> Iterator[Tick]:
-        read, total = 0, None
-        while total is None or read < total:
-            signals = self._ticks.take()
-            if signals is None:
-                if self._holds_tracker_back:
+        read, total = 0, math.inf
+        arrivals = self._live() if self._is_live else self._lock_step()
+        while read < total:
+            if (signals := next(arrivals)) is None:
+                if not self._is_live:
                     self._send_read(read)
                 self._ros.nap()
-                if total is None:
-                    total = self._tick_count.take()
+                if (count := self._tick_count.take()) is not None:
+                    total = count
                 continue
             state, target, tracking = signals
-            if state.tick != read:
+            if state.tick > read:
                 raise RigError(
                     f"ticks {read} to {state.tick - 1} were lost: the live graph got over "
                     f"{topics.QUEUE_TICKS * TICK_S:.0f} s ahead of its reader; run it in lock-step"
                 )
-            read += 1
+            read = state.tick + 1
             yield Tick(tracking, target, state)
+
+    def _lock_step(self) -> Iterator[_Signals | None]:
+        join = Join({self._states: 0, self._targets: 0, self._samples: 0})
+        while True:
+            signals = join.take()
+            yield (signals[0], signals[1], signals[2]) if signals else None
+
+    def _live(self) -> Iterator[_Signals | None]:
+        """Each state, with the last target and sample that there were by its tick."""
+        targets: Recent[BodyTarget] = Recent()
+        samples: Recent[Tracking] = Recent()
+        while True:
+            for state in self._states.in_order():
+                while True:
+                    targets.extend(iter(self._targets.take, None))
+                    if target := targets.at(state.tick) or targets.newest:
+                        break
+                    yield None
+                samples.extend(iter(self._samples.take, None))
+                untracked = Tracking(state.tick, state.tick * TICK_S, None, (None, None))
+                yield state, target, samples.at(state.tick) or untracked
+            yield None

@@ -5,10 +5,13 @@ much as its stages do. The loop's topics therefore go through rclpy as bytes.
 """
 
 import itertools
+import math
 import re
 import struct
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 _LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
 _ENCODING_BYTES = 2
@@ -17,7 +20,7 @@ _COUNT = struct.Struct("<I")
 _CODES = {"boolean": "?", "int32": "i", "uint32": "I", "int64": "q", "double": "d"}
 _FIELD_TYPE = re.compile(r"sequence<(?P<item>\w+)>|(?P<base>[\w/]+)(\[(?P<count>\d+)\])?")
 _ANY_NUMBER_OF = "*"
-_STRING = "*B"
+_STRING, _DOUBLES = "*B", "*d"
 
 
 class Layout:
@@ -28,7 +31,8 @@ class Layout:
 
     def __init__(self, message_type: Any) -> None:
         self._parts: list[_Numbers | _Sequence] = []
-        codes = _codes(message_type())
+        codes = list(_codes(message_type()))
+        self._double_sequences = [at for at, code in enumerate(codes) if code == _DOUBLES]
         for is_sequence, group in itertools.groupby(codes, lambda c: c[0] == _ANY_NUMBER_OF):
             run = list(group)
             self._parts += [_Sequence(code[1]) for code in run] if is_sequence else [_Numbers(*run)]
@@ -53,6 +57,12 @@ class Layout:
         except struct.error:
             raise ValueError("the message is cut short") from None
         return values
+
+    def is_finite(self, values: Sequence[Any]) -> bool:
+        """Whether there is no NaN and no infinity in a flat list, its sequences included."""
+        doubles = b"".join(values[index] for index in self._double_sequences)
+        numbers = [value for value in values if type(value) is float]
+        return math.isfinite(sum(numbers)) and bool(np.isfinite(np.frombuffer(doubles)).all())
 
 
 def _codes(message: Any) -> Iterator[str]:

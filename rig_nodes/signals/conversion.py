@@ -53,9 +53,13 @@ class Conversion(Generic[Signal]):
     def write(self, signal: Signal) -> bytes:
         return self._layout.pack(self._flatten(signal))
 
-    def read(self, data: bytes) -> Signal:
+    def read(self, data: bytes, *, finite: bool = False) -> Signal:
+        """With `finite`, a NaN or an infinity is a ValueError too."""
+        flat = self._layout.unpack(data)
+        if finite and not self._layout.is_finite(flat):
+            raise ValueError("a number is NaN or infinite")
         try:
-            return self._assemble(self._layout.unpack(data))
+            return self._assemble(flat)
         except struct.error:
             raise ValueError("a flat array does not hold a whole number of rows") from None
 

@@ -28,7 +28,7 @@ def test_a_chosen_domain_that_is_taken_is_shared_through_a_namespace(domain, mon
     with claim_domain() as second, open_endpoint("node", second, lambda: None) as ros:
         assert second.id == domain.id
         assert ros.node.resolve_topic_name("tracking") == "/rig_2/tracking"
-        assert ros.node.resolve_topic_name("/clock") == "/rig_2/clock"
+        assert ros.node.resolve_topic_name("clock") == "/rig_2/clock"
 
 
 @pytest.mark.parametrize("text", ["seven", "-1", "233", "1.5"])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rig_nodes.graph.link import NODE_NAMES
+from rig_nodes.graph.description import NODE_NAMES
 
 SMALL_VIDEO = ("--set", "video_width=64", "--set", "video_height=48")
 

@@ -18,8 +18,8 @@ from rig_msgs.srv import Teleport
 from rosgraph_msgs.msg import Clock
 
 from rig_nodes.errors import InputError
+from rig_nodes.graph.description import NODE_NAMES
 from rig_nodes.graph.endpoint import open_endpoint
-from rig_nodes.graph.link import NODE_NAMES
 from rig_nodes.graph.nodes.openxr_tracker import LEAD_TICKS
 from rig_nodes.graph.supervisor import play_graph
 from rig_nodes.runner.config import RigConfig

@@ -1,1 +1,3 @@
-"""The six nodes. Each has `serve(shell)`: make the stage and its topics, join the graph, loop."""
+"""The graph's processes. Each has `serve`, which takes a shell for each of its nodes: it makes
+the stage and its topics, joins the graph, and loops.
+"""

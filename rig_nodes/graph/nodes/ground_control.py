@@ -6,9 +6,12 @@ from collections import deque
 from rig_msgs.srv import Teleport
 
 from rig_nodes.graph import topics
-from rig_nodes.graph.join import with_previous_state
+from rig_nodes.graph.control_loop import control
+from rig_nodes.graph.running_stage import RunningStage
 from rig_nodes.graph.shell import Shell
+from rig_nodes.graph.turns import Turn
 from rig_nodes.signals.stages import GroundStage
+from rig_nodes.signals.stance import Stance
 from rig_nodes.spatial.vec import Vec3
 
 FURTHEST_TELEPORT_M = 10_000.0
@@ -16,7 +19,7 @@ FURTHEST_TELEPORT_M = 10_000.0
 
 
 def serve(shell: Shell) -> None:
-    stage: GroundStage = shell.build_stage("ground_control")
+    running = RunningStage(shell, "ground_control")
     # Filled on the services' thread, so that the stage itself is only ever used on this one.
     teleports: deque[tuple[Vec3, float]] = deque()
 
@@ -33,12 +36,13 @@ def serve(shell: Shell) -> None:
             response.success = True
         return response
 
-    shell.ros.node.create_service(Teleport, "teleport", on_teleport)
-    targets = shell.ros.listen(topics.BODY_TARGET)
-    states = shell.ros.listen(topics.BODY_STATE)
-    send = shell.ros.sender(topics.STANCE)
-    shell.join_graph()
-    for target, state in with_previous_state(shell.ros, targets, states=states):
+    def step(turn: Turn) -> Stance:
+        if turn.is_resumed:
+            running.rebuild()  # A new stage takes over the room from the state.
+        stage: GroundStage = running.stage
         if teleports:
             stage.teleport(*teleports.popleft())
-        send(stage.step(target, state))
+        return stage.step(turn.target, turn.state)
+
+    shell.ros.node.create_service(Teleport, "teleport", on_teleport)
+    control(shell, running, step, topics.STANCE)

@@ -1,17 +1,21 @@
 """body_target, stance and body_state -> muscle_command."""
 
 from rig_nodes.graph import topics
-from rig_nodes.graph.join import with_previous_state
+from rig_nodes.graph.control_loop import control
+from rig_nodes.graph.easing import Easing
+from rig_nodes.graph.running_stage import RunningStage
 from rig_nodes.graph.shell import Shell
-from rig_nodes.signals.stages import MuscleStage
+from rig_nodes.graph.turns import Turn
+from rig_nodes.signals.muscle_command import MuscleCommand
 
 
 def serve(shell: Shell) -> None:
-    stage: MuscleStage = shell.build_stage("muscle_controller")
-    targets = shell.ros.listen(topics.BODY_TARGET)
-    stances = shell.ros.listen(topics.STANCE)
-    states = shell.ros.listen(topics.BODY_STATE)
-    send = shell.ros.sender(topics.MUSCLE_COMMAND)
-    shell.join_graph()
-    for stance, target, state in with_previous_state(shell.ros, stances, targets, states=states):
-        send(stage.step(target, stance, state))
+    running = RunningStage(shell, "muscle_controller")
+    easing = Easing()
+
+    def step(turn: Turn) -> MuscleCommand:
+        if turn.is_resumed:
+            easing.begin()
+        return easing.apply(running.stage.step(turn.target, turn.stance, turn.state), turn.state)
+
+    control(shell, running, step, topics.MUSCLE_COMMAND, shell.ros.listen(topics.STANCE))

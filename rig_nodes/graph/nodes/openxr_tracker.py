@@ -1,36 +1,57 @@
 """Publishes a tracking source, no faster than the rest of the graph takes it."""
 
-from rcl_interfaces.msg import ParameterDescriptor
+from collections.abc import Callable, Iterable
+from typing import Any
 
+from rig_nodes.errors import InputError
 from rig_nodes.graph import topics
+from rig_nodes.graph.outlet import LiveSource, Outlet
 from rig_nodes.graph.shell import Shell
+from rig_nodes.graph.standard_source import SOURCE_NAME, StandardSource
+from rig_nodes.signals.tracking import Tracking
 
 LEAD_TICKS = 64
-"""How far a source is read ahead: of physics when live, of the slowest reader in lock-step."""
+"""In lock-step, how far a source is read ahead of its slowest reader."""
+
+
+def open_source(shell: Shell) -> Any:
+    """The run's source, to be closed with the process."""
+    spec = shell.run.source
+    source = StandardSource(shell.ros) if spec.plugin == SOURCE_NAME else spec.open()
+    if close := getattr(source, "close", None):
+        shell.cleanup.callback(close)
+    return source
 
 
 def serve(shell: Shell) -> None:
-    ros, spec = shell.ros, shell.run.source
-    for name, value, description in (
-        ("source", spec.plugin, "The tracking source's plugin."),
-        ("source_argument", spec.argument, "What the source plays: a path, or a script's name."),
-    ):
-        text = value.encode(errors="replace").decode()  # A path need not be valid UTF-8.
-        descriptor = ParameterDescriptor(description=description, read_only=True)
-        ros.node.declare_parameter(name, text, descriptor)
-    source = spec.open()
-    paced_by = [topics.CLOCK] if shell.run.realtime else [topics.TICKS_READ, topics.TICKS_DRAWN]
-    reached = {ros.listen(topic): 0 for topic in paced_by}
-    send_tracking = ros.sender(topics.TRACKING)
-    send_count = ros.sender(topics.TICK_COUNT)
+    source = open_source(shell)
+    is_live = isinstance(source, LiveSource)
+    outlet = Outlet(shell, is_person=is_live)
+    send_count = shell.ros.sender(topics.TICK_COUNT)
+    if not shell.run.realtime:
+        if not isinstance(source, Iterable):
+            raise InputError(f"source {shell.run.source.plugin} is live, and needs a live run")
+        return _lock_step(shell, source, outlet, send_count)
     shell.join_graph()
+    if is_live:
+        outlet.follow(source)
+    while True:
+        outlet.play(source, send_count)
+        source = open_source(shell)
 
+
+def _lock_step(
+    shell: Shell, source: Iterable[Tracking], outlet: Outlet, send_count: Callable[[int], None]
+) -> None:
+    ros, readers = shell.ros, (topics.TICKS_READ, topics.TICKS_DRAWN, topics.TICKS_RECORDED)
+    reached = {ros.listen(topic): 0 for topic in readers if topic.sender in shell.run.peers}
+    shell.join_graph()
     count = 0
     for tracking in source:
         for inbox in reached:
             while tracking.tick > reached[inbox] + LEAD_TICKS:
                 ros.nap()
                 reached[inbox] = ros.receive(inbox)
-        send_tracking(tracking)
+        outlet.send(tracking)
         count += 1
     send_count(count)

@@ -1,59 +1,135 @@
-"""muscle_command -> body_state and /clock."""
+"""muscle_command -> body_state and the clock. Also calls the roll of the other nodes."""
 
-import itertools
 import math
 import time
-from collections.abc import Iterator
 
 from rig_nodes.graph import topics
-from rig_nodes.graph.endpoint import Inbox
-from rig_nodes.graph.link import Dropped
+from rig_nodes.graph.checks import check_within_reach
+from rig_nodes.graph.health import DIAGNOSTICS, WARN, Finding
+from rig_nodes.graph.inbox import Inbox
+from rig_nodes.graph.link import Dropped, Notice
 from rig_nodes.graph.pace import Pace
+from rig_nodes.graph.roll_call import RollCall
 from rig_nodes.graph.shell import Shell
+from rig_nodes.graph.simulation import Simulation
 from rig_nodes.signals.muscle_command import MuscleCommand
-from rig_nodes.signals.stages import PhysicsStage
 
-Steps = Iterator[tuple[int, MuscleCommand]]
+_LATE, _DROPPED, _COMMAND_AGE = "late ticks", "dropped ticks", "command age (ticks)"
+_LINGER_S = 0.5
 
 
 def serve(shell: Shell) -> None:
-    stage: PhysicsStage = shell.build_stage("engine")
-    shell.cleanup.callback(stage.close)
+    simulation = Simulation(shell)
     commands = shell.ros.listen(topics.MUSCLE_COMMAND, topics.NEWEST_ONLY)
-    send_state = shell.ros.sender(topics.BODY_STATE)
-    send_clock = shell.ros.sender(topics.CLOCK)
-    if shell.run.realtime:
-        steps = _live(shell, commands, shell.ros.listen(topics.TICK_COUNT))
-    else:
-        steps = _lock_step(shell, commands)
+    loop = (_Live if shell.run.realtime else _LockStep)(shell, simulation, commands)
+    shell.health.counts |= {_LATE: 0, _DROPPED: 0, _COMMAND_AGE: 0}
+    _examine_graph(shell)
     shell.join_graph()
-    for tick, command in steps:
-        send_state(stage.step(tick, command))
-        send_clock(tick)
-
-
-def _lock_step(shell: Shell, commands: Inbox[MuscleCommand]) -> Steps:
     while True:
-        command = shell.ros.receive(commands)
-        yield command.tick, command
+        simulation.begin()
+        loop.until_reset()
 
 
-def _live(shell: Shell, commands: Inbox[MuscleCommand], tick_count: Inbox[int]) -> Steps:
-    total = math.inf
-    command = shell.ros.receive(commands)
-    yield command.tick, command
-    pace = Pace(time.monotonic())
-    for tick in itertools.count(command.tick + 1):
-        while True:
-            shell.ros.wait(commands, timeout_s=pace.deadline_s - time.monotonic())
-            command = commands.take() or command
-            if command.tick >= tick or time.monotonic() >= pace.deadline_s:
-                break
-        if command.tick < tick:
-            total = tick_count.take() or total
-            if tick >= total:
+def _examine_graph(shell: Shell) -> None:
+    reports, roll_call, reported_drops = shell.ros.listen(DIAGNOSTICS), RollCall(), 0
+
+    def examine() -> list[Finding]:
+        nonlocal reported_drops
+        findings = roll_call.call(
+            (status.name, value.value)
+            for report in iter(reports.take, None)
+            for status in report.status
+            for value in status.values
+            if value.key == "pid"
+        )
+        before, reported_drops = reported_drops, shell.health.counts[_DROPPED]
+        if reported_drops > before:
+            findings.append((WARN, f"dropped {reported_drops - before} ticks"))
+        return findings
+
+    shell.health.examiners.append(examine)
+
+
+class _LockStep:
+    def __init__(
+        self, shell: Shell, simulation: Simulation, commands: Inbox[MuscleCommand]
+    ) -> None:
+        self._ros, self._simulation, self._commands = shell.ros, simulation, commands
+
+    def until_reset(self) -> None:
+        simulation, command = self._simulation, None
+        while simulation.attend():
+            if (command := command or self._commands.take()) is None:
+                self._ros.wait(self._commands)
+            elif simulation.may_step():
+                simulation.step(command)
+                command = None
+            else:
+                self._ros.nap()
+
+
+class _Live:
+    def __init__(
+        self, shell: Shell, simulation: Simulation, commands: Inbox[MuscleCommand]
+    ) -> None:
+        self._shell, self._simulation, self._commands = shell, simulation, commands
+        self._tick_count = shell.ros.listen(topics.TICK_COUNT)
+        self._total = math.inf
+
+    def until_reset(self) -> None:
+        ros, simulation = self._shell.ros, self._simulation
+        command = None
+        while command is None or command.tick != 0:
+            if not simulation.attend():
                 return
-        time.sleep(max(pace.due_s - time.monotonic(), 0.0))
-        if dropped := pace.step(time.monotonic()):
-            shell.report(Dropped(dropped))
-        yield tick, command
+            ros.wait(self._commands)
+            command = self._commands.take()
+        simulation.step(command)
+        pace = Pace(time.monotonic())
+        while simulation.attend():
+            if self._has_ended() or not simulation.may_step():
+                ros.nap()
+                pace = Pace(time.monotonic())
+                continue
+            command = self._await_command(command, pace)
+            time.sleep(max(pace.due_s - time.monotonic(), 0.0))
+            self._count(pace.step(time.monotonic()), simulation.tick + 1 - command.tick)
+            simulation.step(command)
+
+    def _has_ended(self) -> bool:
+        self._total = self._tick_count.take() or self._total
+        if self._simulation.tick + 1 < self._total:
+            return False
+        self._shell.ros.nap(_LINGER_S)  # For the last ticks to be delivered.
+        self._shell.report(Notice.SOURCE_ENDED)
+        return True
+
+    def _await_command(self, command: MuscleCommand, pace: Pace) -> MuscleCommand:
+        """The next tick's, or at its deadline the newest that there is."""
+        while True:
+            self._shell.ros.wait(self._commands, timeout_s=pace.deadline_s - time.monotonic())
+            if (new := self._commands.take()) and self._is_usable(new, command):
+                command = new
+            if command.tick > self._simulation.tick or time.monotonic() >= pace.deadline_s:
+                return command
+
+    def _is_usable(self, new: MuscleCommand, applied: MuscleCommand) -> bool:
+        state = self._simulation.state
+        if state is None or new.tick == applied.tick:
+            return False
+        try:
+            if not applied.tick < new.tick <= state.tick + 1:
+                raise ValueError(f"tick {new.tick} came at tick {state.tick}")
+            check_within_reach(new.stance, state)
+        except ValueError as error:
+            self._commands.drop(str(error))
+            return False
+        return True
+
+    def _count(self, dropped_ticks: int, command_age_ticks: int) -> None:
+        counts = self._shell.health.counts
+        counts[_LATE] += command_age_ticks > 0
+        counts[_COMMAND_AGE] = command_age_ticks
+        if dropped_ticks:
+            counts[_DROPPED] += dropped_ticks
+            self._shell.report(Dropped(dropped_ticks))

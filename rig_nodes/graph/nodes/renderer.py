@@ -1,33 +1,31 @@
 """body_state and body_target -> a window, a video, both or neither."""
 
 import math
+import time
 from collections.abc import Callable
-from itertools import islice
 from typing import Any
 
 from rig_nodes.graph import topics
 from rig_nodes.graph.backlog import Backlog
-from rig_nodes.graph.endpoint import Inbox
-from rig_nodes.graph.join import Join
+from rig_nodes.graph.feed import Feed, Sight
+from rig_nodes.graph.inbox import Inbox
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.shell import Shell
 
 _WINDOW_POLL_S = 0.015
-_MOST_TICKS_AT_ONCE = 256
-"""So that a renderer short of time still gets round to drawing, and to its window."""
+_IDLE_POLL_S = 0.05
 
 
 def serve(shell: Shell) -> None:
     run, ros = shell.run, shell.ros
     stage = shell.build_stage("renderer")
-    states = ros.listen(topics.BODY_STATE, None if run.video else topics.NEWEST_FEW)
-    ticks = Join({states: 0, ros.listen(topics.BODY_TARGET): 0})
+    feed = Feed(shell)
     tick_count = ros.listen(topics.TICK_COUNT)
     send_drawn = ros.sender(topics.TICKS_DRAWN)
     view = stage.open(run.video, run.window)
     try:
         shell.join_graph()
-        ending = _draw(shell, view, ticks, tick_count, send_drawn)
+        ending = _draw(shell, view, feed, tick_count, send_drawn)
     except BaseException:
         view.abort()
         raise
@@ -36,25 +34,30 @@ def serve(shell: Shell) -> None:
 
 
 def _draw(
-    shell: Shell, view: Any, ticks: Join, tick_count: Inbox[int], send_drawn: Callable[[int], None]
+    shell: Shell, view: Any, feed: Feed, tick_count: Inbox[int], send_drawn: Callable[[int], None]
 ) -> Notice:
-    backlog: Backlog[list[Any]] = Backlog()
+    run = shell.run
+    backlog: Backlog[Sight] = Backlog()
     shell.cleanup.callback(backlog.close)
-    drawn, total = 0, math.inf
-    while drawn < total:
-        arrived = list(islice(iter(ticks.take, None), _MOST_TICKS_AT_ONCE))
-        if shell.run.video:
-            for signals in arrived:
-                backlog.append(signals)
+    poll_s = _WINDOW_POLL_S if run.window or not run.realtime else _IDLE_POLL_S
+    total = math.inf
+    while feed.last_tick + 1 < total:
+        began_s = time.monotonic()
+        feed.update(view)
+        arrived = feed.take()
+        if run.video:
+            for sight in arrived:
+                backlog.append(sight)
             arrived = [backlog.pop_oldest()] if backlog else []
-        for state, target in arrived:
-            view.push(state, target)
-            drawn = state.tick + 1
-        if arrived and not shell.run.realtime:
-            send_drawn(drawn)
+        for sight in arrived:
+            feed.push(view, sight)
+        if arrived and not run.realtime:
+            send_drawn(feed.last_tick + 1)
         if not view.refresh():
             return Notice.WINDOW_CLOSED
+        if arrived:
+            shell.health.note_tick(began_s)
         if (count := tick_count.take()) is not None:
             total = count
-        shell.ros.nap(0.0 if backlog else _WINDOW_POLL_S)
-    return Notice.DRAWN
+        shell.ros.nap(0.0 if backlog else poll_s)
+    return Notice.FINISHED

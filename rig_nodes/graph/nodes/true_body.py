@@ -1,14 +1,49 @@
 """tracking -> body_target."""
 
+import time
+from collections.abc import Iterator
+
 from rig_nodes.graph import topics
+from rig_nodes.graph.inbox import Inbox
+from rig_nodes.graph.retiming import Retiming
+from rig_nodes.graph.running_stage import RunningStage
 from rig_nodes.graph.shell import Shell
-from rig_nodes.signals.stages import TrueBodyStage
+from rig_nodes.signals.tracking import Tracking
 
 
 def serve(shell: Shell) -> None:
-    stage: TrueBodyStage = shell.build_stage("true_body")
-    tracking = shell.ros.listen(topics.TRACKING)
+    running = RunningStage(shell, "true_body", counts_ticks=shell.run.realtime)
+    inbox = shell.ros.listen(topics.TRACKING)
     send = shell.ros.sender(topics.BODY_TARGET)
     shell.join_graph()
+    last_sample, target = None, None
+    for sample in (_live if shell.run.realtime else _lock_step)(shell, running, inbox):
+        if target is None or sample is not last_sample:
+            began_s = time.monotonic()
+            last_sample, target = sample, running.stage.step(sample)
+            shell.health.note_tick(began_s)
+        send(target)
+
+
+def _lock_step(shell: Shell, running: RunningStage, inbox: Inbox[Tracking]) -> Iterator[Tracking]:
     while True:
-        send(stage.step(shell.ros.receive(tracking)))
+        sample = shell.ros.receive(inbox)
+        running.refresh()
+        yield sample
+
+
+def _live(shell: Shell, running: RunningStage, inbox: Inbox[Tracking]) -> Iterator[Tracking]:
+    """Until physics has spawned the body, the one sample of tick 0 comes again and again."""
+    retiming, first = Retiming(), None
+    while True:
+        shell.ros.wait(inbox)
+        samples = list(inbox.in_order())
+        if running.refresh():
+            retiming, first = Retiming(), None
+            inbox.order.forget()
+        elif not running.clock.awaits_spawn:
+            yield from retiming.place(samples, running.clock.tick)
+        elif first := first or (retiming.spawn(samples[-1]) if samples else None):
+            yield first
+        else:
+            inbox.order.forget()

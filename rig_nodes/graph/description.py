@@ -1,0 +1,94 @@
+"""A run of the graph and the processes that it takes, for `rig` and `ros2 launch` alike."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from rig_nodes.errors import unknown_name
+from rig_nodes.graph.domain import Domain
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.sources import SourceSpec
+
+NODE_NAMES = (
+    "renderer",
+    "physics_sim",
+    "muscle_controller",
+    "ground_control",
+    "true_body",
+    "openxr_tracker",
+)
+"""The six stages' nodes, listeners first."""
+
+ROLES = {name: name for name in NODE_NAMES[:-1]} | {"physics_sim": "engine"}
+"""By node, the setting that picks its stage's plugin."""
+
+RUN_PARAMETERS: dict[str, tuple[str | bool, str]] = {
+    "source": ("script", "The tracking source's plugin."),
+    "source_argument": ("demo", "What the source plays, such as a path."),
+    "scene": ("", "A scene document, or a shipped scene's name. Empty is an endless floor."),
+    "profile": ("", "The player's measurements, and where a calibration is saved."),
+    "record": ("", "A new rosbag2 folder to record to."),
+    "window": (False, "Show the run in a window."),
+}
+"""With their defaults: what tells a node that was started on its own about the run."""
+
+
+@dataclass(frozen=True)
+class Process:
+    name: str
+    """A module of `rig_nodes.graph.nodes`, whose `serve` takes a shell for each node."""
+
+    nodes: tuple[str, ...]
+    niceness: int = 4
+    """Live. When cores are short, all give way to physics, and pictures to everything."""
+
+    is_restarted: bool = True
+
+
+_SHARED = ("headset", "desktop")
+PROCESSES = {
+    process.name: process
+    for process in (
+        Process("recorder", ("recorder",), is_restarted=False),
+        Process("renderer", ("renderer",), niceness=12),
+        Process("physics_sim", ("physics_sim",), niceness=0),
+        Process("muscle_controller", ("muscle_controller",)),
+        Process("ground_control", ("ground_control",)),
+        Process("true_body", ("true_body",)),
+        Process("openxr_tracker", ("openxr_tracker",)),
+        *(Process(name, ("openxr_tracker", "renderer")) for name in _SHARED),
+    )
+}
+
+
+def processes_of(shared: str, without: Collection[str], records: bool) -> list[Process]:
+    """`shared` names a process that holds both the tracker and the renderer, or is empty."""
+    single = [name for name in PROCESSES if name not in _SHARED]
+    for name in without:
+        if name not in single:
+            raise unknown_name("node", name, single)
+    if shared and shared not in _SHARED:
+        raise unknown_name("shared process", shared, _SHARED)
+    left_out = {*without, *([] if records else ["recorder"])}
+    names = [name for name in single if name not in left_out]
+    if shared and left_out.isdisjoint(together := PROCESSES[shared].nodes):
+        names = [name for name in names if name not in together] + [shared]
+    return [PROCESSES[name] for name in names]
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a node is told by the supervisor, or makes of its parameters."""
+
+    source: SourceSpec
+    config: RigConfig
+    realtime: bool
+    video: Path | None
+    window: bool
+    domain: Domain
+    record: Path | None = None
+    profile: Path | None = None
+    """Where a calibration is saved."""
+
+    peers: frozenset[str] = frozenset()
+    """The nodes that start together with this one, and that it waits for."""

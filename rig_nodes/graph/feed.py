@@ -1,0 +1,70 @@
+"""The renderer's side of the graph: ticks, and whatever else changes the picture."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.graph import topics
+from rig_nodes.graph.join import Join
+from rig_nodes.graph.recent import Recent
+from rig_nodes.graph.shell import Shell
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import NO_TICK
+
+Sight = tuple[BodyState, BodyTarget | None]
+
+_MOST_TICKS_AT_ONCE = 256
+"""So that a renderer short of time still gets round to drawing, and to its window."""
+
+
+class Feed:
+    def __init__(self, shell: Shell) -> None:
+        ros, run = shell.ros, shell.run
+        self._is_live = run.realtime
+        self._states = ros.listen(topics.BODY_STATE, None if run.video else topics.NEWEST_FEW)
+        self._targets = ros.listen(topics.BODY_TARGET)
+        self._join = Join({self._states: 0, self._targets: 0})
+        self._recent: Recent[BodyTarget] = Recent()
+        self._bodies = ros.listen(topics.MEASUREMENTS)
+        self._prompts = ros.listen(topics.PROMPT)
+        self._measurements = run.config.measurements
+        self._body = topics.Body(self._measurements)
+        self._earlier_ticks = 0
+        """Of the epochs before this one. A view is given ticks that only rise."""
+
+        self.last_tick = NO_TICK
+        """The last that was pushed, by physics' clock."""
+
+    def show(self, view: Any) -> None:
+        """Give a view all that has come."""
+        self.update(view)
+        for sight in self.take():
+            self.push(view, sight)
+
+    def update(self, view: Any) -> None:
+        """All but the ticks."""
+        self._body = self._bodies.newest() or self._body
+        if (prompt := self._prompts.newest()) is not None:
+            view.set_prompt(prompt)
+
+    def take(self) -> list[Sight]:
+        if not self._is_live:
+            pairs = islice(iter(self._join.take, None), _MOST_TICKS_AT_ONCE)
+            return [(state, target) for state, target in pairs]
+        states = list(islice(iter(self._states.take, None), _MOST_TICKS_AT_ONCE))
+        self._recent.extend(iter(self._targets.take, None))
+        return [(state, self._recent.at(state.tick)) for state in states]
+
+    def push(self, view: Any, sight: Sight) -> None:
+        state, target = sight
+        if state.tick <= self.last_tick:
+            self._earlier_ticks += self.last_tick + 1 - state.tick
+        self.last_tick = state.tick
+        if self._body.measurements != self._measurements and state.tick >= self._body.tick:
+            self._measurements = self._body.measurements
+            view.set_skeleton(Skeleton(self._measurements))
+        if self._earlier_ticks:
+            state = replace(state, tick=state.tick + self._earlier_ticks)
+        view.push(state, target)

@@ -1,0 +1,79 @@
+"""A subscription that is read when its owner is ready, not through a callback."""
+
+import time
+from collections.abc import Iterator
+from typing import Any, Generic
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+
+from rig_nodes.errors import RigError
+from rig_nodes.graph.order import Order
+from rig_nodes.graph.topics import Topic, Value
+
+_AS_BYTES = True
+
+
+class _NotForTheExecutor(CallbackGroup):
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+    def beginning_execution(self, entity: Any) -> bool:
+        return False
+
+    def ending_execution(self, entity: Any) -> None:
+        pass
+
+
+class Inbox(Generic[Value]):
+    def __init__(self, node: Node, topic: Topic[Value], qos: QoSProfile, is_live: bool) -> None:
+        """Live, a bad message is dropped and counted. In lock-step it would spoil the run."""
+        self.topic = topic
+        self.subscription = node.create_subscription(
+            topic.message_type, topic.name, lambda _: None, qos, callback_group=_NotForTheExecutor()
+        )
+        self.heard_s: float | None = None
+        """When a message was last taken, on the monotonic clock."""
+
+        self.dropped = 0
+        self.last_cause = ""
+        self.order: Order[Any] = Order(self.drop)
+        self._is_live = is_live
+        self._read = (topic.screen if is_live else None) or topic.read
+
+    def take_bytes(self) -> bytes | None:
+        """The oldest message that is waiting, as it was sent."""
+        taken = self.subscription.handle.take_message(self.topic.message_type, _AS_BYTES)
+        if taken is None:
+            return None
+        self.heard_s = time.monotonic()
+        data: bytes = taken[0]
+        return data
+
+    def take(self) -> Value | None:
+        """The oldest good value that is waiting."""
+        while (data := self.take_bytes()) is not None:
+            try:
+                return self._read(data)
+            except (ValueError, OverflowError) as error:
+                if not self._is_live and self.topic.listeners:
+                    raise RigError(f"a message on {self.topic.name} is bad: {error}") from None
+                self.drop(str(error))
+        return None
+
+    def newest(self) -> Value | None:
+        """The last good value that is waiting. The rest are passed over."""
+        newest = None
+        while (value := self.take()) is not None:
+            newest = value
+        return newest
+
+    def in_order(self) -> Iterator[Value]:
+        """The signals that are waiting, less any whose tick is out of line."""
+        while (signal := self.take()) is not None:
+            yield from self.order.admit(signal)
+
+    def drop(self, cause: str) -> None:
+        self.dropped += 1
+        self.last_cause = cause

@@ -1,0 +1,54 @@
+"""Puts tracking from any publisher onto physics' ticks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from rig_nodes.runner.pacing import MAX_CATCH_UP_TICKS
+from rig_nodes.signals.clock import NO_TICK, TICK_S
+from rig_nodes.signals.tracking import Tracking
+from rig_nodes.tracking.resample import to_ticks
+
+LIVE_LEAD_TICKS = 24
+"""How far our own tracker reads a recording ahead of the clock."""
+
+_ON_TIME = range(-3, 2 * LIVE_LEAD_TICKS)
+"""Of a sample's tick less the clock's."""
+
+
+def at_tick(tracking: Tracking, tick: int) -> Tracking:
+    return tracking if tracking.tick == tick else replace(tracking, tick=tick, time_s=tick * TICK_S)
+
+
+class Retiming:
+    """Ticks that follow the clock are kept. Others, such as a bag's, are shifted to it."""
+
+    def __init__(self) -> None:
+        self._shift_ticks = 0
+        self._last: Tracking | None = None
+
+    def spawn(self, sample: Tracking) -> Tracking:
+        self._last = at_tick(sample, 0)
+        return self._last
+
+    def place(self, samples: Sequence[Tracking], clock_tick: int) -> Iterator[Tracking]:
+        """One for each tick, with short gaps filled in. The stale and the repeated are left out."""
+        if not samples or clock_tick == NO_TICK:
+            return
+        newest_tick = samples[-1].tick
+        if newest_tick - clock_tick in _ON_TIME:
+            self._shift_ticks = 0
+        elif newest_tick + self._shift_ticks - clock_tick not in _ON_TIME:
+            self._shift_ticks = clock_tick + 1 - newest_tick
+        for sample in samples:
+            tick, last = sample.tick + self._shift_ticks, self._last
+            is_wanted = clock_tick - MAX_CATCH_UP_TICKS < tick and sample.tick <= newest_tick
+            if not is_wanted or (last and tick <= last.tick):
+                continue
+            self._last = at_tick(sample, tick)
+            if last and 1 < tick - last.tick <= MAX_CATCH_UP_TICKS:
+                ends = [replace(each, time_s=each.tick * TICK_S) for each in (last, self._last)]
+                for step, between in enumerate(list(to_ticks(ends))[1:-1], 1):
+                    yield replace(
+                        between, tick=last.tick + step, time_s=last.time_s + between.time_s
+                    )
+            yield self._last

@@ -1,0 +1,46 @@
+"""The run of a node that was started on its own, from its ROS parameters."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rclpy.node import Node
+
+from rig_nodes.errors import InputError
+from rig_nodes.graph.description import ROLES, RUN_PARAMETERS, Run
+from rig_nodes.graph.domain import Domain
+from rig_nodes.graph.parameters import declare_fixed, given_value
+from rig_nodes.runner.config import DEFAULT_PLUGINS, RigConfig
+from rig_nodes.runner.sources import SourceSpec
+from rig_nodes.scene.document import load_scene
+from rig_nodes.tracking.profile import read_profile
+
+
+def run_of(nodes: Sequence[Node], domain: Domain) -> Run:
+    """Such a run is always live."""
+    given = {name: _declare(nodes, name, *about) for name, about in RUN_PARAMETERS.items()}
+    roles = [ROLES[node.get_name()] for node in nodes if node.get_name() in ROLES]
+    plugins = {
+        role: _declare(nodes, role, DEFAULT_PLUGINS[role], "The stage's plugin.") for role in roles
+    }
+    config = RigConfig(settings=plugins)
+    scene, profile, record = (
+        Path(given[name]) if given[name] else None for name in ("scene", "profile", "record")
+    )
+    if scene:
+        config = replace(config, scene=load_scene(scene))
+    if profile:
+        config = replace(config, measurements=read_profile(profile))
+    source = SourceSpec(given["source"], given["source_argument"])
+    return Run(source, config, True, None, given["window"], domain, record, profile)
+
+
+def _declare(nodes: Sequence[Node], name: str, default: object, description: str) -> Any:
+    value = given_value(nodes[0], name, default)
+    if type(value) is not type(default):
+        expected = "true or false" if isinstance(default, bool) else "text, in quotes"
+        raise InputError(f"parameter {name} is {value}; expected {expected}")
+    for node in nodes:
+        declare_fixed(node, name, value, description)
+    return value

@@ -1,0 +1,95 @@
+"""When a live controller takes its next turn, and with which inputs.
+
+It works out tick k from the target of tick k and the state of tick k - 1, for every tick in order.
+The exceptions are for inputs that stop, and for falling behind.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from rig_nodes.graph.recent import Recent
+from rig_nodes.runner.pacing import MAX_CATCH_UP_TICKS
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import NO_TICK, TICK_RATE_HZ
+from rig_nodes.signals.stance import Stance
+
+PATIENCE_TICKS = 12
+"""A target is awaited this long. After that the last one is held, with its sticks let go."""
+
+_OUTAGE_TICKS = TICK_RATE_HZ // 4
+
+
+class Turn(NamedTuple):
+    target: BodyTarget
+    stance: Stance | None
+    state: BodyState | None
+    is_resumed: bool = False
+    """The first after an outage, in which the person may have moved far."""
+
+
+def _held(target: BodyTarget, tick: int) -> BodyTarget:
+    """The grips stay as they were, so that nothing is dropped and nobody falls."""
+    if tick - target.tick <= PATIENCE_TICKS:
+        return replace(target, tick=tick)
+    left, right = (each._replace(stick_x=0.0, stick_y=0.0) for each in target.controls)
+    return replace(target, tick=tick, controls=(left, right))
+
+
+class Turns:
+    def __init__(self, *, by_stance: bool) -> None:
+        """The muscle controller has a turn for each stance; ground control, for each state."""
+        self.targets: Recent[BodyTarget] = Recent()
+        self.states: Recent[BodyState] = Recent()
+        self.stances: Recent[Stance] = Recent()
+        self._by_stance = by_stance
+        self._last_tick: int | None = None
+        self._target_tick = NO_TICK
+
+    def spawn(self) -> Turn | None:
+        """Tick 0, once its inputs are there."""
+        target, stance = self.targets.at(0), self.stances.at(0)
+        if target is None or (self._by_stance and stance is None):
+            return None
+        self._last_tick = self._target_tick = 0
+        return Turn(target, stance, None)
+
+    def take(self) -> Turn | None:
+        """None while an input is still to come."""
+        if (newest := self.states.newest) is None:
+            return None
+        due_tick = newest.tick + 1
+        tick = self._stance_tick(due_tick) if self._by_stance else self._state_tick(due_tick)
+        if tick is None or (target := self.targets.at(tick)) is None:
+            return None
+        is_missing = target.tick < tick and not self.targets.waiting
+        if is_missing and due_tick - target.tick <= PATIENCE_TICKS + 1:
+            return None
+        state, stance = self.states.at(tick - 1), self.stances.at(tick)
+        if state is None:
+            self._last_tick = None
+            return None
+        last_tick, last_target_tick = self._last_tick, self._target_tick
+        self._last_tick, self._target_tick = tick, target.tick
+        is_resumed = (
+            last_tick is None
+            or not 0 < tick - last_tick <= _OUTAGE_TICKS
+            or (last_tick - last_target_tick > PATIENCE_TICKS and target.tick != last_target_tick)
+        )
+        return Turn(
+            target if target.tick == tick else _held(target, tick), stance, state, is_resumed
+        )
+
+    def _state_tick(self, due_tick: int) -> int | None:
+        last_tick = self._last_tick
+        if last_tick == due_tick:
+            return None
+        if last_tick is None or not 0 < due_tick - last_tick <= MAX_CATCH_UP_TICKS:
+            return due_tick
+        return last_tick + 1
+
+    def _stance_tick(self, due_tick: int) -> int | None:
+        waiting = self.stances.waiting
+        if waiting and waiting[-1].tick - waiting[0].tick > MAX_CATCH_UP_TICKS:
+            self.stances.at(min(waiting[-1].tick, due_tick) - 1)
+        return waiting[0].tick if waiting and waiting[0].tick <= due_tick else None
