@@ -100,7 +100,9 @@ class Grip:
         most_nm = _FIRM_NM * squeeze.power_kg
         strain = vec.limit(quat.turn_between(actual, tie.place.rotation), _SLIP_RAD)
         if self.tethered:
-            tracked = quat.relative(self._scenery.pose(self.body).rotation, squeeze.tracked.rotation)
+            tracked = quat.relative(
+                self._scenery.pose(self.body).rotation, squeeze.tracked.rotation
+            )
             strain = vec.scale(quat.turn_between(actual, tracked), _TURN_ON_FIXED_PART)
             most_nm = _ON_FIXED_NM * squeeze.power_kg
         elif partner:
@@ -113,7 +115,9 @@ class Grip:
             rotation = self.purchase.aligned(rotation)
         tie.ease(self.purchase.hand(rotation, self._palm_sign), self._lever_m)
         loose_nm = min(_LOOSE_FRICTION_M * vec.norm(tie.force_n), most_nm)
-        most_nm = loose_nm + (most_nm - loose_nm) * smoothstep(_LOOSE_UP_TO, _FIRM_FROM, squeeze.grip)
+        most_nm = loose_nm + (most_nm - loose_nm) * smoothstep(
+            _LOOSE_UP_TO, _FIRM_FROM, squeeze.grip
+        )
         tie.hold(_MOST_N * squeeze.power_kg, most_nm, self._give(squeeze))
 
     def _shared(self, strain: Vec3, firm_nm: float, partner: "Grip") -> tuple[Vec3, float]:

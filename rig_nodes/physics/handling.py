@@ -134,7 +134,9 @@ class Handling:
             hand.act(power_kg)
             if grip:
                 partner = grips[1 - side] if shared else None
-                squeeze = Squeeze(command.controls[side].grip, command.hands[side], power_kg, partner)
+                squeeze = Squeeze(
+                    command.controls[side].grip, command.hands[side], power_kg, partner
+                )
                 grip.before_step(squeeze)
         self.holsters.before_step()
         self.seat.before_step(command)

@@ -26,7 +26,7 @@ class Playback(Protocol):
     def __iter__(self) -> Iterator[Tick]: ...
 
 
-class _EmbeddedPlayback:
+class EmbeddedPlayback:
     def __init__(self, ticks: Iterator[Tick], pacer: Pacer, show: Show | None) -> None:
         self._ticks, self._pacer, self._show = ticks, pacer, show
 
@@ -73,4 +73,4 @@ def play_embedded(
             ticks = rig.play(pacer.pace(tracking) if realtime else tracking)
         else:
             ticks = rig.play_recorded(tracking)
-        yield _EmbeddedPlayback(ticks, pacer, show)
+        yield EmbeddedPlayback(ticks, pacer, show)

@@ -11,6 +11,7 @@ from rig_nodes.scene.model import ENDLESS_FLOOR, Scene
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.tracking import Tracking
 from rig_nodes.tracking.dialect import OURS, Dialect
+from rig_nodes.tracking.hand_recording import HandRecording, is_hand_recording
 from rig_nodes.tracking.recording import Recording, open_recording
 from rig_nodes.tracking.source import Source
 
@@ -45,7 +46,9 @@ class Looped:
 
 
 def open_input(path: Path | str, dialect: Dialect = OURS) -> tuple[SourceSpec, Recording]:
-    """A tracking CSV or a bag, checked whole, and how another process opens the same."""
+    """A CSV of tracking or of hand joints, or a bag, checked whole, and how another process opens the same."""
+    if dialect == OURS and is_hand_recording(Path(path)):
+        return SourceSpec("hands", str(path)), HandRecording(path)
     argument = str(path) if dialect == OURS else f"{path}?{dialect.as_query()}"
     recording = open_recording(argument)
     return SourceSpec("bag" if recording.bag else "csv", argument), recording

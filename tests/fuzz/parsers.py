@@ -6,6 +6,8 @@ input is left in FOLDER.
 
 import logging
 import math
+import random
+import re
 import sys
 import warnings
 from itertools import islice
@@ -24,6 +26,15 @@ SEEDS = {
     "bvh": [(Path(__file__).parents[1] / "tracking" / "person.bvh").read_text()],
 }
 MOST_TICKS = 10
+AWKWARD = ["", "0", "-0", "1e-320", "1e9", "-1e308", "nan", "\n", '"', "{", "}", "\0", "é", ";"]
+
+
+def with_words_changed(text, rng):
+    """Changing bytes seldom gets past the syntax, to the arithmetic behind it."""
+    words = re.split(r"([\s,;])", text)
+    for _ in range(rng.randint(1, 2)):
+        words[rng.randrange(0, len(words), 2)] = rng.choice([*AWKWARD, *rng.choices(words, k=9)])
+    return "".join(words)
 
 
 def parse(name, path):
@@ -73,7 +84,14 @@ def main(name, folder, *flags):
         path.write_bytes(data)
         parse(name, path)
 
-    atheris.Setup([name, str(corpus), f"-artifact_prefix={folder}/", *flags], attempt)
+    def mutate(data, most_bytes, seed):
+        if seed % 2:
+            return atheris.Mutate(data, most_bytes)
+        text = with_words_changed(data.decode(errors="replace"), random.Random(seed))
+        return text.encode()[:most_bytes]
+
+    arguments = [name, str(corpus), f"-artifact_prefix={folder}/", *flags]
+    atheris.Setup(arguments, attempt, custom_mutator=mutate)
     atheris.Fuzz()
 
 
