@@ -29,9 +29,23 @@ def _banner_hidden() -> Iterator[None]:
 with _banner_hidden():
     import pybullet
 
-__all__ = ["BASE_LINK", "Group", "load_urdf", "pybullet", "set_collision"]
+__all__ = [
+    "BASE_LINK",
+    "ERROR_REDUCTION",
+    "MESH_TAG",
+    "Group",
+    "load_urdf",
+    "pybullet",
+    "set_collision",
+]
 
 BASE_LINK = -1
+
+ERROR_REDUCTION = 0.2
+"""The part of a constraint's error that Bullet closes in a step."""
+
+MESH_TAG = "mesh"
+"""An element of this name holds the text of its OBJ file, until `load_urdf` writes that."""
 
 
 class Group(enum.IntFlag):
@@ -46,8 +60,14 @@ class Group(enum.IntFlag):
     RAGDOLL = 8
 
 
-def load_urdf(client: int, robot: Element, pose: Pose, *, fixed: bool, articulated: bool) -> int:
+def load_urdf(
+    client: int, robot: Element, pose: Pose, *, fixed: bool, articulated: bool, flags: int = 0
+) -> int:
     with tempfile.TemporaryDirectory() as folder:
+        for number, mesh in enumerate(robot.iter(MESH_TAG)):
+            Path(folder, f"{number}.obj").write_text(mesh.text or "")
+            mesh.text = None
+            mesh.set("filename", f"{number}.obj")
         path = Path(folder, "body.urdf")
         path.write_text(urdf_text(robot))
         body: int = pybullet.loadURDF(
@@ -55,7 +75,7 @@ def load_urdf(client: int, robot: Element, pose: Pose, *, fixed: bool, articulat
             *pose,
             useMaximalCoordinates=not articulated,
             useFixedBase=fixed,
-            flags=pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_IGNORE_VISUAL_SHAPES,
+            flags=flags | pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_IGNORE_VISUAL_SHAPES,
             physicsClientId=client,
         )
     pybullet.changeDynamics(

@@ -1,39 +1,30 @@
-"""The scene's bodies in the engine."""
+"""The scene's bodies and joints in the engine."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
-from xml.etree.ElementTree import Element
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from rig_nodes.anatomy.urdf import add_collider, add_link
 from rig_nodes.errors import unknown_name
-from rig_nodes.physics.bullet import BASE_LINK, Group, load_urdf, pybullet, set_collision
-from rig_nodes.scene.mass import mass_distribution
+from rig_nodes.physics.bullet import pybullet
+from rig_nodes.physics.props import springs
+from rig_nodes.physics.props.drag import Leash
+from rig_nodes.physics.props.filters import lump_filter
+from rig_nodes.physics.props.limb import rate_between
+from rig_nodes.physics.props.lump import Lump, Use
+from rig_nodes.physics.props.population import Population
+from rig_nodes.physics.props.rest import STILL_TICKS_TO_SLEEP, Bounds
+from rig_nodes.physics.props.sweep import stop_at_walls
+from rig_nodes.scene.assemblies import engaged, groups
+from rig_nodes.scene.joint import Joint, coordinate
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.signals.body_state import BodyPose, ProbeHit
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.stance import NO_BODY, Ray
 from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
-# Bullet's friction ignores the velocity of a massless body, so a kinematic one is made immense.
-_KINEMATIC_MASS_KG = 1e9
-
-# A loose body is ground if it is this heavy or this long; feet pass over smaller ones.
-_LIGHTEST_GROUND_KG = 10.0
-_SHORTEST_GROUND_M = 0.6
-
-_AT_REST_M_S = 0.001
-
-
-@dataclass(frozen=True)
-class _Loaded:
-    described: SceneBody
-    handle: int
-    engine_from_body: Pose
-    """Bullet keeps a body by its centre of mass and principal axes."""
+_TICKS_BETWEEN_LULLS = 24
 
 
 class EnginePart(NamedTuple):
@@ -47,169 +38,314 @@ class EnginePart(NamedTuple):
 
 class Scenery:
     def __init__(self, client: int, scene: Scene) -> None:
-        self._client = client
-        self.scene = scene
+        self._client, self._gravity = client, scene.gravity_m_s2
+        self.scene = replace(scene, bodies=(), joints=())
         """Its bodies are only ever appended to; a removed one keeps its place."""
 
-        self.revision = 0
-        self._gravity = scene.gravity_m_s2
-        self._ids = {index: body.id for index, body in enumerate(scene.bodies)}
-        self._moving: dict[int, _Loaded] = {}
-        self._index_of_handle: dict[int, int] = {}
-        self._filters: dict[int, tuple[Group, Group]] = {}
         self.removed: tuple[int, ...] = ()
-        for index, body in enumerate(scene.bodies):
-            if body.kind == "static":
-                # Bullet sees a lone shape coming, but the parts of a compound only once they touch.
-                for shape in body.shapes:
-                    self._index_of_handle[self._load(replace(body, shapes=(shape,))).handle] = index
-            else:
-                self._moving[index] = self._load(body)
-                self._index_of_handle[self._moving[index].handle] = index
+        self.engaged: dict[str, Joint] = {}
+        self.broken: list[str] = []
+        """The joints that the last step broke."""
 
-    def _load(self, body: SceneBody) -> _Loaded:
-        mass_kg = {"static": 0.0, "kinematic": _KINEMATIC_MASS_KG}.get(body.kind, body.mass_kg)
-        body_from_engine, inertia = ORIGIN, (mass_kg, mass_kg, mass_kg)
-        if body.kind == "dynamic":
-            body_from_engine, inertia = mass_distribution(body.shapes, mass_kg)
-        elif body.kind == "static":
-            body_from_engine = body.shapes[0].pose
-        robot = Element("robot", name="body")
-        link = add_link(robot, "body", mass_kg, vec.ZERO, inertia)
-        for shape in body.shapes:
-            centred = shape.pose == body_from_engine
-            in_engine = ORIGIN if centred else body_from_engine.relative(shape.pose)
-            add_collider(link, replace(shape, pose=in_engine))
-        pose = body.pose.compose(body_from_engine)
-        client = self._client
-        handle = load_urdf(client, robot, pose, fixed=body.kind == "static", articulated=False)
-        # Bullet multiplies the two sides' values, so roots make that their geometric mean.
-        pybullet.changeDynamics(
-            handle,
-            BASE_LINK,
-            lateralFriction=math.sqrt(body.friction),
-            restitution=math.sqrt(body.restitution),
-            physicsClientId=client,
+        self.player_bounds: Bounds | None = None
+        """Props near it stay awake. While it is not known, all do."""
+
+        self._present: dict[str, tuple[int, SceneBody]] = {}
+        self._population = Population(client, scene.gravity_m_s2)
+        self._leash = Leash(client, scene.gravity_m_s2)
+        self._dragging: tuple[int, Vec3, Vec3] | None = None
+        self._uses: dict[int, Use] = {}
+        self._paths: dict[Lump, tuple[float, Pose, Vec3, Vec3]] = {}
+        self._reached: dict[str, float] = {}
+        self._steps = 0
+        self.revision = -1
+        self.update(scene, (), {})
+
+    def on_unload(self, callback: Callable[[int], object]) -> None:
+        """Called with an engine body's handle just before it goes. Constraints must go first."""
+        self._population.unload_callbacks.append(callback)
+
+    def update(self, scene: Scene, removed: tuple[int, ...], placed: Mapping[int, Pose]) -> None:
+        """Become a later form of the scene. `placed` bodies are put down at rest."""
+        population, gone = self._population, set(removed)
+        present = {b.id: (index, b) for index, b in enumerate(scene.bodies) if index not in gone}
+        acting = engaged(scene.joints, {body.id: body for _, body in present.values()})
+        changed = self._changed(present, acting, placed)
+        leaving = {
+            member
+            for index in changed
+            if index < len(self.scene.bodies)
+            for member in population.built_with(index)
+        }
+        arriving = {}
+        for index in sorted((changed | leaving) - gone):
+            body = scene.bodies[index]
+            if lump := population.lumps.get(index):
+                body = lump.described(index, body)
+            if index in placed:
+                body = replace(body, pose=placed[index])
+            if body.kind == "dynamic" and (index in placed or not body.active):
+                body = replace(body, velocity_m_s=vec.ZERO, angular_velocity_rad_s=vec.ZERO)
+            arriving[index] = body
+        # A joint that is built again goes on from where it is, not from how it started.
+        reached = self._reached | {each: self.joint_state(each)[1] for each in self.engaged}
+        self._reached = {j.id: reached[j.id] for j in scene.joints if j.id in reached}
+        joints = [
+            replace(joint, position=reached[joint.id], rate=None) if joint.id in reached else joint
+            for joint in acting.values()
+        ]
+        self._leash.drop()
+        population.unload(sorted(leaving))
+        population.load(arriving, joints, present)
+        population.link(acting, present)
+        self.scene, self.removed, self.engaged, self._present = scene, removed, acting, present
+        self._alive = {index for index, _ in present.values()}
+        self._paths = {
+            lump: self._paths[lump] for lump in population.kinematic if lump in self._paths
+        }
+        self._find_assemblies()
+        self._uses = {index: use for index, use in self._uses.items() if index not in gone}
+        for index in sorted(arriving.keys() & self._uses.keys()):
+            self.set_use(index, self._uses[index])
+        self.revision += 1
+
+    def _changed(
+        self,
+        present: Mapping[str, tuple[int, SceneBody]],
+        acting: Mapping[str, Joint],
+        placed: Mapping[int, Pose],
+    ) -> set[int]:
+        """The bodies that the engine has in a form that no longer fits."""
+        before, now = (
+            {index: body.active for index, body in bodies.values()}
+            for bodies in (self._present, present)
         )
-        group, mask = Group.FIXED, Group.PROBE | Group.LOOSE | Group.RAGDOLL
-        if body.kind == "dynamic":
-            group, mask = Group.LOOSE, mask | Group.FIXED
-            # A thin rod's length, from its moment of inertia.
-            length_m = math.sqrt(12.0 * max(inertia) / mass_kg)
-            if mass_kg < _LIGHTEST_GROUND_KG and length_m < _SHORTEST_GROUND_M:
-                mask &= ~Group.PROBE
-        set_collision(client, handle, BASE_LINK, group, mask)
-        self._filters[handle] = group, mask
-        if body.kind != "static":
-            pybullet.resetBaseVelocity(
-                handle, body.velocity_m_s, body.angular_velocity_rad_s, physicsClientId=client
-            )
-        return _Loaded(body, handle, body_from_engine.inverse())
+        changed = {i for i in before.keys() | now.keys() if before.get(i) != now.get(i)}
+        changed |= placed.keys()
+        for joints, others, bodies in (
+            (self.engaged, acting, self._present),
+            (acting, self.engaged, present),
+        ):
+            for joint in joints.values():
+                ends = [bodies[side] for side in (joint.a, joint.b) if side]
+                other = others.get(joint.id)
+                is_same = other is joint or (other and replace(other, name=joint.name) == joint)
+                if not is_same or any(index in changed for index, _ in ends):
+                    changed |= {index for index, body in ends if body.kind == "dynamic"}
+        return changed
+
+    def _find_assemblies(self) -> None:
+        loose = {b.id: i for i, b in self._present.values() if b.kind == "dynamic" and b.active}
+        anchored = {
+            inner
+            for joint in self.engaged.values()
+            for inner, outer in ((joint.a, joint.b), (joint.b, joint.a))
+            if outer not in loose
+        }
+        self._assemblies: dict[int, tuple[int, ...]] = {}
+        self._untethered: set[int] = set()
+        for group in groups(loose, self.engaged.values()):
+            indices = tuple(loose[body_id] for body_id in group)
+            self._assemblies |= dict.fromkeys(indices, indices)
+            if anchored.isdisjoint(group):
+                self._untethered.update(indices)
 
     def before_step(self, time_s: float) -> None:
-        """Put each kinematic body where its steady motion has it, ready for a step."""
-        for loaded in self._moving.values():
-            body = loaded.described
-            if body.kind != "kinematic":
-                continue
-            turn = quat.from_rotation_vector(vec.scale(body.angular_velocity_rad_s, time_s))
-            pybullet.resetBasePositionAndOrientation(
-                loaded.handle,
-                vec.add_scaled(body.pose.position, body.velocity_m_s, time_s),
-                quat.multiply(turn, body.pose.rotation),
-                physicsClientId=self._client,
+        """Put each kinematic body on its path, and apply all that the engine does not."""
+        population = self._population
+        for lump in population.kinematic:
+            self._follow_path(lump, time_s)
+        self._drag()
+        self._choose_sleepers()
+        for lump in population.own_gravity:
+            if not lump.frozen:
+                extra = vec.sub(lump.gravity_m_s2(self._gravity), self._gravity)
+                lump.push(vec.scale(extra, lump.mass_kg), lump.pose.position)
+        self.broken = []
+        for edge, sharing in population.springs:
+            impulse_n_s, most = (
+                abs(springs.pull(edge, sharing)) * TICK_S,
+                edge.joint.break_impulse_n_s,
             )
-            # The step will add gravity to this.
-            velocity = vec.add_scaled(body.velocity_m_s, self._gravity, -TICK_S)
-            pybullet.resetBaseVelocity(
-                loaded.handle, velocity, body.angular_velocity_rad_s, physicsClientId=self._client
-            )
+            if most is not None and impulse_n_s > most:
+                self.broken.append(edge.joint.id)
+        for axis in population.latches:
+            assert axis.joint.latch
+            handle = population.axes.get(axis.joint.latch.handle)
+            axis.unlatched = not handle or abs(handle.position) >= axis.joint.latch.opens_at_rad
+        for linkage in population.all_linkages:
+            linkage.before_step(self._gravity)
+
+    def _follow_path(self, lump: Lump, time_s: float) -> None:
+        start = time_s, lump.pose, lump.velocity, lump.spin
+        start_s, pose, velocity, spin = self._paths.setdefault(lump, start)
+        turn = quat.from_rotation_vector(vec.scale(spin, time_s - start_s))
+        position = vec.add_scaled(pose.position, velocity, time_s - start_s)
+        pose = Pose(position, quat.multiply(turn, pose.rotation))
+        # The step will add gravity to this.
+        lump.put(pose, vec.add_scaled(velocity, self._gravity, -TICK_S), spin)
+        lump.velocity = velocity
+
+    def _drag(self) -> None:
+        if self._dragging is None or not self.assembly(self._dragging[0]):
+            self._leash.drop()
+            return
+        index, point, goal = self._dragging
+        lump = self._wake(index)
+        mass_kg = sum(self.scene.bodies[each].mass_kg for each in self.assembly(index))
+        self._leash.pull(lump, lump.engine_from[index].apply(point), goal, mass_kg)
+
+    def _choose_sleepers(self) -> None:
+        population, rest = self._population, self._population.rest
+        self._steps += 1
+        is_lull = self._steps % _TICKS_BETWEEN_LULLS == 0
+        if self.player_bounds is None or not (is_lull or rest.any_asleep):
+            return
+        sleepy, disturbed = [], [self.player_bounds]
+        for lump in rest.awake:
+            may_sleep = lump.use == "free" and lump not in population.sleepless
+            if may_sleep and lump.still_ticks >= STILL_TICKS_TO_SLEEP:
+                sleepy.append(lump)
+            else:
+                disturbed.append(lump.bounds())
+        # A sleeper weighs nothing, so none may lie on a linkage.
+        disturbed += [lump.bounds() for lump in population.linkages]
+        disturbed += [lump.bounds() for lump in population.kinematic if not lump.still_ticks]
+        rest.wake_near(disturbed)
+        if is_lull:
+            rest.lull(sleepy, disturbed)
 
     def after_step(self) -> None:
-        """Nothing is kept between steps yet."""
+        population = self._population
+        for lump in population.rest.awake:
+            lump.read()
+        for lump in population.kinematic:
+            lump.read()
+            lump.velocity, lump.spin = self._paths[lump][2:]
+        awake = list(population.rest.awake)
+        for linkage in population.all_linkages:
+            linkage.after_step(self._gravity, population.is_fixed)
+            for limb in linkage.limbs:
+                self.broken += limb.overloaded()
+            awake += () if linkage.asleep else linkage.lumps
+        population.surfaces.after_step(awake)
+        for lump in population.swept:
+            if not lump.frozen:
+                stop_at_walls(lump)
 
     def body_at(self, handle: int, link: int) -> int | None:
-        """The scene body that a part in the engine belongs to."""
-        return self._index_of_handle.get(handle)
+        """The scene body that a part in the engine belongs to. Of a welded group, the first."""
+        owner = self._population.owners.get((handle, link))
+        return None if owner is None else owner.body_index
 
     def part(self, index: int) -> EnginePart | None:
         """None for a body that is static or gone. It may change when joints do."""
-        loaded = self._moving.get(index)
-        return EnginePart(loaded.handle, BASE_LINK, loaded.engine_from_body) if loaded else None
+        lump = self._population.lumps.get(index)
+        return EnginePart(*lump.solid, lump.engine_from[index]) if lump else None
 
     def pose(self, index: int) -> Pose:
-        loaded = self._moving.get(index)
-        if loaded is None:
-            return self.scene.bodies[index].pose
-        return self._engine_pose(loaded).compose(loaded.engine_from_body)
+        lump = self._population.lumps.get(index)
+        return lump.pose.compose(lump.engine_from[index]) if lump else self.scene.bodies[index].pose
 
     def velocity(self, index: int, point: Vec3) -> tuple[Vec3, Vec3]:
         """The velocity of a body at a point of the world, and its spin."""
-        loaded = self._moving.get(index)
-        if loaded is None:
-            return vec.ZERO, vec.ZERO
-        velocity, spin = pybullet.getBaseVelocity(loaded.handle, physicsClientId=self._client)
-        arm = vec.sub(point, self._engine_pose(loaded).position)
-        return vec.add(velocity, vec.cross(spin, arm)), spin
+        lump = self._population.lumps.get(index)
+        return (lump.velocity_at(point), lump.spin) if lump else (vec.ZERO, vec.ZERO)
+
+    def described(self, index: int) -> SceneBody:
+        """With its present pose and velocities."""
+        body, lump = self.scene.bodies[index], self._population.lumps.get(index)
+        return lump.described(index, body) if lump else body
+
+    def is_asleep(self, index: int) -> bool:
+        population = self._population
+        lump = population.lumps.get(index)
+        return lump is None or lump.frozen or (lump.jointed and population.linkages[lump].asleep)
+
+    def joint_state(self, joint_id: str) -> tuple[Pose, float, float]:
+        """Of an engaged joint: its frame on body a, its coordinate and the rate of that."""
+        joint, a, b = self._population.edges[joint_id]
+        if axis := self._population.axes.get(joint_id):
+            return a.in_world, axis.position, axis.rate
+        return a.in_world, coordinate(joint, a.in_world, b.in_world), rate_between(joint, a, b)
+
+    def sensed(self) -> set[tuple[int, int]]:
+        """Pairs of a sensor's body, and the body or PLAYER that is in it."""
+        return self._population.sensors.overlaps(self.pose)
 
     def assembly(self, index: int) -> tuple[int, ...]:
         """The dynamic bodies that joints tie to this one, and itself if it is dynamic."""
-        return (index,) if self.scene.bodies[index].kind == "dynamic" else ()
+        return self._assemblies.get(index, ())
 
     def is_tethered(self, index: int) -> bool:
         """It is not dynamic, or joints tie it to the world or to a body that is not."""
-        return self.scene.bodies[index].kind != "dynamic"
+        return index not in self._untethered
 
     def carry(self, index: int, motion: Pose) -> None:
-        """Take a body's assembly, and its velocities, through a rigid motion."""
-        loaded = self._moving[index]
-        velocities = pybullet.getBaseVelocity(loaded.handle, physicsClientId=self._client)
-        pose = motion.compose(self._engine_pose(loaded))
-        pybullet.resetBasePositionAndOrientation(loaded.handle, *pose, physicsClientId=self._client)
-        velocity, spin = (quat.rotate(motion.rotation, each) for each in velocities)
-        pybullet.resetBaseVelocity(loaded.handle, velocity, spin, physicsClientId=self._client)
+        """Take an untethered body's assembly, and its velocities, through a rigid motion."""
+        lumps = dict.fromkeys(map(self._wake, self.assembly(index)))
+        linkages = self._population.linkages
+        for linkage in dict.fromkeys(linkages[lump] for lump in lumps if lump.jointed):
+            for limb in linkage.limbs:
+                limb.carry(motion)
+        for lump in lumps:
+            if not lump.jointed:
+                turned = (quat.rotate(motion.rotation, each) for each in (lump.velocity, lump.spin))
+                lump.put(motion.compose(lump.pose), *turned)
 
-    def set_use(self, index: int, use: Literal["free", "held", "stowed"]) -> None:
+    def set_use(self, index: int, use: Use) -> None:
         """A held body is never ground and never sleeps. A stowed one also touches nothing."""
-        if loaded := self._moving.get(index):
-            group, mask = self._filters[loaded.handle]
-            mask = {"free": mask, "held": mask & ~Group.PROBE, "stowed": Group.NOTHING}[use]
-            set_collision(self._client, loaded.handle, BASE_LINK, group, mask)
+        population = self._population
+        if index in population.lumps:
+            self._uses[index] = use
+            lump = self._wake(index)
+            uses = {self._uses.get(member, "free") for member in lump.bodies}
+            lump.use = "stowed" if "stowed" in uses else "held" if "held" in uses else "free"
+            population.filters.set(lump.solid, lump_filter(lump))
+            if lump.jointed:
+                population.prepare(population.linkages[lump])
+
+    def is_in_use(self, index: int) -> bool:
+        return self._uses.get(index, "free") != "free"
+
+    def drag(self, hold: tuple[int, Vec3, Vec3] | None) -> None:
+        """A body, a point in its frame and a goal in the world, until the next call."""
+        self._dragging = hold
 
     def anything_loose_moves(self) -> bool:
-        return any(
-            vec.norm(pybullet.getBaseVelocity(body.handle, self._client)[0]) > _AT_REST_M_S
-            for body in self._moving.values()
-            if body.described.kind == "dynamic"
+        """Or a joint bears a load that only the solver's passes can find."""
+        population = self._population
+        return any(lump.moves for lump in population.rest.awake) or any(
+            linkage.welds or any(lump.moves for lump in linkage.lumps)
+            for linkage in population.all_linkages
+            if not linkage.asleep
         )
 
     def has(self, index: int) -> bool:
-        return index in self._ids
+        return index in self._alive
 
     def push(self, index: int, force_n: Vec3, point: Vec3) -> None:
-        part = self.part(index)
-        if part and self.scene.bodies[index].kind == "dynamic":
-            pybullet.applyExternalForce(
-                part.handle, part.link, force_n, point, pybullet.WORLD_FRAME, self._client
-            )
+        if index in self._assemblies:
+            self._wake(index).push(force_n, point)
+
+    def _wake(self, index: int) -> Lump:
+        lump = self._population.lumps[index]
+        if lump.jointed:
+            self._population.linkages[lump].wake()
+        else:
+            self._population.rest.wake(lump)
+        return lump
 
     def remove(self, body_id: str) -> None:
-        indices = {known: index for index, known in self._ids.items()}
-        if body_id not in indices:
-            raise unknown_name("body", body_id, indices)
-        index = indices[body_id]
-        del self._ids[index]
-        self._moving.pop(index, None)
-        for handle in [h for h, owner in self._index_of_handle.items() if owner == index]:
-            del self._index_of_handle[handle]
-            pybullet.removeBody(handle, physicsClientId=self._client)
-        self.removed += (index,)
+        """With its joints."""
+        if body_id not in self._present:
+            raise unknown_name("body", body_id, self._present)
+        joints = tuple(joint for joint in self.scene.joints if body_id not in (joint.a, joint.b))
+        removed = (*self.removed, self._present[body_id][0])
+        self.update(replace(self.scene, joints=joints), removed, {})
 
     def poses(self) -> tuple[BodyPose, ...]:
-        return tuple(
-            BodyPose(index, self._engine_pose(body).compose(body.engine_from_body))
-            for index, body in self._moving.items()
-        )
+        return tuple(pose for lump in self._population.in_order for pose in lump.body_poses)
 
     def cast(self, rays: Sequence[Ray]) -> tuple[ProbeHit, ...]:
         if not rays:
@@ -217,15 +353,12 @@ class Scenery:
         starts, ends = zip(*rays, strict=True)
         found = pybullet.rayTestBatch(starts, ends, physicsClientId=self._client)
         hits = []
-        for end, (handle, _, _, point, normal) in zip(ends, found, strict=True):
-            index = self._index_of_handle.get(handle, NO_BODY)
-            if index == NO_BODY:
-                hits.append(ProbeHit(index, end, normal, vec.ZERO, vec.ZERO))
+        for end, (handle, link, _, point, normal) in zip(ends, found, strict=True):
+            owner = self._population.owners.get((handle, link))
+            if owner is None:
+                hits.append(ProbeHit(NO_BODY, end, normal, vec.ZERO, vec.ZERO))
                 continue
-            body = self.scene.bodies[index]
-            mass_kg = body.mass_kg if body.kind == "dynamic" else 0.0
+            index, _, lump = owner
+            mass_kg = lump.mass_kg if lump and index in self._assemblies else 0.0
             hits.append(ProbeHit(index, point, normal, *self.velocity(index, point), mass_kg))
         return tuple(hits)
-
-    def _engine_pose(self, body: _Loaded) -> Pose:
-        return Pose(*pybullet.getBasePositionAndOrientation(body.handle, self._client))

@@ -4,28 +4,25 @@ import math
 from typing import TypeVar
 
 from rig_nodes.scene.axes import sizes_to_world, vector_to_world
-from rig_nodes.scene.findings import Findings, Place, quoted
+from rig_nodes.scene.findings import Findings, Place, in_component, quoted
 from rig_nodes.scene.hierarchy import MAX_LENGTH_M, Placement
-from rig_nodes.scene.schema import Collider
+from rig_nodes.scene.meshes import mesh_of
+from rig_nodes.scene.reading import Reading
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.shapes import Box, Capsule, Shape, Sphere
+from rig_nodes.spatial.shapes import Box, Capsule, Plane, Shape, Sphere
 
 _Size = TypeVar("_Size")
 
 _UNSEEN_DISTORTION = 1e-3
 
 
-def shape_of(
-    collider: Collider, frame: Placement, metres_per_unit: float, place: Place, findings: Findings
-) -> Shape | None:
-    """Posed in the world. None for a collider that is left out."""
-    if collider.sensor:
-        findings.warn((*place, "sensor"), "sensors are not simulated yet; the collider is left out")
-        return None
-    if collider.kind == "mesh":
-        findings.warn((*place, "kind"), "meshes are not simulated yet; the collider is left out")
-        return None
+def shape_of(reading: Reading, index: int) -> Shape:
+    """That of an entity with a collider, posed in the world."""
+    components, frame = reading.entities[index].components, reading.nodes[index].placement
+    metres_per_unit, findings = reading.metres_per_unit, reading.findings
+    collider, place = components.collider, in_component(index, "collider")
+    assert collider is not None
 
     def required(size: _Size | None, key: str) -> _Size:
         if size is None:
@@ -41,12 +38,16 @@ def shape_of(
     offset = vector_to_world(collider.offset, metres_per_unit)
     if offset != vec.ZERO:
         in_range(vec.norm(frame.stretch(offset)), "offset")
+    if collider.kind == "mesh":
+        return mesh_of(reading, index, Pose(frame.point(offset), frame.pose.rotation))
     pose = Pose(frame.point(offset), _squared_up(frame, place, findings))
     metres_along = [vec.norm(axis) * metres_per_unit for axis in frame.axes]
 
     if collider.kind == "box":
         half = sizes_to_world(required(collider.half_extents, "halfExtents"))
         x, y, z = (in_range(h * m, "halfExtents") for h, m in zip(half, metres_along, strict=True))
+        if components.endless:
+            return Plane(pose.compose(Pose((0.0, 0.0, z))))
         return Box((x, y, z), pose)
 
     radius = required(collider.radius, "radius")

@@ -5,14 +5,19 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from rig_nodes.scene.axes import vector_to_world
 from rig_nodes.scene.bodies import bodies_of
 from rig_nodes.scene.findings import Findings, in_component
 from rig_nodes.scene.hierarchy import Node, resolve
-from rig_nodes.scene.json_file import read_json
+from rig_nodes.scene.joints import joints_of
+from rig_nodes.scene.json_file import json_text, parse_json, read_bounded
 from rig_nodes.scene.model import Scene
+from rig_nodes.scene.reading import Reading
+from rig_nodes.scene.saved_rig import saved_rig
 from rig_nodes.scene.schema import METRES_PER_UNIT, Entity
+from rig_nodes.scene.source import Source, SourceEntity
 from rig_nodes.scene.validation import check_keys, validate
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
@@ -33,22 +38,41 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
 def load_scene(path: Path | str) -> Scene:
     """Raises an InputError for a bad document, and logs a warning for whatever it ignores."""
-    content = read_json(Path(path))
-    findings = Findings(Path(path), content)
+    return parse_scene(read_bounded(Path(path)), str(Path(path)))
+
+
+@_collector_paused()
+def parse_scene(text: bytes, name: str, *, whole: bool = True) -> Scene:
+    """`name` is for messages. A document that is not `whole` may name bodies outside it."""
+    content = parse_json(text, name)
+    findings = Findings(name, content)
     document = validate(content, findings)
     entities, metres_per_unit = document.entities, METRES_PER_UNIT[document.document.default_unit]
     nodes = resolve(entities, metres_per_unit, findings)
     check_keys(document, findings)
+    reading = Reading(entities, nodes, metres_per_unit, findings)
+    bodies = bodies_of(reading)
     scene = Scene(
-        bodies_of(entities, nodes, metres_per_unit, findings),
+        tuple(bodies.values()),
         _gravity_m_s2(entities, metres_per_unit, findings),
         _spawn(entities, nodes, findings),
+        saved_rig(reading, bodies.values()),
+        joints_of(reading, bodies, whole=whole),
+        _source(content, reading),
     )
     findings.log_warnings()
     return scene
+
+
+def _source(content: dict[str, Any], reading: Reading) -> Source:
+    ids = [entity.id for entity in reading.entities]
+    entities = {
+        entity_id: SourceEntity(json_text(written), None if node.body is None else ids[node.body])
+        for entity_id, written, node in zip(ids, content["entities"], reading.nodes, strict=True)
+    }
+    return Source(json_text({**content, "entities": []}), entities)
 
 
 def _gravity_m_s2(entities: Sequence[Entity], metres_per_unit: float, findings: Findings) -> Vec3:

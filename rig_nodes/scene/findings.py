@@ -3,7 +3,6 @@
 import json
 import logging
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from rig_nodes.errors import InputError
@@ -29,7 +28,7 @@ def in_component(entity: int, component: str, *inside: str | int) -> Place:
 
 
 class Findings:
-    def __init__(self, path: Path, content: Any) -> None:
+    def __init__(self, path: str, content: Any) -> None:
         self._path = path
         self._content = content
         self._first_places: dict[tuple[Place, str], Place] = {}

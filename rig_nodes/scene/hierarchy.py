@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rig_nodes.scene.axes import rotation_to_world, sizes_to_world, vector_to_world
-from rig_nodes.scene.findings import Findings, in_component, quoted
+from rig_nodes.scene.findings import Findings, Place, in_component, quoted
 from rig_nodes.scene.json_file import MAX_LEVELS
 from rig_nodes.scene.schema import Entity, Transform
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.vec import Vec3
 
 MAX_LENGTH_M = 1e7
@@ -43,6 +44,11 @@ class Node(NamedTuple):
     colour: Vec3 | None = None
     """The nearest, likewise."""
 
+    body: int | None = None
+    """The entity whose body this is a part of: that rigid body, or else the nearest collider."""
+
+    parent: int | None = None
+
 
 def resolve(entities: Sequence[Entity], metres_per_unit: float, findings: Findings) -> list[Node]:
     """A node for each entity, in the document's order."""
@@ -52,12 +58,34 @@ def resolve(entities: Sequence[Entity], metres_per_unit: float, findings: Findin
     for index in sorted(range(len(entities)), key=levels.__getitem__):
         components, parent = entities[index].components, parents[index]
         above = Node() if parent is None else nodes[parent]
+        is_solid = entities[index].proxy_kind is None
+        rigid_body = index if components.rigidbody and is_solid else above.rigid_body
+        stands_alone = components.collider and is_solid and rigid_body is None
         nodes[index] = Node(
             _place(above.placement, components.transform, metres_per_unit, index, findings),
-            index if components.rigidbody else above.rigid_body,
+            rigid_body,
             components.colour.rgb if components.colour else above.colour,
+            index if stands_alone or rigid_body == index else above.body,
+            parent,
         )
     return nodes
+
+
+def checked_rotation(written: Quat, place: Place, findings: Findings) -> Quat:
+    if abs(math.hypot(*written) - 1.0) > _QUATERNION_TOLERANCE:
+        cause = f"is {quoted(written)}; should be a quaternion x, y, z, w of length 1"
+        raise findings.error(place, cause)
+    return quat.normalised(rotation_to_world(written))
+
+
+def checked_point(
+    frame: Placement, written: Vec3, metres_per_unit: float, place: Place, findings: Findings
+) -> Vec3:
+    """A point of an entity, in the world."""
+    point = frame.point(vector_to_world(written, metres_per_unit))
+    if not vec.norm(point) <= MAX_LENGTH_M:
+        raise findings.error(place, f"is over {MAX_LENGTH_M / 1000:,.0f} km from the origin")
+    return point
 
 
 def _parents(entities: Sequence[Entity], findings: Findings) -> list[int | None]:
@@ -102,16 +130,11 @@ def _level(
 def _place(
     parent: Placement, transform: Transform, metres_per_unit: float, index: int, findings: Findings
 ) -> Placement:
-    if abs(math.hypot(*transform.rotation) - 1.0) > _QUATERNION_TOLERANCE:
-        cause = f"is {quoted(transform.rotation)}; should be a quaternion x, y, z, w of length 1"
-        raise findings.error(in_component(index, "transform", "rotation"), cause)
-    rotation = quat.normalised(rotation_to_world(transform.rotation))
-
-    position = parent.point(vector_to_world(transform.position, metres_per_unit))
-    if not vec.norm(position) <= MAX_LENGTH_M:
-        cause = f"is over {MAX_LENGTH_M / 1000:,.0f} km from the origin"
-        raise findings.error(in_component(index, "transform", "position"), cause)
-
+    place = in_component(index, "transform")
+    rotation = checked_rotation(transform.rotation, (*place, "rotation"), findings)
+    position = checked_point(
+        parent, transform.position, metres_per_unit, (*place, "position"), findings
+    )
     axes = tuple(
         parent.stretch(quat.rotate(rotation, vec.scale(axis, scale)))
         for axis, scale in zip(_UNIT_AXES, sizes_to_world(transform.scale), strict=True)

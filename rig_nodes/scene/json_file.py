@@ -1,6 +1,7 @@
 """A JSON file of bounded size and depth, as plain values."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,31 @@ from rig_nodes.errors import InputError
 MAX_MEGABYTES = 50
 MAX_LEVELS = 64
 
-GIVEN_TWICE = object()
-"""Replaces the value of a repeated key, so that whoever reads it can say where it stands."""
-
 _MAX_BYTES = MAX_MEGABYTES * 1_000_000
 
 
-def read_json(path: Path) -> Any:
+@dataclass(frozen=True)
+class GivenTwice:
+    """Replaces the value of a repeated key, so that whoever reads it can say where it stands."""
+
+    last: Any
+
+
+def read_bounded(path: Path) -> bytes:
+    """Enough of a file to tell that it is too large."""
     try:
         with path.open("rb") as file:
-            content = file.read(_MAX_BYTES + 1)
+            return file.read(_MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def json_text(value: Any) -> str:
+    """Of a repeated key, the last value is kept."""
+    return json.dumps(value, default=lambda twice: twice.last)
+
+
+def parse_json(content: bytes, path: str) -> Any:
     if len(content) > _MAX_BYTES:
         raise InputError(f"{path}: is over {MAX_MEGABYTES} MB, the limit for a scene")
     if not content.strip():
@@ -47,7 +61,7 @@ def read_json(path: Path) -> Any:
 def _object_of(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for key, value in pairs:
-        members[key] = GIVEN_TWICE if key in members else value
+        members[key] = GivenTwice(value) if key in members else value
     return members
 
 
@@ -55,9 +69,9 @@ def _is_too_deep(value: Any) -> bool:
     level: list[Any] = [[value]]
     for _ in range(MAX_LEVELS + 1):
         level = [
-            child
+            child.last if isinstance(child, GivenTwice) else child
             for node in level
             for child in (node.values() if isinstance(node, dict) else node)
-            if isinstance(child, (dict, list))
         ]
+        level = [child for child in level if isinstance(child, (dict, list))]
     return bool(level)

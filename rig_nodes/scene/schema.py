@@ -5,7 +5,7 @@ taken out of its model's `not_simulated`.
 """
 
 from functools import cache
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     BaseModel,
@@ -20,14 +20,18 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
-from rig_nodes.scene.model import BodyKind
+from rig_nodes.scene.joint import JointKind
+from rig_nodes.scene.model import BodyKind, Combine
 
 Positive = Annotated[StrictFloat, Field(gt=0)]
 NotNegative = Annotated[StrictFloat, Field(ge=0)]
 Fraction = Annotated[StrictFloat, Field(ge=0, le=1)]
 Triple = tuple[StrictFloat, StrictFloat, StrictFloat]
 EntityId = Annotated[StrictStr, Field(min_length=1)]
-Combine = Literal["average", "multiply", "minimum", "maximum"]
+Quaternion = tuple[StrictFloat, StrictFloat, StrictFloat, StrictFloat]
+
+MOST_LAYERS = 32
+LONGEST_DESCRIPTION = 1000
 
 ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 
@@ -63,9 +67,12 @@ class Marker(Part):
     """Says something by being there."""
 
 
-class Transform(Part):
+class Posed(Part):
     position: Triple = (0.0, 0.0, 0.0)
-    rotation: tuple[StrictFloat, StrictFloat, StrictFloat, StrictFloat] = (0.0, 0.0, 0.0, 1.0)
+    rotation: Quaternion = (0.0, 0.0, 0.0, 1.0)
+
+
+class Transform(Posed):
     scale: Triple = (1.0, 1.0, 1.0)
 
 
@@ -93,13 +100,8 @@ class RigidBody(Part):
     gravity: Triple | None = None
     gravity_scale: StrictFloat = 1.0
     lock_rotation: StrictBool = False
-    can_sleep: StrictBool = False
+    can_sleep: StrictBool = True
     continuous: StrictBool = False
-
-    not_simulated = (
-        *("inertia", "center_of_mass", "drag", "angular_drag", "gravity", "gravity_scale"),
-        *("lock_rotation", "can_sleep", "continuous"),
-    )
 
 
 class Collider(Part):
@@ -114,15 +116,74 @@ class Collider(Part):
     restitution: Fraction | None = None
     restitution_threshold: StrictFloat | None = None
     density: Positive | None = None
-    layer: StrictInt | None = None
+    layer: Annotated[StrictInt, Field(ge=0, lt=MOST_LAYERS)] | None = None
     mask: Annotated[StrictInt, Field(ge=0)] | None = None
-    friction_combine: Combine | None = None
-    restitution_combine: Combine | None = None
+    friction_combine: Annotated[Combine | None, ANY_CASE] = None
+    restitution_combine: Annotated[Combine | None, ANY_CASE] = None
 
-    not_simulated = (
-        *("restitution_threshold", "density", "layer", "mask"),
-        *("friction_combine", "restitution_combine"),
-    )
+
+class Triangles(Part):
+    """As much of `rig.geometry.mesh` as a collider needs."""
+
+    positions: Annotated[list[StrictFloat], Field(fail_fast=True)]
+    indices: Annotated[list[StrictInt], Field(fail_fast=True)] = []
+    loops: Annotated[list[StrictInt], Field(fail_fast=True)] = []
+    loop_sizes: Annotated[list[Annotated[StrictInt, Field(ge=3)]], Field(fail_fast=True)] = []
+    mode: Annotated[Literal["triangles"], ANY_CASE] = "triangles"
+
+
+class Joint(Part):
+    kind: Annotated[JointKind, ANY_CASE]
+    a: EntityId | None
+    b: EntityId | None
+    anchor_a: Triple | None = None
+    anchor_b: Triple | None = None
+    axis: Triple = (0.0, 1.0, 0.0)
+    min: StrictFloat | None = None
+    max: StrictFloat | None = None
+    stiffness: NotNegative = 0.0
+    damping: NotNegative = 0.0
+    break_force: NotNegative | None = None
+    collide_connected: StrictBool = False
+    mimic: EntityId | None = None
+    mimic_multiplier: StrictFloat = 1.0
+    mimic_offset: StrictFloat = 0.0
+    swing_degrees: NotNegative | None = None
+    position: StrictFloat | None = None
+    velocity: StrictFloat | None = None
+
+
+class Description(Part):
+    text: Annotated[StrictStr, Field(max_length=LONGEST_DESCRIPTION)]
+
+
+class Rest(Part):
+    rotation: Quaternion | None = None
+    length: NotNegative | None = None
+
+
+class Latch(Part):
+    handle: EntityId
+    degrees: Positive = 30.0
+
+
+class Handle(Part):
+    start: Triple | None = None
+    end: Triple | None = None
+    radii: Annotated[tuple[Positive, ...], Field(min_length=1)] | None = None
+
+
+class GrabPoint(Posed):
+    radius: Positive | None = None
+
+
+class Holster(Part):
+    name: Annotated[StrictStr, ANY_CASE]
+
+
+class SavedRig(Part):
+    version: Literal[1]
+    state: dict[str, Any]
 
 
 class Colour(Part):
@@ -139,6 +200,18 @@ class Components(Part):
     collider: Collider | None = Field(default=None, alias="rig.sim.collider")
     spawn: Marker | None = Field(default=None, alias="x.rig_nodes.spawn")
     colour: Colour | None = Field(default=None, alias="x.rig_nodes.colour")
+    joint: Joint | None = Field(default=None, alias="rig.sim.joint")
+    description: Description | None = Field(default=None, alias="x.rig_nodes.description")
+    rest: Rest | None = Field(default=None, alias="x.rig_nodes.rest")
+    latch: Latch | None = Field(default=None, alias="x.rig_nodes.latch")
+    inactive: Marker | None = Field(default=None, alias="x.rig_nodes.inactive")
+    endless: Marker | None = Field(default=None, alias="x.rig_nodes.endless")
+    handle: Handle | None = Field(default=None, alias="x.rig_nodes.handle")
+    grab_point: GrabPoint | None = Field(default=None, alias="x.rig_nodes.grab_point")
+    seat: Posed | None = Field(default=None, alias="x.rig_nodes.seat")
+    holster: Holster | None = Field(default=None, alias="x.rig_nodes.holster")
+    mirror: Marker | None = Field(default=None, alias="x.rig_nodes.mirror")
+    rig: SavedRig | None = Field(default=None, alias="x.rig_nodes.rig")
 
     @field_validator("*", mode="before")
     @classmethod
@@ -148,9 +221,32 @@ class Components(Part):
         return component
 
 
+MESH_KEY = "rig.geometry.mesh"
+
+PROXY_KINDS: dict[str, JointKind] = {
+    "balljoint-": "ball",
+    "hingejoint-": "hinge",
+    "sliderjoint-": "slider",
+    "fixedjoint-": "fixed",
+}
+"""By how the name of an entity with a description begins."""
+
+
 class Entity(Part):
     id: EntityId
     components: Components = Components()
+
+    @property
+    def name(self) -> str:
+        return self.components.named.name if self.components.named else ""
+
+    @property
+    def proxy_kind(self) -> JointKind | None:
+        """The joint that it stands for. Its own collider is then only a marker."""
+        if self.components.description is None:
+            return None
+        starts = [name.lower().partition("-")[0] + "-" for name in (self.name, self.id)]
+        return PROXY_KINDS.get(starts[0]) or PROXY_KINDS.get(starts[1])
 
 
 class Metadata(Part):

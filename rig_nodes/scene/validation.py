@@ -8,9 +8,11 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from rig_nodes.errors import InputError
 from rig_nodes.scene.findings import Findings, Place, in_component, quoted
-from rig_nodes.scene.json_file import GIVEN_TWICE
+from rig_nodes.scene.json_file import GivenTwice
 from rig_nodes.scene.schema import (
+    MESH_KEY,
     METRES_PER_UNIT,
     Components,
     Document,
@@ -42,14 +44,21 @@ def validate(content: Any, findings: Findings) -> Document:
     try:
         document = Document.model_validate(content)
     except ValidationError as error:
-        first = error.errors(include_url=False)[0]
-        raise findings.error(first["loc"], _cause(first)) from None
+        raise refusal(error, (), findings) from None
 
     unit = document.document.default_unit
     if unit not in METRES_PER_UNIT:
         cause = f"is {quoted(unit)}; should be one of {', '.join(METRES_PER_UNIT)}"
         raise findings.error(("document", "defaultUnit"), cause)
     return document
+
+
+def refusal(
+    error: ValidationError, place: Place, findings: Findings, skipped: int = 0
+) -> InputError:
+    """`place` is that of the value that was checked, or of the one `skipped` levels inside it."""
+    first = error.errors(include_url=False)[0]
+    return findings.error((*place, *first["loc"][skipped:]), _cause(first))
 
 
 def check_keys(document: Document, findings: Findings) -> None:
@@ -59,9 +68,14 @@ def check_keys(document: Document, findings: Findings) -> None:
         if _suggestion(key, Metadata) or key.lower() in ("unit", "units"):
             findings.warn(("document", key), "is ignored; did you mean defaultUnit?")
     _check_fields(document, (), findings, lenient=True)
+    solid_meshes = {
+        collider.mesh or entity.id
+        for entity in document.entities
+        if (collider := entity.components.collider) and collider.kind == "mesh"
+    }
     for index, entity in enumerate(document.entities):
         _check_fields(entity, ("entities", index), findings, lenient=is_newer)
-        _check_component_names(entity.components, index, findings)
+        _check_component_names(entity.components, index, findings, entity.id in solid_meshes)
         for name, component in vars(entity.components).items():
             if component is not None:
                 _check_fields(component, in_component(index, name), findings, lenient=is_newer)
@@ -87,9 +101,9 @@ def _version_of(written: object, findings: Findings) -> tuple[int, int]:
 
 
 def _cause(error: ErrorDetails) -> str:
-    if error["type"] == "missing":
+    if error["type"].startswith("missing"):
         return "is missing"
-    if error["input"] is GIVEN_TWICE:
+    if isinstance(error["input"], GivenTwice):
         return "is given twice"
     if error["type"] in ("too_long", "too_short"):
         count = error["ctx"].get("max_length") or error["ctx"]["min_length"]
@@ -98,15 +112,18 @@ def _cause(error: ErrorDetails) -> str:
     return f"is {quoted(error['input'])}; {expected}"
 
 
-def _check_component_names(components: Components, entity: int, findings: Findings) -> None:
+def _check_component_names(
+    components: Components, entity: int, findings: Findings, mesh_is_used: bool
+) -> None:
     for key in components.model_extra or ():
-        if key.startswith("x.") and not key.startswith(_OUR_PREFIX):
+        is_foreign = key.startswith("x.") and not key.startswith(_OUR_PREFIX)
+        if is_foreign or (key == MESH_KEY and mesh_is_used):
             continue
         place = ("entities", entity, "components", key)
         hint = _suggestion(key, Components)
         if not key.startswith(("rig.", _OUR_PREFIX)):
             raise findings.error(place, f"a component's name should start with rig. or x.{hint}")
-        findings.warn(place, f"this component is not supported, and is ignored{hint}")
+        findings.warn(place, f"this component is not simulated, only kept{hint}")
 
 
 def _check_fields(part: Part, place: Place, findings: Findings, *, lenient: bool) -> None:
@@ -121,7 +138,7 @@ def _check_fields(part: Part, place: Place, findings: Findings, *, lenient: bool
     given = part.model_fields_set
     for field in part.not_simulated:
         if field in given and getattr(part, field) != type(part).model_fields[field].default:
-            findings.warn((*place, key_of(type(part), field)), "is not simulated yet; ignored")
+            findings.warn((*place, key_of(type(part), field)), "is not simulated; ignored")
 
 
 @lru_cache

@@ -53,6 +53,16 @@ class StrengthSettings(Settings):
         return self.strength * _PRESET_STRENGTH[self.strength_preset]
 
 
+class WorldSettings(Settings):
+    """Every engine has these."""
+
+    max_props: int = Field(default=256, ge=0, le=10_000)
+    """The most bodies that are not static. A scene or a spawn that would pass it is refused."""
+
+    reclaim_depth_m: float = Field(default=100.0, gt=0.0)
+    """A prop is removed once it is this far below both its start and all that is not loose."""
+
+
 @dataclass(frozen=True)
 class Setup:
     skeleton: Skeleton

@@ -162,16 +162,15 @@ def test_a_spawn_point_gives_a_position_and_a_heading(load, caplog):
 @pytest.mark.parametrize(
     ("components", "expected"),
     [
-        ({"rig.sim.joint": {}}, '["rig.sim.joint"]: this component is not supported'),
+        ({"rig.sim.actuator": {}}, '["rig.sim.actuator"]: this component is not simulated'),
         ({"rig.sim.colider": {}}, "did you mean rig.sim.collider?"),
         ({"x.rig_nodes.color": {}}, "did you mean x.rig_nodes.colour?"),
-        ({"body": {"drag": 0.5}}, ".drag: is not simulated yet"),
         ({"body": {"bodyType": "static", "velocity": [1, 0, 0]}}, "make it kinematic"),
-        ({"collider": {**BALL, "density": 2}}, ".density: is not simulated yet"),
-        ({"collider": {"kind": "mesh"}}, "left out"),
-        ({"collider": {**BALL, "sensor": True}}, "left out"),
+        ({"x.rig_nodes.seat": {}}, "no collider or rigid body at or above"),
+        ({"collider": BALL, "x.rig_nodes.mirror": {}}, "needs a box"),
+        ({"rig.sim.joint": {"kind": "ball", "a": None, "b": "later"}}, "the joint waits"),
         ({"collider": BALL, "transform": {"scale": [1, 2, 1]}}, "stays round"),
-        ({"world": {"stepSeconds": 0.01}}, ".stepSeconds: is not simulated yet"),
+        ({"world": {"stepSeconds": 0.01}}, ".stepSeconds: is not simulated"),
     ],
 )
 def test_what_is_ignored_gets_one_line(load, path, caplog, components, expected):
@@ -291,9 +290,10 @@ def test_choices_may_be_in_any_letter_case(load):
 
 def test_the_formats_own_examples_load(data, caplog):
     assert load_scene(data / "rigworks" / "minimal-scene.json").bodies == ()
-    _, _, link = load_scene(data / "rigworks" / "robot-lab.json").bodies
-    assert link.pose.position == approx((0, 0, 0.32))
-    assert "rig.sim.joint" in caplog.text
+    lab = load_scene(data / "rigworks" / "robot-lab.json")
+    assert lab.bodies[2].pose.position == approx((0, 0, 0.32))
+    assert lab.joints[0].position == approx(math.radians(15))
+    assert "rig.sim.actuator" in caplog.text
 
 
 def test_the_manuals_example_is_what_it_says(path, caplog):

@@ -1,0 +1,1 @@
+"""The parts of `scenery`: how the scene's bodies and joints are put into the engine."""

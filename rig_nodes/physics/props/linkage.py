@@ -1,0 +1,148 @@
+"""An assembly of jointed lumps in the engine."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+from rig_nodes.physics.bullet import BASE_LINK, pybullet
+from rig_nodes.physics.props.axis import HOLDING_FORCE
+from rig_nodes.physics.props.forest import Edge, Node, plant
+from rig_nodes.physics.props.limb import Limb
+from rig_nodes.physics.props.lump import Lump, Solid
+from rig_nodes.physics.props.whip import calm, is_chain
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.vec import Vec3
+
+# A light link under tension swings faster than a tick can follow, and then shakes itself apart.
+# It is steady if its inertia is over tension x length x tick^2 / 4. Each has twice that.
+_STEADY_S2 = TICK_S**2 / 2.0
+_PULL_PER_KG = 40.0
+_HANGING_PLAYER_KG = 150.0
+
+_UP_TO_FORCE = 10
+"""Of the fields of a contact point."""
+
+
+class Linkage:
+    def __init__(self, client: int, lumps: Sequence[Lump], edges: Sequence[Edge]) -> None:
+        self._client, self.lumps = client, lumps
+        trees = plant(lumps, edges)
+        self._nodes = [n for tree in trees for n in tree.nodes if n.lump and n.lump.dynamic]
+        copies = Counter(node.lump for node in self._nodes)
+        self._shares = {lump: 1.0 / copies[lump] for lump in lumps}
+        self.limbs = [Limb(client, tree, self._shares) for tree in trees]
+        self._solids = {node: s for limb in self.limbs for node, s in limb.solid_of.items()}
+        self.welds = [self._weld(node) for node in self._nodes if node.is_twin]
+        self._tethered = any(not (edge.a.is_loose and edge.b.is_loose) for edge in edges)
+        self._spans_m: defaultdict[Lump | None, float] = defaultdict(float)
+        for joint, *ends in edges:
+            for end in ends if joint.kind not in ("slider", "fixed") else ():
+                span_m = 2.0 * vec.norm(end.frame.position)
+                self._spans_m[end.lump] = max(self._spans_m[end.lump], span_m)
+        self._carried = [limb for limb in self.limbs if limb.root and not limb.root.dynamic]
+        self._dragged = [lump for lump in lumps if lump.drag or lump.angular_drag]
+        self._inertias: dict[Lump, Vec3] = {}
+        self._is_chain = is_chain(self._nodes) and not self._carried
+        self._is_driven = self._was_pushed = False
+        self._load_kg = -1.0
+        self._may_sleep: bool | None = None
+        for limb in self.limbs:
+            limb.read(always=True)
+
+    @property
+    def asleep(self) -> bool:
+        return all(limb.asleep for limb in self.limbs)
+
+    def _weld(self, twin: Node) -> int:
+        assert twin.lump
+        weld: int = pybullet.createConstraint(
+            *(*twin.lump.solid, *self._solids[twin], pybullet.JOINT_FIXED),
+            *(vec.X, vec.ZERO, vec.ZERO),
+            physicsClientId=self._client,
+        )
+        pybullet.changeConstraint(weld, maxForce=HOLDING_FORCE, physicsClientId=self._client)
+        return weld
+
+    def prepare(self, *, is_driven: bool, may_sleep: bool) -> None:
+        """After it is built, and whenever a hand takes or leaves it.
+
+        It is driven if a force that the engine does not know of acts on it in every step.
+        """
+        in_use = any(lump.use != "free" for lump in self.lumps)
+        self._is_driven = is_driven or in_use
+        # Forces that are applied to a sleeping linkage would pile up.
+        may_sleep &= not self._is_driven and not self._carried
+        if may_sleep != self._may_sleep:
+            self._may_sleep = may_sleep
+            self._activate(
+                pybullet.ACTIVATION_STATE_ENABLE_SLEEPING
+                if may_sleep
+                else pybullet.ACTIVATION_STATE_DISABLE_SLEEPING
+            )
+        load_kg = _HANGING_PLAYER_KG if in_use and self._tethered else 0.0
+        if self.welds:
+            load_kg += sum(lump.mass_kg for lump in self.lumps)
+        if load_kg != self._load_kg:
+            self._load_kg = load_kg
+            for node in self._nodes:
+                self._steady(node, load_kg + node.mass_beyond_kg)
+
+    def _steady(self, node: Node, load_kg: float) -> None:
+        assert node.lump
+        least = _PULL_PER_KG * load_kg * self._spans_m[node.lump] * _STEADY_S2
+        x, y, z = (max(own, least) for own in node.lump.inertia_kg_m2)
+        self._inertias[node.lump] = x, y, z
+        pybullet.changeDynamics(
+            *self._solids[node],
+            localInertiaDiagonal=vec.scale((x, y, z), self._shares[node.lump]),
+            physicsClientId=self._client,
+        )
+
+    def wake(self) -> None:
+        self._was_pushed = True
+        self._activate(pybullet.ACTIVATION_STATE_WAKE_UP)
+
+    def _activate(self, state: int) -> None:
+        for limb in self.limbs:
+            pybullet.changeDynamics(
+                limb.handle, BASE_LINK, activationState=state, physicsClientId=self._client
+            )
+
+    def before_step(self, gravity_m_s2: Vec3) -> None:
+        for limb in self._carried:
+            assert limb.root
+            pose, weight_n = limb.root.pose, vec.scale(gravity_m_s2, -limb.root.mass_kg)
+            limb.put_base(pose, limb.root.velocity, limb.root.spin)
+            pybullet.applyExternalForce(
+                limb.handle, BASE_LINK, weight_n, pose.position, pybullet.WORLD_FRAME, self._client
+            )
+        for limb in self.limbs:
+            limb.drive()
+        for lump in () if self.asleep else self._dragged:
+            per_s = _loss_per_s(lump.drag)
+            lump.push(vec.scale(lump.velocity, -per_s * lump.mass_kg), lump.pose.position)
+            if lump.angular_drag:
+                lump.slow_spin(_loss_per_s(lump.angular_drag))
+
+    def after_step(self, gravity_m_s2: Vec3, is_fixed: Callable[[Solid], bool]) -> None:
+        def is_struck() -> bool:
+            own = {limb.handle for limb in self.limbs}
+            return any(
+                force_n > 0.0 and other not in own and not is_fixed((other, its_link))
+                for handle in own
+                for _, _, other, _, its_link, *_, force_n in (
+                    point[:_UP_TO_FORCE]
+                    for point in pybullet.getContactPoints(handle, physicsClientId=self._client)
+                )
+            )
+
+        for limb in self.limbs:
+            limb.read()
+        if self._is_chain and not (self.asleep or self._is_driven or self._was_pushed):
+            calm(self.limbs, self._inertias, gravity_m_s2, is_struck)
+        self._was_pushed = False
+
+
+def _loss_per_s(drag: float) -> float:
+    return (1.0 - math.pow(1.0 - drag, TICK_S)) / TICK_S

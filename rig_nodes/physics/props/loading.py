@@ -1,0 +1,66 @@
+"""Static shapes and lumps without joints, as bodies of the engine."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from rig_nodes.anatomy.urdf import add_collider, add_link
+from rig_nodes.physics.bullet import BASE_LINK, MESH_TAG, load_urdf, pybullet
+from rig_nodes.physics.props.lump import Lump
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Shape, Sphere
+
+
+def add_shapes(link: Element, shapes: Sequence[Shape], *, concave: bool = False) -> None:
+    for shape in shapes:
+        if not isinstance(shape, Mesh):
+            add_collider(link, shape)
+            continue
+        lines = ["v {!r} {!r} {!r}".format(*shape.pose.apply(each)) for each in shape.vertices]
+        lines += [f"f {a + 1} {b + 1} {c + 1}" for a, b, c in shape.triangles]
+        collision = SubElement(link, "collision", {"concave": "true"} if concave else {})
+        SubElement(SubElement(collision, "geometry"), MESH_TAG).text = "\n".join(lines) + "\n"
+
+
+def load_fixed(client: int, shape: Shape, body_pose: Pose, *, concave: bool = True) -> int:
+    robot = Element("robot", name="body")
+    link = add_link(robot, "body", 0.0, vec.ZERO, vec.ZERO)
+    add_shapes(link, [replace(shape, pose=ORIGIN)], concave=concave)
+    handle = load_urdf(client, robot, body_pose.compose(shape.pose), fixed=True, articulated=False)
+    # Bullet looks for no contacts between two sleepers.
+    pybullet.changeDynamics(
+        handle, BASE_LINK, activationState=pybullet.ACTIVATION_STATE_SLEEP, physicsClientId=client
+    )
+    return handle
+
+
+def load_free(lump: Lump) -> None:
+    robot = Element("robot", name="body")
+    add_shapes(add_link(robot, "body", lump.mass_kg, vec.ZERO, lump.inertia_kg_m2), lump.shapes)
+    lump.handle = load_urdf(lump.client, robot, lump.pose, fixed=False, articulated=False)
+    if lump.dynamic:
+        pybullet.changeDynamics(
+            *lump.solid,
+            linearDamping=lump.drag,
+            angularDamping=lump.angular_drag,
+            physicsClientId=lump.client,
+        )
+    pybullet.resetBaseVelocity(lump.handle, lump.velocity, lump.spin, lump.client)
+
+
+def set_friction(client: int, solid: tuple[int, int], friction: float) -> None:
+    pybullet.changeDynamics(*solid, lateralFriction=friction, physicsClientId=client)
+
+
+def inner_radius_m(shape: Shape) -> float:
+    if isinstance(shape, Box):
+        return min(shape.half_extents_m)
+    if isinstance(shape, (Sphere, Capsule)):
+        return shape.radius_m
+    if isinstance(shape, Mesh):
+        return 0.25 * float(np.ptp(shape.vertices, axis=0).min())
+    return math.inf

@@ -1,0 +1,217 @@
+"""Which of the scene's bodies and joints are in the engine, and as what."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from rig_nodes.physics.bullet import BASE_LINK, pybullet
+from rig_nodes.physics.props.filters import UNSEEN, Filters, Pair, fixed_filter, lump_filter
+from rig_nodes.physics.props.forest import Edge, End
+from rig_nodes.physics.props.gears import Gears
+from rig_nodes.physics.props.linkage import Linkage
+from rig_nodes.physics.props.loading import load_fixed, load_free, set_friction
+from rig_nodes.physics.props.lump import Lump, Solid
+from rig_nodes.physics.props.rest import Rest, freeze
+from rig_nodes.physics.props.sensors import Sensors
+from rig_nodes.physics.props.surfaces import LEAST_FRICTION, Owner, Surfaces
+from rig_nodes.physics.props.sweep import start_sweeping
+from rig_nodes.scene.assemblies import groups, is_weld, welded
+from rig_nodes.scene.joint import Joint
+from rig_nodes.scene.model import SceneBody
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+
+class Population:
+    def __init__(self, client: int, gravity_m_s2: Vec3) -> None:
+        self._client, self._gravity = client, gravity_m_s2
+        self.owners: dict[Solid, Owner] = {}
+        self.lumps: dict[int, Lump] = {}
+        """By the index of each body that is not static."""
+
+        self.linkages: dict[Lump, Linkage] = {}
+        self._fixed: dict[int, list[Solid]] = {}
+        self._gears = Gears(client)
+        self.filters, self.rest = Filters(client), Rest()
+        self.surfaces = Surfaces(client, self.owners, gravity_m_s2)
+        self.sensors = Sensors(client, self.owners, self.filters)
+        self.unload_callbacks: list[Callable[[int], object]] = []
+        self.swept: dict[Lump, None] = {}
+        self.link({}, {})
+
+    def built_with(self, index: int) -> list[int]:
+        """The bodies that leave the engine together with this one, and itself."""
+        lump = self.lumps.get(index)
+        if lump is None:
+            return [index]
+        lumps = self.linkages[lump].lumps if lump.jointed else [lump]
+        return [member for each in lumps for member in each.bodies]
+
+    def solids(self, index: int) -> list[Solid]:
+        return [self.lumps[index].solid] if index in self.lumps else self._fixed.get(index, [])
+
+    def unload(self, indices: Iterable[int]) -> None:
+        """Each must come with all that it was built with."""
+        self._gears.cut()
+        solids: dict[Solid, None] = {}
+        linkages: dict[Linkage, None] = {}
+        for index in indices:
+            solids |= dict.fromkeys(self.solids(index))
+            self.sensors.remove(index)
+            self._fixed.pop(index, None)
+            if lump := self.lumps.pop(index, None):
+                self.rest.forget(lump)
+                self.swept.pop(lump, None)
+                if lump in self.linkages:
+                    linkages[self.linkages.pop(lump)] = None
+        self.wake_near(solids)
+        for linkage in linkages:
+            for weld in linkage.welds:
+                pybullet.removeConstraint(weld, self._client)
+            solids |= dict.fromkeys(solid for limb in linkage.limbs for solid in limb.solids)
+        handles = dict.fromkeys(handle for handle, _ in solids)
+        for handle in handles:
+            for callback in self.unload_callbacks:
+                callback(handle)
+        for solid in solids:
+            self.owners.pop(solid, None)
+            self.filters.forget(solid)
+        for handle in handles:
+            pybullet.removeBody(handle, self._client)
+
+    def wake_near(self, solids: Iterable[Solid]) -> None:
+        if self.rest.any_asleep:
+            corners = (pybullet.getAABB(*solid, self._client) for solid in solids)
+            self.rest.wake_near([(*low, *high) for low, high in corners], restless=True)
+
+    def load(
+        self,
+        bodies: Mapping[int, SceneBody],
+        joints: Iterable[Joint],
+        everyone: Mapping[str, tuple[int, SceneBody]],
+    ) -> None:
+        """`joints` are the engaged ones, and must not lead to a dynamic body that is left out."""
+        loose = {b.id: index for index, b in bodies.items() if b.kind == "dynamic" and b.active}
+        joints = [j for j in joints if j.kind != "spring" and (j.a in loose or j.b in loose)]
+        on_body = defaultdict(list)
+        for joint in joints:
+            on_body[joint.a if joint.a in loose else joint.b].append(joint)
+        for group in groups(loose, filter(is_weld, joints)):
+            members = [bodies[loose[body_id]] for body_id in group]
+            if len(members) > 1:
+                members = welded(members, (j for m in group for j in on_body[m] if is_weld(j)))
+            lump = Lump(self._client, {loose[body.id]: body for body in members})
+            self.lumps |= dict.fromkeys(lump.bodies, lump)
+        for index, body in bodies.items():
+            if body.kind != "static" and body.id not in loose:
+                self.lumps[index] = Lump(self._client, {index: body})
+
+        for group in groups(loose, joints):
+            edges = [self._edge(joint, everyone) for each in group for joint in on_body[each]]
+            if edges := [edge for edge in edges if edge.a.lump is not edge.b.lump]:
+                lumps = list(dict.fromkeys(self.lumps[loose[body_id]] for body_id in group))
+                self._load_linkage(lumps, edges)
+        for index, body in bodies.items():
+            self.surfaces.notice(body)
+            self.sensors.add(index, body)
+            if body.kind == "static":
+                self._load_static(index, body)
+            elif self.lumps[index].index == index:
+                self._load_lump(self.lumps[index])
+        self.wake_near(solid for index in bodies for solid in self.solids(index))
+
+    def _load_static(self, index: int, body: SceneBody) -> None:
+        # Bullet sees a lone shape coming, but the parts of a compound only once they touch.
+        solids = [(load_fixed(self._client, shape, body.pose), BASE_LINK) for shape in body.shapes]
+        self._fixed[index] = solids
+        for solid in solids:
+            self.owners[solid] = Owner(index, body, None)
+            set_friction(self._client, solid, max(math.sqrt(body.friction), LEAST_FRICTION))
+            self.filters.set(solid, fixed_filter(body))
+
+    def _load_lump(self, lump: Lump) -> None:
+        if not lump.jointed:
+            load_free(lump)
+        self.owners[lump.solid] = Owner(lump.index, lump.body, lump)
+        set_friction(self._client, lump.solid, max(lump.friction, LEAST_FRICTION))
+        self.filters.set(lump.solid, lump_filter(lump))
+        if not lump.body.active:
+            freeze(lump)
+        elif lump.dynamic:
+            if not lump.jointed:
+                self.rest.awake[lump] = None
+            if any(body.continuous for body in lump.bodies.values()) and start_sweeping(lump):
+                self.swept[lump] = None
+
+    def _load_linkage(self, lumps: list[Lump], edges: list[Edge]) -> None:
+        linkage = Linkage(self._client, lumps, edges)
+        self.linkages |= dict.fromkeys(lumps, linkage)
+        seen = {lump.solid for lump in lumps}
+        for limb in linkage.limbs:
+            for solid in limb.solids:
+                if solid not in seen:
+                    self.filters.set(solid, UNSEEN)
+            for ball in (ball for cone in limb.cones for ball in cone):
+                set_friction(self._client, ball, 0.0)
+
+    def _edge(self, joint: Joint, everyone: Mapping[str, tuple[int, SceneBody]]) -> Edge:
+        def end(body_id: str | None, frame: Pose) -> End:
+            if body_id is None:
+                return End(None, frame)
+            index, body = everyone[body_id]
+            lump = self.lumps.get(index)
+            return End(lump, (lump.engine_from[index] if lump else body.pose).compose(frame))
+
+        return Edge(joint, end(joint.a, joint.a_from_joint), end(joint.b, joint.b_from_joint))
+
+    def link(
+        self, joints: Mapping[str, Joint], everyone: Mapping[str, tuple[int, SceneBody]]
+    ) -> None:
+        """After loading: what reaches from one assembly to another, and the lists for a step."""
+        lumps = list(dict.fromkeys(self.lumps[index] for index in sorted(self.lumps)))
+        self.in_order = lumps
+        self.all_linkages = list(dict.fromkeys(self.linkages.values()))
+        limbs = [limb for linkage in self.all_linkages for limb in linkage.limbs]
+        self.edges = {joint.id: self._edge(joint, everyone) for joint in joints.values()}
+        self.axes = {axis.joint.id: axis for limb in limbs for axis in limb.axes}
+        self.latches = [axis for axis in self.axes.values() if axis.joint.latch]
+        self.kinematic = [lump for lump in lumps if not lump.dynamic and lump.body.active]
+        self.own_gravity = [
+            lump
+            for lump in lumps
+            if lump.dynamic
+            and any(
+                b.gravity_m_s2 is not None or b.gravity_scale != 1 for b in lump.bodies.values()
+            )
+        ]
+        springs = [edge for edge in self.edges.values() if edge.joint.kind == "spring"]
+        on_lump = Counter(end.lump for _, *ends in springs for end in ends if end.is_loose)
+        self.springs = [(e, max(on_lump[e.a.lump], on_lump[e.b.lump])) for e in springs]
+        self._sprung = {lump for lump in on_lump if lump}
+        self.sleepless = self._sprung | {
+            lump for lump in lumps if not all(body.can_sleep for body in lump.bodies.values())
+        }
+        pairs: list[tuple[Pair, bool]] = [(cone, True) for limb in limbs for cone in limb.cones]
+        for joint in joints.values():
+            if joint.a and joint.b and not joint.collide:
+                a, b = (self.solids(everyone[side][0]) for side in (joint.a, joint.b))
+                pairs += [((one, other), False) for one in a for other in b if one != other]
+        self.filters.want(pairs)
+        self._gears.tie(self.axes)
+        for linkage in self.all_linkages:
+            if self._gears.handles:
+                for limb in linkage.limbs:
+                    limb.read(always=True)
+            self.prepare(linkage)
+            linkage.wake()
+
+    def is_fixed(self, solid: Solid) -> bool:
+        return solid in self.owners and self.owners[solid].lump is None
+
+    def prepare(self, linkage: Linkage) -> None:
+        is_driven = any(lump in self._sprung or lump in self.own_gravity for lump in linkage.lumps)
+        linkage.prepare(
+            is_driven=is_driven
+            or any(limb.handle in self._gears.handles for limb in linkage.limbs),
+            may_sleep=self.sleepless.isdisjoint(linkage.lumps),
+        )

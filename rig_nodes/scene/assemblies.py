@@ -1,0 +1,65 @@
+"""Which bodies the joints tie together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from rig_nodes.scene.joint import Joint
+from rig_nodes.scene.model import SceneBody
+
+
+def engaged(joints: Iterable[Joint], bodies: Mapping[str, SceneBody]) -> dict[str, Joint]:
+    """Those that act: they are active, and so are both their bodies."""
+
+    def is_ready(body_id: str | None) -> bool:
+        return body_id is None or (body_id in bodies and bodies[body_id].active)
+
+    return {
+        joint.id: joint
+        for joint in joints
+        if joint.active and not joint.fitting and is_ready(joint.a) and is_ready(joint.b)
+    }
+
+
+def is_weld(joint: Joint) -> bool:
+    """One that can break stays a joint, so that its load can be measured."""
+    return joint.kind == "fixed" and joint.break_impulse_n_s is None
+
+
+def groups(ids: Iterable[str], joints: Iterable[Joint]) -> list[list[str]]:
+    """The connected sets of these bodies, in their order. Joints to any others do not count."""
+    order = {body_id: at for at, body_id in enumerate(ids)}
+    neighbours = defaultdict(list)
+    for joint in joints:
+        if joint.a in order and joint.b in order:
+            neighbours[joint.a].append(joint.b)
+            neighbours[joint.b].append(joint.a)
+    found, seen = [], set()
+    for first in order:
+        if first not in seen:
+            seen.add(first)
+            group = [first]
+            for member in group:
+                for other in neighbours.get(member, ()):
+                    if other not in seen:
+                        seen.add(other)
+                        group.append(other)
+            found.append(sorted(group, key=order.__getitem__))
+    return found
+
+
+def welded(bodies: Sequence[SceneBody], welds: Iterable[Joint]) -> list[SceneBody]:
+    """A welded group, with each body where the welds have it from the first."""
+    leading = defaultdict(list)
+    for weld in welds:
+        a_from_b = weld.a_from_joint.compose(weld.b_from_joint.inverse())
+        leading[weld.a].append((weld.b, a_from_b))
+        leading[weld.b].append((weld.a, a_from_b.inverse()))
+    ids, poses = {body.id for body in bodies}, {bodies[0].id: bodies[0].pose}
+    placed = [bodies[0].id]
+    for body_id in placed:
+        for other, offset in leading[body_id]:
+            if other in ids and other not in poses:
+                poses[other] = poses[body_id].compose(offset)
+                placed.append(other)
+    return [replace(body, pose=poses[body.id]) for body in bodies]

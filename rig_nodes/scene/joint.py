@@ -1,0 +1,105 @@
+"""A joint between two bodies, and the geometry of its coordinate."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.quat import Quat
+
+JointKind = Literal["fixed", "hinge", "slider", "ball", "distance", "spring"]
+
+
+@dataclass(frozen=True)
+class Latch:
+    """Locks its joint at a coordinate of zero, unless another joint is turned far enough."""
+
+    handle: str
+    opens_at_rad: float
+
+
+@dataclass(frozen=True)
+class Mimic:
+    joint: str
+    multiplier: float = 1.0
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """What is left to work out once both of a joint's bodies exist."""
+
+    description: str = ""
+    """If given, it names the bodies, and the joint's frames are for now its pose in the world."""
+
+    has_anchor_a: bool = False
+    has_anchor_b: bool = False
+    rest_rotation: Quat | None = None
+    """Of b in a's frame, at a coordinate of zero."""
+
+    rest_length_m: float | None = None
+
+
+@dataclass(frozen=True)
+class Joint:
+    """Its two frames coincide at a coordinate of zero, and their x is its axis.
+
+    The coordinate is b's turn or travel along that axis, or the distance between the two frames.
+    It is in radians or metres, and so is whatever is measured along it.
+    """
+
+    id: str
+    kind: JointKind
+    a: str | None
+    """A body's id, or None for the world."""
+
+    b: str | None
+    a_from_joint: Pose = ORIGIN
+    b_from_joint: Pose = ORIGIN
+    lower: float | None = None
+    upper: float | None = None
+    stiffness: float = 0.0
+    damping: float = 0.0
+    rest: float = 0.0
+    """The coordinate that the stiffness pulls toward."""
+
+    swing_rad: float | None = None
+    """How far the two axes of a ball joint can part."""
+
+    break_impulse_n_s: float | None = None
+    collide: bool = False
+    mimic: Mimic | None = None
+    latch: Latch | None = None
+    position: float | None = None
+    """The coordinate at the start. The poses decide it, but not a hinge's whole turns."""
+
+    rate: float | None = None
+    """At the start. None leaves it to the bodies' velocities."""
+
+    name: str = ""
+    active: bool = True
+    fitting: Fitting | None = None
+
+
+def twist_rad(rotation: Quat) -> float:
+    """The part of a rotation that is about x."""
+    return math.remainder(2.0 * math.atan2(rotation[0], rotation[3]), math.tau)
+
+
+def coordinate(joint: Joint, on_a: Pose, on_b: Pose) -> float:
+    """From its two frames in the world. A hinge's is the nearest to `position`."""
+    offset, rotation = on_a.relative(on_b)
+    if joint.kind == "hinge":
+        near = joint.position or 0.0
+        if joint.position is None and joint.lower is not None and joint.upper is not None:
+            near = 0.5 * (joint.lower + joint.upper)
+        return near + math.remainder(twist_rad(rotation) - near, math.tau)
+    if joint.kind == "slider":
+        return offset[0]
+    return vec.norm(offset) if joint.kind in ("distance", "spring") else 0.0
+
+
+def turned(frame: Pose, angle_rad: float) -> Pose:
+    """About its own x."""
+    return Pose(frame.position, quat.multiply(frame.rotation, quat.about(vec.X, angle_rad)))

@@ -1,0 +1,66 @@
+"""What is asked of a running world, and what it tells."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.vec import ZERO, Vec3
+
+PLAYER = -1
+"""In place of a body's index."""
+
+
+class Drag(NamedTuple):
+    body: str = ""
+    """Empty lets go."""
+
+    point_on_body: Vec3 = ZERO
+    goal: Vec3 = ZERO
+
+
+@dataclass(frozen=True)
+class SceneEdit:
+    """One change to the world. An action reads only its own fields."""
+
+    action: str
+    id: str = ""
+    document: str = ""
+    pose: Pose = ORIGIN
+    keep_rotation: bool = False
+    impulse_n_s: Vec3 = ZERO
+    at_position: bool = False
+    name: str = ""
+    kind: str = ""
+    body_a: str = ""
+    body_b: str = ""
+
+
+@dataclass(frozen=True)
+class SceneEvent:
+    tick: int
+    sequence: int
+    """Counts the events: the one order that every listener sees."""
+
+    id: str
+    change: str
+    other: str = ""
+
+
+@dataclass(frozen=True)
+class SceneItem:
+    """A body or a joint as it is now, in the world frame."""
+
+    id: str
+    name: str
+    kind: str
+    state: str
+    pose: Pose
+    velocity_m_s: Vec3 = ZERO
+    spin_rad_s: Vec3 = ZERO
+    mass_kg: float = 0.0
+    body_a: str = ""
+    body_b: str = ""
+    position: float = 0.0
+    """A joint's coordinate, in radians or metres."""
+
+    rate: float = 0.0
