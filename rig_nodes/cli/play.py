@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rig_nodes.cli.options import Request
 from rig_nodes.cli.stop_signals import Stopped
@@ -29,7 +29,7 @@ _PROGRESS_REDRAWS_HZ = 4
 def play(spec: SourceSpec, source: Source, config: RigConfig, request: Request) -> None:
     """`source` is `spec`, opened."""
     if request.graph:
-        started = _in_graph(spec, config, request)
+        started = in_graph(spec, config, request)
     else:
         realtime, video, window = request.realtime, request.video, request.window
         started = play_embedded(
@@ -123,12 +123,19 @@ def _likeness(config: RigConfig) -> "Likeness | None":
 
 
 @contextmanager
-def _in_graph(spec: SourceSpec, config: RigConfig, request: Request) -> Iterator[Playback]:
+def in_graph(
+    spec: SourceSpec, config: RigConfig, request: Request, **options: Any
+) -> Iterator[Playback]:
+    """`options` are those of `play_graph` that a request does not settle."""
     from rig_nodes.graph.supervisor import play_graph
 
     realtime, video, window = request.realtime, request.video, request.window
-    with play_graph(spec, config, realtime=realtime, video=video, window=window) as run:
+    with play_graph(
+        spec, config, realtime=realtime, video=video, window=window, record=request.bag, **options
+    ) as run:
         yield run
+    if run.recorder_failure:
+        raise RecordingStopped(run.recorder_failure)
 
 
 @contextmanager

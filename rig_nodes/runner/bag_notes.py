@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.bags.reader import Bag
@@ -16,6 +16,8 @@ SIMULATING_ROLES = tuple(role for role in DEFAULT_PLUGINS if role != "renderer")
 
 
 class Setup(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
     version: Literal[1]
     live: bool
     """The commands were recorded, because they do not follow from the tracking alone."""

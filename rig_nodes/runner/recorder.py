@@ -33,6 +33,8 @@ class Recorder:
         self._path = path
         self._setup = config and topics.text_message(Setup.of(config, live).model_dump_json())
         self._bag: BagWriter | None = None
+        for topic in (topics.TRACKING, topics.MUSCLE_COMMAND, topics.BODY_STATE):
+            _ = topic.conversion  # Made now, and not in a live run's first tick.
         self._start_ns = 0
         self._last_ticks: dict[str, int] = {}
         self._earlier_ticks: dict[str, int] = {}

@@ -46,7 +46,7 @@ class Looped:
 
 
 def open_input(path: Path | str, dialect: Dialect = OURS) -> tuple[SourceSpec, Recording]:
-    """A CSV of tracking or of hand joints, or a bag, checked whole, and how another process opens the same."""
+    """A CSV or a bag, checked whole, and how another process opens the same."""
     if dialect == OURS and is_hand_recording(Path(path)):
         return SourceSpec("hands", str(path)), HandRecording(path)
     argument = str(path) if dialect == OURS else f"{path}?{dialect.as_query()}"

@@ -1,0 +1,99 @@
+"""tracking, muscle_command and body_state -> a bag."""
+
+import math
+from collections import deque
+
+from rig_nodes.bags import topics as recorded
+from rig_nodes.errors import InputError, RigError
+from rig_nodes.files import check_new_folder
+from rig_nodes.graph import topics
+from rig_nodes.graph.link import Notice
+from rig_nodes.graph.shell import Shell
+from rig_nodes.runner.bag_notes import Change
+from rig_nodes.runner.recorder import Recorder
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.clock import NO_TICK
+from rig_nodes.signals.muscle_command import MuscleCommand
+
+_AWAITED_TICKS = 16
+"""A command may come after the state that applied it. It is waited for this long."""
+
+
+def serve(shell: Shell) -> None:
+    run, ros = shell.run, shell.ros
+    if run.record is None:
+        raise InputError("the recorder needs the parameter record: a new folder")
+    check_new_folder(run.record, "a recording")
+    recorder = Recorder(run.record, run.config, live=run.realtime)
+    listener = _Listener(shell, recorder)
+    tick_count = ros.listen(topics.TICK_COUNT)
+    send_recorded = ros.sender(topics.TICKS_RECORDED)
+    shell.join_graph()
+    total = math.inf
+    try:
+        # With no supervisor to end it, the run may be reset and go on past its source's end.
+        while listener.tick + 1 < total or not run.peers:
+            ros.nap()
+            listener.record_waiting()
+            recorder.flush_if_due()
+            total = tick_count.take() or total
+            if not run.realtime:
+                send_recorded(listener.tick + 1)
+    finally:
+        try:
+            listener.record_waiting(most_held=0)
+        finally:
+            recorder.close()
+    if listener.lost_ticks:
+        raise RigError(
+            f"{run.record}: the recorder fell behind, and lost {listener.lost_ticks} ticks"
+        )
+    shell.report(Notice.FINISHED)
+
+
+class _Listener:
+    def __init__(self, shell: Shell, recorder: Recorder) -> None:
+        self.tick = NO_TICK
+        self.lost_ticks = 0
+        self._recorder = recorder
+        self._measurements = shell.run.config.measurements
+        self._tracking = shell.ros.listen(topics.TRACKING)
+        self._states = shell.ros.listen(topics.BODY_STATE)
+        self._bodies = shell.ros.listen(topics.MEASUREMENTS)
+        self._commands = shell.ros.listen(topics.MUSCLE_COMMAND)
+        self._keeps_commands = shell.run.realtime
+        self._heard: dict[int, MuscleCommand] = {}
+        self._unwritten: deque[BodyState] = deque()
+        self._last_applied = NO_TICK
+
+    def record_waiting(self, most_held: int = _AWAITED_TICKS) -> None:
+        self._unwritten.extend(self._states.in_order())
+        for tracking in self._tracking.in_order():
+            self._recorder.add(recorded.TRACKING, tracking)
+        for command in iter(self._commands.take, None):
+            if self._keeps_commands:
+                self._heard.setdefault(command.tick, command)
+        for measurements, tick in iter(self._bodies.take, None):
+            if measurements != self._measurements:
+                self._measurements = measurements
+                self._recorder.note(Change(tick=tick, measurements=measurements))
+        while self._unwritten and self._record_command(len(self._unwritten) > most_held):
+            state = self._unwritten.popleft()
+            self._recorder.add(recorded.BODY_STATE, state)
+            self.lost_ticks += max(state.tick - self.tick - 1, 0)
+            self.tick = state.tick
+        for unapplied in list(self._heard)[: -topics.QUEUE_TICKS]:
+            del self._heard[unapplied]
+
+    def _record_command(self, is_overdue: bool) -> bool:
+        """The next state's goes first, so that wherever the bag is cut, no state lacks one.
+
+        False if the state should wait for it.
+        """
+        applied = self._unwritten[0].command_tick
+        if self._keeps_commands and applied != self._last_applied:
+            if applied not in self._heard:
+                return is_overdue
+            self._recorder.add(recorded.MUSCLE_COMMAND, self._heard.pop(applied))
+            self._last_applied = applied
+        return True

@@ -1,0 +1,34 @@
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "plugin"
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """The variables with which Python finds the example, installed by pip away from our own."""
+    source, target = shutil.copytree(EXAMPLE, tmp_path / "source"), tmp_path / "installed"
+    offline = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
+    command = [sys.executable, "-m", "pip", "install", *offline, "--target", target, source]
+    subprocess.run(command, check=True)
+    shutil.rmtree(source)
+    paths = filter(None, [str(target), os.environ.get("PYTHONPATH")])
+    return {"PYTHONPATH": os.pathsep.join(paths)}
+
+
+def test_a_package_of_its_own_replaces_the_source_and_the_true_body(installed, start_rig):
+    flags = "--source wave --input 0.4 --set true_body=upright --set elbows_out_deg=80 --graph"
+    run = start_rig("run", *flags.split(), "--out", "trace.csv", **installed)
+    assert (run.communicate()[1], run.returncode) == ("", 0)
+    with open("trace.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 58
+    furthest = {name: float(cell) for name, cell in rows[36].items() if cell}
+    assert furthest["right_y"] == pytest.approx(-0.25 + 0.12, abs=0.01)
+    assert furthest["left_elbow_y"] > furthest["left_shoulder_y"] + 0.15
