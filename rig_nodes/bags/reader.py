@@ -7,7 +7,7 @@ import shutil
 import struct
 import sys
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -69,15 +69,22 @@ class Bag:
                 wanted = [each for each in storage.connections if each.topic in topics]
                 if not wanted:
                     continue
-                unindexed = isinstance(storage, McapReader) and not storage.chunks
-                read = storage.messages_scan if unindexed else storage.messages  # type: ignore[union-attr]
-                for topic, logged_ns, data in read(wanted):
+                for topic, logged_ns, data in storage.messages(wanted):
                     # No CDR message starts like that.
                     plain = zstd.decompress(data) if data.startswith(_ZSTD) else data
                     yield Message(topic.topic, logged_ns, plain)
 
 
-class _UnfinishedMcap(McapReader):
+class _Mcap(McapReader):
+    def messages(
+        self, connections: Collection[Connection], start: int | None = None, stop: int | None = None
+    ) -> Generator[tuple[Connection, int, bytes], None, None]:
+        """rosbags finds nothing in chunks that have no index of their messages."""
+        is_indexed = any(chunk.channel_count for chunk in self.chunks)
+        return (super().messages if is_indexed else self.messages_scan)(connections, start, stop)
+
+
+class _UnfinishedMcap(_Mcap):
     """A file that was never closed has no index, and may end in half a record."""
 
     def _open(self) -> None:
@@ -153,7 +160,9 @@ def _opened(file: Path) -> Iterator[McapReader | Sqlite3Reader]:
         raise InputError(f"{file}: cannot be read: {error.strerror or error}") from None
     except Exception as error:
         # Damage surfaces as an error of whichever library met it: rosbags, zstd, lz4 or SQLite.
-        raise InputError(f"{file}: is damaged: {error or type(error).__name__}") from None
+        raise InputError(
+            f"{file}: is damaged, or not a ROS 2 bag: {error or type(error).__name__}"
+        ) from None
 
 
 def _storage(file: Path, cleanup: ExitStack) -> McapReader | Sqlite3Reader:
@@ -168,7 +177,7 @@ def _storage(file: Path, cleanup: ExitStack) -> McapReader | Sqlite3Reader:
     start, end = _ends_of(plain)
     if start == _MCAP:
         is_finished = end == _MCAP and plain.stat().st_size > len(_MCAP)
-        return McapReader(plain) if is_finished else _UnfinishedMcap(plain)
+        return _Mcap(plain) if is_finished else _UnfinishedMcap(plain)
     if start == _SQLITE:
         if re.search(r"[?#%]", str(plain)):  # rosbags hands SQLite the name as a URI.
             plain, named = scratch_file(), plain

@@ -3,6 +3,7 @@ import shutil
 import pytest
 import yaml
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.rosbag2.storage_mcap import McapWriter
 
 from rig_nodes.bags.definitions import typestore
 from rig_nodes.bags.reader import Bag
@@ -57,6 +58,17 @@ def test_a_split_bag_is_read_in_order_with_or_without_its_metadata(tmp_path, sto
     (folder / names[4]).unlink()
     with pytest.raises(InputError, match=f"{names[4]}: no such file"):
         Bag(folder)
+
+
+def test_chunks_with_no_index_of_their_messages_are_read(tmp_path, monkeypatch):
+    close_chunk = McapWriter.close_chunk
+
+    def close_with_no_index(storage):
+        storage.chunk.msgs.clear()
+        close_chunk(storage)
+
+    monkeypatch.setattr(McapWriter, "close_chunk", close_with_no_index)
+    assert read(write(tmp_path / "bag", range(3))) == [0, 1, 2]
 
 
 def test_a_bag_that_rosbag2_itself_wrote_is_read(data):
