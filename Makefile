@@ -21,7 +21,7 @@ unexport PYTHONDONTWRITEBYTECODE
 WARMED := rig_nodes.cli.play, rig_nodes.muscles.stage, rig_nodes.physics.stage, \
 	rig_nodes.render.view, rig_nodes.runner.recorder, rclpy.node
 
-.PHONY: system setup demo test pytest test-xr test-long lint lock
+.PHONY: system setup demo test pytest test-xr bench-xr test-long lint lock
 
 system:
 	@sh requirements/system.sh $(PYTHON)
@@ -42,15 +42,20 @@ pytest: setup
 	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n $(WORKERS) --dist worksteal
 
 # Against a real OpenXR runtime. docs/vr.md says what is fetched, and how it is fenced in.
+WITH_MONADO := sh tests/monado/sandbox.sh .monado $(BIN)/python
 test-xr: setup .monado
-	ROS_PYTHON_CHECK_FIELDS=1 sh tests/monado/sandbox.sh .monado $(BIN)/python -m pytest tests/monado
+	ROS_PYTHON_CHECK_FIELDS=1 $(WITH_MONADO) -m pytest tests/monado
+
+bench-xr: setup .monado
+	$(WITH_MONADO) benchmarks/vr_latency.py
 
 .monado: tests/monado/fetch.sh
 	sh tests/monado/fetch.sh $@
 
-test-long: setup
+test-long: setup .monado
 	sh requirements/install.sh $(BIN) requirements/fuzz.txt
 	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -m long --timeout 0
+	$(WITH_MONADO) -m pytest -m long --timeout 0 tests/monado
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -11,32 +10,19 @@ from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig
-from rig_nodes.runner.trials.props import on_floor
 from rig_nodes.runner.trials.take import Take, during
-from rig_nodes.scene.model import SceneBody
 from rig_nodes.signals.stance import NO_BODY
 from rig_nodes.signals.tracking import Controls
-from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.shapes import Box
+from rig_nodes.spatial import quat
 from rig_nodes.tracking import openxr
 from rig_nodes.tracking.profile import read_profile
 from rig_nodes.tracking.recording import Recording
 from rig_nodes.tracking.script import Script
 
+from .player import BARE_HANDS, PROP, STANDING, prop_beside
 from .service import FIST, OPEN_HAND
 
-PROP, PROP_HALF_M, LIFT_M = 2, 0.025, 0.2
-STANDING = next(iter(Script()))
-
-
-def prop_beside(right_grip):
-    """A small box on a post, within reach of the right hand."""
-    at = vec.add(right_grip.position, (0.0, 0.075, 0.0))
-    half_m = (at[2] - PROP_HALF_M) / 2
-    post = SceneBody("post", "static", Pose((*at[:2], half_m)), (Box((0.015, 0.015, half_m)),))
-    box = SceneBody("box", "dynamic", Pose(at), (Box((PROP_HALF_M,) * 3),), mass_kg=0.3)
-    return on_floor(post, box)
+LIFT_M = 0.2
 
 
 def lifting(start):
@@ -80,33 +66,21 @@ def test_the_grip_picks_up_a_prop_and_the_sticks_turn_and_walk(puppet):
 
 def test_a_closing_fist_grabs_and_an_opening_one_lets_go(puppet):
     player = puppet(openxr.hands)
-    # Monado puts the wrist at the pose that it is sent. This one is level, thumb up.
-    wrists = tuple(
-        Pose(vec.add(hand.position, (-0.06, 0.0, 0.0)), quat.about(vec.X, roll_rad))
-        for hand, roll_rad in zip(STANDING.hands, (-math.pi / 2, math.pi / 2), strict=True)
-    )
-    standing = replace(STANDING, hands=wrists)
-
-    def arrived(sent, closed):
-        def check(got):
-            joints = player.source.joints[1]
-            there = joints and math.dist(joints[1].position, sent.hands[1].position) < 1e-5
-            return there and (got.controls[1].grip > 0.5) == closed
-
-        return check
-
-    first = player.move(standing, arrived(standing, False))
+    standing, arrived = BARE_HANDS, player.has_wrists
+    first = player.move(standing, arrived(standing, closed=False))
     with Rig(RigConfig(scene=prop_beside(first.hands[1]))) as rig:
         rig.step(first)
-        resting = hold(rig, player, standing, 20, arrived(standing, False))
+        resting = hold(rig, player, standing, 20, arrived(standing, closed=False))
         assert resting.hands[1].holding == NO_BODY
         fist = {"curls": (OPEN_HAND, FIST)}
-        hold(rig, player, standing, 20, arrived(standing, True), **fist)
+        hold(rig, player, standing, 20, arrived(standing, closed=True), **fist)
         for raised in lifting(standing):
-            lifted = rig.step(player.move(raised, arrived(raised, True), **fist)).state
+            lifted = rig.step(player.move(raised, arrived(raised, closed=True), **fist)).state
         assert lifted.hands[1].holding == PROP
         assert prop_height_m(lifted) - prop_height_m(resting) > LIFT_M / 2
-        assert hold(rig, player, raised, 5, arrived(raised, False)).hands[1].holding == NO_BODY
+        assert (
+            hold(rig, player, raised, 5, arrived(raised, closed=False)).hands[1].holding == NO_BODY
+        )
 
 
 def test_the_body_stays_up_while_a_controller_is_off(puppet):
@@ -120,13 +94,13 @@ def test_the_body_stays_up_while_a_controller_is_off(puppet):
     assert take.hand_error_m[-1].max() < 0.005
 
 
-@pytest.mark.parametrize("ticks", [288, pytest.param(None, marks=pytest.mark.long)])
-def test_a_real_recording_arrives_and_the_ragdoll_follows(puppet, data, ticks):
+@pytest.mark.long
+def test_a_whole_real_recording_arrives_and_the_ragdoll_follows(puppet, data):
     """The puppet takes a sample only once it is within 1 mm and 0.1 degrees of what was sent."""
     player, path = puppet(openxr.controllers), data / "vr" / "room_play.csv"
     person = read_profile(path.with_suffix(".yaml"))
     with Rig(RigConfig(person)) as rig:
-        arrived = (player.move(sent) for sent in islice(Recording(path), ticks))
+        arrived = (player.move(sent) for sent in Recording(path))
         errors_m = Take(Skeleton(person), rig.play(arrived)).hand_error_m[during(1.0)]
     assert np.nanmedian(errors_m) <= 0.002
     assert np.nanpercentile(errors_m, 95) <= 0.012

@@ -27,10 +27,10 @@ from rig_nodes.spatial.shapes import Box
 from rig_nodes.tracking.profile import read_profile
 from rig_nodes.tracking.script import Script
 
+from .player import STANDING, Session, matches
 from .service import PATIENCE_S, wait_for
 
 CONTROLLERS = SourceSpec("openxr", "")
-STANDING = next(iter(Script()))
 PLAIN = {"video_antialias": False}
 
 
@@ -82,25 +82,6 @@ def test_each_eye_sees_from_its_own_place_in_the_newest_room(monado_on_screen, d
         seen_at(0.5 - 0.08 * per_metre)
 
 
-class Session:
-    """`play_vr`, run until something has happened."""
-
-    def __init__(self, playback):
-        self.playback, self._ticks = playback, iter(playback)
-        self.seen = []
-
-    def until(self, condition, what):
-        def step():
-            self.seen.append(tick := next(self._ticks))
-            return condition(tick) and tick
-
-        return wait_for(step, what, pause_s=0.0)
-
-    def until_drawn(self):
-        frames = self.playback.view.frames
-        self.until(lambda _: self.playback.view.frames > frames + 2, "accepted frames")
-
-
 ANOTHER_APPLICATION = """
 from rig_nodes.render.context import windowless_context
 from rig_nodes.xr.headset import Headset
@@ -136,7 +117,7 @@ def test_it_gives_way_to_another_application_and_quits_when_told(monado):
         wait_for(lambda: not view.show(source.headset, lambda: None), "the end")
 
 
-def test_the_session_resumes_after_the_runtime_is_killed(monado, matches):
+def test_the_session_resumes_after_the_runtime_is_killed(monado):
     gripping = replace(STANDING, controls=(Controls(grip=1.0), Controls(trigger=0.5)))
     monado.move(gripping)
     with play_vr(CONTROLLERS, RigConfig(settings=PLAIN), spectator=False, profile=None) as playback:
@@ -159,7 +140,7 @@ def test_the_session_resumes_after_the_runtime_is_killed(monado, matches):
     assert max(math.dist(eye.position, STANDING.head.position) for eye in eyes) < 0.1
 
 
-def test_calibrating_from_inside_saves_a_profile_and_rebuilds_the_body(monado, matches, tmp_path):
+def test_calibrating_from_inside_saves_a_profile_and_rebuilds_the_body(monado, tmp_path):
     person, profile = Measurements(height_m=1.9), tmp_path / "profile.yaml"
     script, skeleton = Script(person), Skeleton(person)
     upright = next(iter(script))

@@ -12,11 +12,9 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.tracking import openxr
 from rig_nodes.tracking.hand_shape import JOINT, JOINT_NAMES
-from rig_nodes.tracking.script import Script
 
+from .player import STANDING, matches
 from .service import FIST, OPEN_HAND, Monado, wait_for
-
-STANDING = next(iter(Script()))
 
 
 def test_monado_is_never_started_on_a_network(tmp_path, monkeypatch):
@@ -81,7 +79,7 @@ def test_vibration_reaches_the_runtime(monado, puppet, monkeypatch, tmp_path):
     assert "amplitude = 0.625" in text
 
 
-def test_a_recentre_leaves_the_stage_where_it_is(monado, puppet, matches):
+def test_a_recentre_leaves_the_stage_where_it_is(monado, puppet):
     player = puppet(openxr.controllers)
     aside = replace(STANDING, head=Pose((1.0, 2.0, 1.5), quat.about(vec.Z, 1.0)))
     player.move(aside)

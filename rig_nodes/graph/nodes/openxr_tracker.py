@@ -1,12 +1,14 @@
 """Publishes a tracking source, no faster than the rest of the graph takes it."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from rig_nodes.errors import InputError
 from rig_nodes.graph import topics
 from rig_nodes.graph.outlet import LiveSource, Outlet
 from rig_nodes.graph.shell import Shell
+from rig_nodes.graph.source_topics import SourceTopics
 from rig_nodes.graph.standard_source import SOURCE_NAME, StandardSource
 from rig_nodes.signals.tracking import Tracking
 
@@ -28,15 +30,16 @@ def serve(shell: Shell) -> None:
     is_live = isinstance(source, LiveSource)
     outlet = Outlet(shell, is_person=is_live)
     send_count = shell.ros.sender(topics.TICK_COUNT)
+    extras = SourceTopics(shell.ros, source)
     if not shell.run.realtime:
         if not isinstance(source, Iterable):
             raise InputError(f"source {shell.run.source.plugin} is live, and needs a live run")
-        return _lock_step(shell, source, outlet, send_count)
+        return _lock_step(shell, extras.along(source), outlet, send_count)
     shell.join_graph()
     if is_live:
-        outlet.follow(source)
+        outlet.follow(source, partial(extras.send, source))
     while True:
-        outlet.play(source, send_count)
+        outlet.play(extras.along(source), send_count)
         source = open_source(shell)
 
 

@@ -1,0 +1,110 @@
+"""The ROS 2 graph on a real runtime: with the headset's process, and with bare hands alone."""
+
+import math
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
+import pytest
+
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.sources import SourceSpec
+from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.tracking import openxr
+from rig_nodes.tracking.hand_shape import JOINT, JOINT_NAMES
+from rig_nodes.tracking.recording import Recording
+
+from .player import BARE_HANDS, PROP, STANDING, Session, matches, prop_beside
+from .service import FIST, OPEN_HAND, wait_for
+
+pytest.importorskip("rclpy")
+
+
+@contextmanager
+def graph(plugin, config, **shape):
+    """The ticks on its topics, and a node of the test's own."""
+    from rig_nodes.graph.supervisor import play_graph
+
+    spec = SourceSpec(plugin, "")
+    with play_graph(spec, config, realtime=True, video=None, window=False, **shape) as run:
+        from rig_nodes.graph.endpoint import open_endpoint
+
+        with open_endpoint("onlooker", run.domain, lambda: None) as ros:
+            yield Session(run), ros
+
+
+def hands_are_at(skeleton, tick):
+    return all(
+        math.dist(skeleton.grip(tick.state.segments, side).position, tick.state.room.apply(hand[0]))
+        < 0.012
+        for side, hand in enumerate(tick.tracking.hands)
+    )
+
+
+class TestTheHeadsetsProcess:
+    CONFIG = RigConfig(settings={"video_antialias": False})
+    SKELETON = Skeleton(CONFIG.measurements)
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def running(cls, monado_for_class):
+        monado_for_class.move(STANDING)
+        with graph("openxr", cls.CONFIG, shared="headset") as (session, ros):
+            session.until(lambda tick: matches(tick.tracking, STANDING), "tracking")
+            yield monado_for_class, session, ros
+
+    def test_it_holds_both_nodes_and_has_the_focus(self, running):
+        from rig_nodes.graph.source_topics import DEVICES
+
+        _, session, ros = running
+        devices, both = ros.listen(DEVICES), {"openxr_tracker", "renderer"}
+        session.until(lambda _: both <= set(ros.node.get_node_names()), "both nodes")
+        assert both.isdisjoint(session.playback.process_ids)
+        # A runtime gives the focus only to a session that submits frames.
+        session.until(lambda _: (now := devices.newest()) and now.session == "focused", "devices")
+
+    def test_it_outlives_the_runtime(self, running):
+        monado, session, _ = running
+        process = session.playback.process_ids["headset"]
+        del session.seen[:]
+        monado.kill()
+        session.until(lambda tick: tick.tracking.head is None, "the loss")
+        reaching = replace(STANDING, hands=tuple(h.moved((0.1, 0.0, 0.1)) for h in STANDING.hands))
+        monado.start(reaching)
+        session.until(lambda tick: matches(tick.tracking, reaching), "tracking again")
+        session.until(lambda tick: hands_are_at(self.SKELETON, tick), "the ragdoll's hands")
+        assert all(tick.state.grounded for tick in session.seen)
+        assert session.playback.process_ids["headset"] == process
+
+    def test_a_real_recording_arrives_on_the_topic_and_the_ragdoll_follows(self, running, data):
+        monado, session, _ = running
+        samples = list(islice(Recording(data / "vr" / "room_play.csv"), 400, 600, 10))
+        for sent in samples:
+            monado.move(sent)
+            session.until(lambda tick, sent=sent: matches(tick.tracking, sent), f"tick {sent.tick}")
+        assert math.dist(sent.hands[1].position, samples[0].hands[1].position) > 0.3
+        session.until(lambda tick: hands_are_at(self.SKELETON, tick), "the ragdoll's hands")
+
+
+def test_swapping_in_hand_tracking_grabs_and_publishes_the_joints(monado, puppet):
+    """As docs/hand-tracking.md has it: the source's name is all that changes."""
+    player = puppet(openxr.hands)
+    first = player.move(BARE_HANDS, player.has_wrists(BARE_HANDS, closed=False))
+    player.source.close()
+    config = RigConfig(scene=prop_beside(first.hands[1]))
+    with graph("hands", config, without=["renderer"]) as (session, ros):
+        from rig_nodes.graph.source_topics import HAND_JOINTS
+
+        right_joints = ros.listen(HAND_JOINTS[1])
+        skeleton = Skeleton(config.measurements)
+        session.until(
+            lambda tick: all(tick.tracking.hands) and hands_are_at(skeleton, tick), "hands"
+        )
+        assert session.seen[-1].state.hands[1].holding == NO_BODY
+        monado.move(BARE_HANDS, curls=(OPEN_HAND, FIST))
+        session.until(lambda tick: tick.state.hands[1].holding == PROP, "the grab")
+
+        _, joints = wait_for(right_joints.newest, "the joints")
+        assert len(joints) == len(JOINT_NAMES)
+        assert joints[JOINT["wrist"]].position == pytest.approx(BARE_HANDS.hands[1][0], abs=1e-6)
