@@ -5,9 +5,10 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from rig_nodes.errors import RigError
+from rig_nodes.errors import InputError, RigError
 from rig_nodes.files import written_whole
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.estimate import write_body_csv
@@ -44,7 +45,10 @@ def write_clip(clip: Mocap, tracking: Path, truth: Path, profile: Path) -> None:
     ):
         write_rows(partial_tracking, (sample for sample, _ in clip.frames()))
         write_body_csv(partial_truth, clip.frames())
-        write_profile(profile, clip.measurements)
+        try:
+            write_profile(profile, clip.measurements)
+        except InputError:  # A cartoon's arms may be outside a profile's range.
+            write_profile(profile, replace(clip.measurements, arm_length_m=None))
 
 
 @contextmanager

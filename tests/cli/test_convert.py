@@ -48,6 +48,12 @@ def test_bvh_becomes_a_clip_that_can_be_evaluated(rig):
     assert score_clip(clip, {}).baseline.pelvis_m < 0.02
 
 
+def test_arms_that_no_person_has_are_left_out_of_the_profile(rig):
+    Path("ape.bvh").write_text(Path("person.bvh").read_text().replace("30 0 0", "90 0 0"))
+    assert rig("convert --input ape.bvh --out ape.csv")[0] == 0
+    assert "arm_length" not in Path("ape.yaml").read_text()
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
