@@ -1,5 +1,7 @@
 """What ament_python needs beyond pyproject.toml."""
 
+from glob import glob
+
 from setuptools import setup
 
 setup(
@@ -8,5 +10,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rig_nodes"]),
         ("share/rig_nodes", ["package.xml"]),
+        ("share/rig_nodes/launch", sorted(glob("launch/*.launch.py"))),
+        ("share/rig_nodes/config", sorted(glob("config/*.*"))),
     ],
 )

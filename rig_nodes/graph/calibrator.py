@@ -1,6 +1,7 @@
 """Calibration: the `calibrate` service, the prompt, and the request for a new body."""
 
 from collections import deque
+from typing import cast
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.serialization import deserialize_message
@@ -73,7 +74,7 @@ class Calibrator:
         else:
             answer: Future[Outcome] = Future()
             self._requests.append((routine, answer))
-            outcome = await answer
+            outcome = cast(Outcome, await answer)
         response.success, response.message = outcome.accepted, outcome.message
         data = topics.MEASUREMENTS.write(topics.Body(outcome.measurements))
         response.measurements = deserialize_message(data, Measurements)

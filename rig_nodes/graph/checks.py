@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sized
 
 from rig_nodes.anatomy.joints import HINGES, UPPER_BODY
+from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.segments import PELVIS, SEGMENT_NAMES
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
@@ -18,6 +19,7 @@ FURTHEST_M = 200.0
 
 _QUATERNION_SLACK = 0.01
 _MOST_CONTROL = 1.05
+_HEIGHTS_M, _MASSES_KG, _ARM_PARTS = (0.5, 3.0), (5.0, 500.0), (0.2, 0.5)
 
 
 def check_pose(pose: Pose, near: Vec3 = ZERO) -> None:
@@ -86,6 +88,21 @@ def check_state(state: BodyState) -> None:
     )
     for pose in (state.room, state.segments[PELVIS]):
         check_pose(pose, near=state.centre_of_mass)
+
+
+def check_measurements(person: Measurements) -> None:
+    """Wider than a profile's ranges: only what no skeleton could be built from."""
+    height_m = person.height_m
+    arms_m = (_ARM_PARTS[0] * height_m, _ARM_PARTS[1] * height_m)
+    for name, value, (lowest, highest) in (
+        ("height_m", height_m, _HEIGHTS_M),
+        ("mass_kg", person.mass_kg, _MASSES_KG),
+        ("arm_length_m", person.shoulder_to_wrist_m, arms_m),
+        ("floor_offset_m", person.floor_offset_m, (-_HEIGHTS_M[1], _HEIGHTS_M[1])),
+        ("seated_eye_height_m", person.seated_eye_height_m or 0.0, (0.0, height_m)),
+    ):
+        if not lowest <= value <= highest:
+            raise ValueError(f"{name} is {value:g}; expected {lowest:.3g} to {highest:.3g}")
 
 
 def pelvis_after_warp(state: BodyState, stance: Stance) -> Pose:

@@ -22,9 +22,13 @@ NODE_NAMES = (
 ROLES = {name: name for name in NODE_NAMES[:-1]} | {"physics_sim": "engine"}
 """By node, the setting that picks its stage's plugin."""
 
+TOPICS_SOURCE = "topics"
+"""The source that reads standard messages. It needs a node, so it is no plugin."""
+
 RUN_PARAMETERS: dict[str, tuple[str | bool, str]] = {
     "source": ("script", "The tracking source's plugin."),
     "source_argument": ("demo", "What the source plays, such as a path."),
+    "loop": (False, "Play the source over and over."),
     "scene": ("", "A scene document, or a shipped scene's name. Empty is an endless floor."),
     "profile": ("", "The player's measurements, and where a calibration is saved."),
     "record": ("", "A new rosbag2 folder to record to."),
@@ -50,6 +54,7 @@ PROCESSES = {
     process.name: process
     for process in (
         Process("recorder", ("recorder",), is_restarted=False),
+        Process("state_publisher", ("state_publisher",), niceness=8),
         Process("renderer", ("renderer",), niceness=12),
         Process("physics_sim", ("physics_sim",), niceness=0),
         Process("muscle_controller", ("muscle_controller",)),

@@ -12,6 +12,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
+from rig_nodes.errors import InputError
 from rig_nodes.graph.domain import Domain
 from rig_nodes.graph.inbox import Inbox
 from rig_nodes.graph.topics import Topic, Value
@@ -114,7 +115,12 @@ def open_endpoints(
     context = Context()
     with ExitStack() as cleanup:
         with domain.environment():
-            context.init(domain.ros_arguments(), initialize_logging=False, domain_id=domain.id)
+            try:
+                context.init(domain.ros_arguments(), initialize_logging=False, domain_id=domain.id)
+            except RuntimeError as error:
+                if not domain.arguments:
+                    raise
+                raise InputError(f"the ROS arguments were refused: {error}") from None
             cleanup.callback(context.destroy)
             nodes = [Node(name, context=context, enable_rosout=False) for name in names]
         endpoints = [Endpoint(node, check_running) for node in nodes]

@@ -54,13 +54,21 @@ class Inbox(Generic[Value]):
     def take(self) -> Value | None:
         """The oldest good value that is waiting."""
         while (data := self.take_bytes()) is not None:
-            try:
-                return self._read(data)
-            except (ValueError, OverflowError) as error:
-                if not self._is_live and self.topic.listeners:
-                    raise RigError(f"a message on {self.topic.name} is bad: {error}") from None
-                self.drop(str(error))
+            dropped = self.dropped
+            value = self.decode(data)
+            if self.dropped == dropped:
+                return value
         return None
+
+    def decode(self, data: bytes) -> Value | None:
+        """None for a message that is dropped."""
+        try:
+            return self._read(data)
+        except (ValueError, OverflowError) as error:
+            if not self._is_live and self.topic.listeners:
+                raise RigError(f"a message on {self.topic.name} is bad: {error}") from None
+            self.drop(str(error))
+            return None
 
     def newest(self) -> Value | None:
         """The last good value that is waiting. The rest are passed over."""

@@ -4,6 +4,7 @@ import json
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,7 @@ from rclpy.parameter import Parameter
 from rig_nodes.errors import InputError
 from rig_nodes.graph import topics
 from rig_nodes.graph.endpoint import Endpoint
-from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.config import Own, RigConfig, validated
 from rig_nodes.signals.stages import Settings
 
 _WIDEST_INTEGER = 2**63 - 1
@@ -27,7 +28,8 @@ _WIDEST_INTEGER = 2**63 - 1
 
 def given_value(node: Node, name: str, default: object) -> Any:
     """What the node's ROS arguments say of a parameter, whatever its type. It stays undeclared."""
-    value = node.declare_parameter(name, default, ParameterDescriptor(dynamic_typing=True)).value
+    untyped = ParameterDescriptor(dynamic_typing=True)
+    value: Any = node.declare_parameter(name, default, untyped).value
     node.undeclare_parameter(name)
     return value
 
@@ -41,14 +43,40 @@ def declare_fixed(node: Node, name: str, value: Any, description: str) -> None:
 
 def declare_settings(node: Node, config: RigConfig, role: str) -> RigConfig:
     """Returns the configuration with the node's overrides, which are refused if out of range."""
-    defaults = config.stage_settings(role).model_dump(mode="json")
-    given = {name: given_value(node, name, value) for name, value in defaults.items()}
-    changed = {name: value for name, value in given.items() if value != defaults[name]}
+    changed = _overrides(node, config.stage_settings(role))
     config = replace(config, settings={**config.settings, **changed})
-    settings = config.stage_settings(role)
+    _declare(node, config.stage_settings(role))
+    return config
+
+
+def declare_own(node: Node, kind: type[Own]) -> Callable[[], Own]:
+    """For settings that are no stage's. Returns what gives their present values."""
+    values = _overrides(node, kind())
+    settings = validated(kind, values)
+    _declare(node, settings)
+
+    def take(parameters: list[Parameter[Any]]) -> SetParametersResult:
+        nonlocal settings
+        changes = {each.name: each.value for each in parameters if each.name in kind.live}
+        try:
+            settings = validated(kind, settings.model_dump() | changes)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    node.add_on_set_parameters_callback(take)
+    return lambda: settings
+
+
+def _overrides(node: Node, settings: Settings) -> dict[str, object]:
+    usual = settings.model_dump(mode="json")
+    given = {name: given_value(node, name, value) for name, value in usual.items()}
+    return {name: value for name, value in given.items() if value != usual[name]}
+
+
+def _declare(node: Node, settings: Settings) -> None:
     for name, value in settings.model_dump(mode="json").items():
         node.declare_parameter(name, value, _describe(settings, name), ignore_override=True)
-    return config
 
 
 def _describe(settings: Settings, name: str) -> ParameterDescriptor:

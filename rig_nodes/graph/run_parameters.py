@@ -11,9 +11,9 @@ from rig_nodes.errors import InputError
 from rig_nodes.graph.description import ROLES, RUN_PARAMETERS, Run
 from rig_nodes.graph.domain import Domain
 from rig_nodes.graph.parameters import declare_fixed, given_value
+from rig_nodes.graph.run_files import read_scene
 from rig_nodes.runner.config import DEFAULT_PLUGINS, RigConfig
 from rig_nodes.runner.sources import SourceSpec
-from rig_nodes.scene.document import load_scene
 from rig_nodes.tracking.profile import read_profile
 
 
@@ -29,11 +29,13 @@ def run_of(nodes: Sequence[Node], domain: Domain) -> Run:
         Path(given[name]) if given[name] else None for name in ("scene", "profile", "record")
     )
     if scene:
-        config = replace(config, scene=load_scene(scene))
+        config = replace(config, scene=read_scene(scene))
     if profile:
         config = replace(config, measurements=read_profile(profile))
-    source = SourceSpec(given["source"], given["source_argument"])
-    return Run(source, config, True, None, given["window"], domain, record, profile)
+    source = SourceSpec(given["source"], given["source_argument"], given["loop"])
+    # So that the recording starts at tick 0.
+    peers = frozenset({"recorder"} if record and roles == ["engine"] else ())
+    return Run(source, config, True, None, given["window"], domain, record, profile, peers)
 
 
 def _declare(nodes: Sequence[Node], name: str, default: object, description: str) -> Any:

@@ -1,8 +1,10 @@
 """What every node has round its stage."""
 
 import gc
+import math
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from multiprocessing.connection import Connection
@@ -14,6 +16,9 @@ from rig_nodes.graph.health import Health
 from rig_nodes.graph.life import Life
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.parameters import declare_settings
+
+_PATIENCE_ALONE_S = 15.0
+"""With no supervisor, nothing says that a peer is coming."""
 
 
 class Shell:
@@ -58,8 +63,9 @@ class Host:
         """
         for shell in self.shells:
             self.cleanup.enter_context(shell.ros.serving())
+        give_up_s = math.inf if self._link else time.monotonic() + _PATIENCE_ALONE_S
         for shell in self.shells:
-            while not shell.ros.is_matched(self._run.peers):
+            while not shell.ros.is_matched(self._run.peers) and time.monotonic() < give_up_s:
                 shell.ros.nap()
         if threading.current_thread() is threading.main_thread():
             # A full collection that walked all the imported modules would cost several ticks.

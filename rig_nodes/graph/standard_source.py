@@ -20,7 +20,6 @@ from rig_nodes.signals.tracking import Controls, Tracking
 from rig_nodes.spatial import quat
 from rig_nodes.spatial.pose import Pose
 
-SOURCE_NAME = "topics"
 LOST_AFTER_TICKS = TICK_RATE_HZ // 2
 
 _ANY_PUBLISHER = QoSProfile(depth=16, reliability=ReliabilityPolicy.BEST_EFFORT)

@@ -14,8 +14,7 @@ from rig_nodes.graph import checks
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.cdr import Layout
-from rig_nodes.signals.clock import TICK_RATE_HZ
-from rig_nodes.signals.conversion import NS_PER_S, Conversion, stamp_of
+from rig_nodes.signals.conversion import Conversion, stamp_of, tick_at
 from rig_nodes.signals.events import Event
 from rig_nodes.signals.hand_state import Haptics
 from rig_nodes.signals.muscle_command import MuscleCommand
@@ -89,10 +88,10 @@ def signal_topic(
     return Topic(name, message_type, qos, write, read, listeners, sender, screen)
 
 
-def _count(name: str, sender: str, *listeners: str) -> Topic[int]:
+def _count(name: str, sender: str = "") -> Topic[int]:
     layout = Layout(Int64)
     write, read = lambda count: layout.pack([count]), lambda data: layout.unpack(data)[0]
-    return Topic(name, Int64, LATCHED, write, read, listeners, sender)
+    return Topic(name, Int64, LATCHED, write, read, sender=sender)
 
 
 def _text(name: str) -> Topic[str]:
@@ -106,15 +105,11 @@ def _text(name: str) -> Topic[str]:
 
 def _clock() -> Topic[int]:
     layout = Layout(Clock)
-
-    def read(data: bytes) -> int:
-        seconds, nanoseconds = layout.unpack(data)
-        return round(float(seconds + nanoseconds / NS_PER_S) * TICK_RATE_HZ)
-
-    return Topic("clock", Clock, NEWEST_ONLY, lambda tick: layout.pack(stamp_of(tick)), read)
+    write, read = lambda tick: layout.pack(stamp_of(tick)), lambda d: tick_at(*layout.unpack(d))
+    return Topic("clock", Clock, NEWEST_ONLY, write, read)
 
 
-def _body(name: str, *listeners: str, sender: str = "") -> Topic[Body]:
+def _body(name: str) -> Topic[Body]:
     layout = Layout(msg.Measurements)
 
     def write(body: Body) -> bytes:
@@ -125,19 +120,24 @@ def _body(name: str, *listeners: str, sender: str = "") -> Topic[Body]:
 
     def read(data: bytes) -> Body:
         height_m, mass_kg, arm_m, floor_m, seated_m, tick = layout.unpack(data)
-        return Body(Measurements(height_m, mass_kg, arm_m or None, floor_m, seated_m or None), tick)
+        person = Measurements(height_m, mass_kg, arm_m or None, floor_m, seated_m or None)
+        return Body(person, tick)
 
-    return Topic(name, msg.Measurements, LATCHED, write, read, listeners, sender)
+    def screen(data: bytes) -> Body:
+        checks.check_measurements((body := read(data)).measurements)
+        return body
+
+    return Topic(name, msg.Measurements, LATCHED, write, read, screen=screen)
 
 
 _CONTROLLERS = ("ground_control", "muscle_controller")
-_WATCHERS = ("renderer", "supervisor")
+_WATCHERS = ("renderer", "state_publisher", "supervisor")
 
 TRACKING = signal_topic(
     "tracking",
     Tracking,
     "room",
-    *("true_body", "supervisor", "recorder"),
+    *("true_body", "state_publisher", "supervisor", "recorder"),
     sender="openxr_tracker",
     check=checks.check_tracking,
 )
@@ -192,7 +192,7 @@ PROMPT = _text("prompt")
 LIVE_SETTINGS = _text("live_settings")
 """Carries a parameter that was set on one node to the others that have it."""
 
-TICK_COUNT = _count("tick_count", "openxr_tracker")
+TICK_COUNT = _count("tick_count")
 """How many ticks the tracking source had. Sent when it ends."""
 
 TICKS_DRAWN = _count("ticks_drawn", "renderer")

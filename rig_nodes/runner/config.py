@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -13,6 +13,8 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.errors import InputError, unknown_name
 from rig_nodes.scene.model import ENDLESS_FLOOR, Scene
 from rig_nodes.signals.stages import Settings, Setup
+
+Own = TypeVar("Own", bound=Settings)
 
 DEFAULT_PLUGINS = {
     "true_body": "default",
@@ -31,6 +33,15 @@ def load_plugin(role: str, name: str) -> Any:
     if name not in offered.names:
         raise unknown_name(f"{role} plugin", name, offered.names)
     return offered[name].load()
+
+
+def validated(kind: type[Own], values: Mapping[str, object]) -> Own:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Input ")
+        raise InputError(f'setting {first["loc"][0]} is "{first["input"]}"; {cause}') from None
 
 
 @dataclass(frozen=True)
@@ -69,12 +80,7 @@ class RigConfig:
     def stage_settings(self, role: str) -> Settings:
         settings_type: type[Settings] = self.stage_class(role).settings_type
         own = {k: v for k, v in self.settings.items() if k in settings_type.model_fields}
-        try:
-            return settings_type.model_validate(own)
-        except ValidationError as error:
-            first = error.errors()[0]
-            cause = first["msg"].removeprefix("Input ")
-            raise InputError(f'setting {first["loc"][0]} is "{first["input"]}"; {cause}') from None
+        return validated(settings_type, own)
 
     def build_stage(self, role: str) -> Any:
         setup = Setup(Skeleton(self.measurements), self.scene)

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
-_LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
+LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
 _ENCODING_BYTES = 2
 _WIDEST = 8
-_COUNT = struct.Struct("<I")
+_STAMP_BYTES = 8
+_COUNT, _TICK = struct.Struct("<I"), struct.Struct("<q")
 _CODES = {"boolean": "?", "int32": "i", "uint32": "I", "int64": "q", "double": "d"}
 _FIELD_TYPE = re.compile(r"sequence<(?P<item>\w+)>|(?P<base>[\w/]+)(\[(?P<count>\d+)\])?")
 _ANY_NUMBER_OF = "*"
@@ -43,12 +44,12 @@ class Layout:
         for part in self._parts:
             part.pack(body, values[start : start + part.count])
             start += part.count
-        return _LITTLE_ENDIAN_CDR + body
+        return LITTLE_ENDIAN_CDR + body
 
     def unpack(self, data: bytes) -> list[Any]:
-        if data[:_ENCODING_BYTES] != _LITTLE_ENDIAN_CDR[:_ENCODING_BYTES]:
+        if data[:_ENCODING_BYTES] != LITTLE_ENDIAN_CDR[:_ENCODING_BYTES]:
             raise ValueError("the message is not little-endian CDR")
-        body = data[len(_LITTLE_ENDIAN_CDR) :]
+        body = data[len(LITTLE_ENDIAN_CDR) :]
         values: list[Any] = []
         offset = 0
         try:
@@ -63,6 +64,18 @@ class Layout:
         doubles = b"".join(values[index] for index in self._double_sequences)
         numbers = [value for value in values if type(value) is float]
         return math.isfinite(sum(numbers)) and bool(np.isfinite(np.frombuffer(doubles)).all())
+
+
+def tick_in(data: bytes) -> int:
+    """Of a message that starts with a header and its tick, without reading the rest."""
+    start = len(LITTLE_ENDIAN_CDR)
+    try:
+        (frame_bytes,) = _COUNT.unpack_from(data, start + _STAMP_BYTES)
+        offset = _STAMP_BYTES + _COUNT.size + frame_bytes
+        tick: int = _TICK.unpack_from(data, start + offset + -offset % _TICK.size)[0]
+    except struct.error:
+        raise ValueError("the message is cut short") from None
+    return tick
 
 
 def _codes(message: Any) -> Iterator[str]:

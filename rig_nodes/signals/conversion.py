@@ -39,6 +39,10 @@ def stamp_of(tick: int) -> tuple[int, int]:
     return divmod(tick * NS_PER_S // TICK_RATE_HZ, NS_PER_S)
 
 
+def tick_at(seconds: int, nanoseconds: int) -> int:
+    return round((seconds + nanoseconds / NS_PER_S) * TICK_RATE_HZ)
+
+
 class Conversion(Generic[Signal]):
     def __init__(self, kind: type[Signal], message_type: Any, frame: str) -> None:
         """A header gets `frame`, and the time of the signal's tick."""

@@ -95,7 +95,12 @@ def test_lock_step_as_another_ros_node_sees_it(recording, until):
         with ros.serving():
             # Six processes, each with its node.
             assert len(set(graph.process_ids.values()) - {os.getpid()}) == 6
-            until(lambda: set(node.get_node_names()) == {*NODE_NAMES, "supervisor", "onlooker"})
+            until(
+                lambda: (
+                    set(node.get_node_names())
+                    == {*NODE_NAMES, "state_publisher", "supervisor", "onlooker"}
+                )
+            )
             (owner,) = node.get_publishers_info_by_topic("/clock")
             assert owner.node_name == "physics_sim"
             assert call(parameters, names=["strength"]).values[0].double_value == 1.5

@@ -6,10 +6,11 @@ from typing import Any
 
 from rig_nodes.errors import InputError
 from rig_nodes.graph import topics
+from rig_nodes.graph.description import TOPICS_SOURCE
 from rig_nodes.graph.outlet import LiveSource, Outlet
 from rig_nodes.graph.shell import Shell
 from rig_nodes.graph.source_topics import SourceTopics
-from rig_nodes.graph.standard_source import SOURCE_NAME, StandardSource
+from rig_nodes.graph.standard_source import StandardSource
 from rig_nodes.signals.tracking import Tracking
 
 LEAD_TICKS = 64
@@ -19,7 +20,7 @@ LEAD_TICKS = 64
 def open_source(shell: Shell) -> Any:
     """The run's source, to be closed with the process."""
     spec = shell.run.source
-    source = StandardSource(shell.ros) if spec.plugin == SOURCE_NAME else spec.open()
+    source = StandardSource(shell.ros) if spec.plugin == TOPICS_SOURCE else spec.open()
     if close := getattr(source, "close", None):
         shell.cleanup.callback(close)
     return source

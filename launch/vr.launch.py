@@ -1,0 +1,8 @@
+"""A session in a headset. The arguments are listed by --show-args."""
+
+from launch import LaunchDescription
+from rig_nodes.graph.launch_actions import rig_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    return rig_launch("vr")

@@ -1,0 +1,56 @@
+"""For teleoperation: where each hand should be, where it is, and what pushes on it."""
+
+from geometry_msgs.msg import PoseStamped, WrenchStamped
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+
+from rig_nodes.anatomy.joints import SIDES
+from rig_nodes.anatomy.segments import FINGERS, HANDS
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.graph.display.frames import GRIP_FRAMES
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.cdr import Layout
+from rig_nodes.signals.conversion import stamp_of
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+_POSE, _WRENCH = Layout(PoseStamped), Layout(WrenchStamped)
+_QOS = QoSProfile(depth=16)
+
+
+def wrench_on(state: BodyState, side: int, grip: Pose) -> tuple[Vec3, Vec3]:
+    """Force and torque in the grip's frame: from what is held, and along each contact's normal."""
+    force_n, torque_nm = state.hands[side].grip_force_n, state.hands[side].grip_torque_nm
+    for contact in state.contacts:
+        if contact.segment in (HANDS[side], FINGERS[side]):
+            push_n = vec.scale(contact.normal, contact.force_n)
+            force_n = vec.add(force_n, push_n)
+            torque_nm = vec.add(torque_nm, vec.cross(vec.sub(contact.point, grip.position), push_n))
+    return quat.unrotate(grip.rotation, force_n), quat.unrotate(grip.rotation, torque_nm)
+
+
+class HandTopics:
+    def __init__(self, node: Node, side: int) -> None:
+        self._side = side
+        self.publishers = [
+            node.create_publisher(kind, f"hands/{SIDES[side]}/{name}", _QOS)
+            for name, kind in (
+                ("target", PoseStamped),
+                ("actual", PoseStamped),
+                ("wrench", WrenchStamped),
+            )
+        ]
+
+    def publish(self, skeleton: Skeleton, state: BodyState, target: BodyTarget | None) -> None:
+        targets, actuals, wrenches = self.publishers
+        side, stamp = self._side, stamp_of(state.tick)
+        if target:
+            position, rotation = state.room.compose(target.hands[side])
+            targets.publish(_POSE.pack([*stamp, b"world\0", *position, *rotation]))
+        grip = skeleton.grip(state.segments, side)
+        actuals.publish(_POSE.pack([*stamp, b"world\0", *grip.position, *grip.rotation]))
+        force_n, torque_nm = wrench_on(state, side, grip)
+        frame = GRIP_FRAMES[side].encode() + b"\0"
+        wrenches.publish(_WRENCH.pack([*stamp, frame, *force_n, *torque_nm]))

@@ -1,0 +1,70 @@
+"""`robot_description` and `joint_states`."""
+
+from array import array
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement
+
+from sensor_msgs.msg import JointState
+
+from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.anatomy.urdf import urdf_text, urdf_tree
+from rig_nodes.graph.display.frames import fixed_to_ragdoll
+from rig_nodes.graph.display.solids import Solid, solids_of
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.conversion import stamp_of
+from rig_nodes.spatial import quat
+from rig_nodes.spatial.pose import Pose
+
+_SKIN_RGBA = "0.85 0.80 0.72 1"
+_JOINT_NAMES = [hinge.name for hinge in HINGES]
+
+
+def robot_description(skeleton: Skeleton) -> str:
+    """The engine's URDF, with visuals in the shapes that every URDF reader knows."""
+    robot = urdf_tree(skeleton, colliders=False)
+    SubElement(SubElement(robot, "material", name="skin"), "color", rgba=_SKIN_RGBA)
+    links = {link.get("name"): link for link in robot.iter("link")}
+    for segment in skeleton.segments:
+        for solid in (solid for shape in segment.colliders for solid in solids_of(shape)):
+            visual = SubElement(links[segment.name], "visual")
+            _add_origin(visual, solid.pose)
+            SubElement(SubElement(visual, "geometry"), solid.kind, dict(_sizes(solid)))
+            SubElement(visual, "material", name="skin")
+    for parent, child, pose in fixed_to_ragdoll(skeleton):
+        SubElement(robot, "link", name=parent if child in links else child)
+        joint = SubElement(robot, "joint", name=f"{child}_fixed", type="fixed")
+        SubElement(joint, "parent", link=parent)
+        SubElement(joint, "child", link=child)
+        _add_origin(joint, pose)
+    return urdf_text(robot)
+
+
+def _sizes(solid: Solid) -> Iterator[tuple[str, str]]:
+    width_m, _, height_m = solid.size_m
+    if solid.kind == "box":
+        yield "size", _numbers(*solid.size_m)
+    else:
+        yield "radius", _numbers(width_m / 2)
+    if solid.kind == "cylinder":
+        yield "length", _numbers(height_m)
+
+
+def _add_origin(element: Element, pose: Pose) -> None:
+    rpy = quat.to_euler(pose.rotation)
+    SubElement(element, "origin", xyz=_numbers(*pose.position), rpy=_numbers(*rpy))
+
+
+def _numbers(*values: float) -> str:
+    return " ".join(repr(float(value)) for value in values)
+
+
+def joint_state(state: BodyState) -> JointState:
+    message = JointState(
+        name=_JOINT_NAMES,
+        position=array("d", state.angles_rad.tobytes()),
+        velocity=array("d", state.velocities_rad_s.tobytes()),
+        effort=array("d", state.torques_nm.tobytes()),
+    )
+    message.header.stamp.sec, message.header.stamp.nanosec = stamp_of(state.tick)
+    return message
