@@ -33,8 +33,9 @@ class Operations:
     def start_over(self) -> None:
         """A clock that was paused stays so, at tick 0."""
         with self._lock:
+            if self.wants_reset and self._stop_at_tick is not None:
+                self._stop_at_tick = 0
             self.wants_reset, self._last_tick = False, 0
-            self._stop_at_tick = None if self._stop_at_tick is None else 0
 
     def _on_pause(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         with self._lock:

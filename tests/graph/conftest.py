@@ -27,7 +27,7 @@ def _on_its_own(monkeypatch, tmp_path):
         monkeypatch.delenv(name, raising=False)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def until():
     """Waits for a condition, and returns its value."""
 
@@ -41,8 +41,8 @@ def until():
     return wait
 
 
-@pytest.fixture
-def recording(tmp_path):
+@pytest.fixture(scope="session")
+def recording(tmp_path_factory):
     """Writes a CSV of a player who waves, walks, turns and loses a hand, and then stands."""
 
     def write(seconds, reach_m=0.15):
@@ -53,11 +53,25 @@ def recording(tmp_path):
             right = [""] * 7 if 0.5 < t < 0.7 else [0.3, -0.2, 1.1 + swing, 0, 0, 0, 1]
             sticks = [int(0.1 < t < 0.6), int(0.7 < t < 0.85)]
             rows.append([t, 0, 0, 1.638, 0, 0, 0, 1, *left, *right, *sticks])
-        path = tmp_path / f"player_{seconds}_{reach_m}.csv"
+        path = tmp_path_factory.mktemp("recording") / "player.csv"
         path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
         return str(path)
 
     return write
+
+
+@pytest.fixture(scope="session")
+def call(until):
+    """Calls a service from a node that is being served, and returns its answer."""
+
+    def ask(node, kind, name, **fields):
+        client = node.create_client(kind, name)
+        until(client.service_is_ready)
+        answer = client.call_async(kind.Request(**fields))
+        until(answer.done)
+        return answer.result()
+
+    return ask
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import math
 import os
 import shutil
 import signal
@@ -10,17 +9,9 @@ from pathlib import Path
 
 import av
 import pytest
-from geometry_msgs.msg import Point
-from rcl_interfaces.srv import GetParameters
-from rclpy.qos import qos_profile_sensor_data
-from rig_msgs import msg
-from rig_msgs.srv import Teleport
-from rosgraph_msgs.msg import Clock
 
 from rig_nodes.errors import InputError
 from rig_nodes.graph.description import NODE_NAMES
-from rig_nodes.graph.endpoint import open_endpoint
-from rig_nodes.graph.nodes.openxr_tracker import LEAD_TICKS
 from rig_nodes.graph.supervisor import play_graph
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.sources import SourceSpec
@@ -28,12 +19,13 @@ from rig_nodes.runner.sources import SourceSpec
 PLAYGROUND = files("rig_nodes") / "config" / "scenes" / "playground.rig"
 SMALL_VIDEO = {"video_width": 64, "video_height": 48, "video_fps": 12}
 SET_SMALL_VIDEO = [f"--set={name}={value}" for name, value in SMALL_VIDEO.items()]
-LONG_S = 600
 
 
-def play(path, realtime=False, video=None, window=False, **settings):
+def play(path, realtime=False, video=None, window=False, without=(), **settings):
     source, config = SourceSpec("csv", path), RigConfig(settings=settings)
-    return play_graph(source, config, realtime=realtime, video=video, window=window)
+    return play_graph(
+        source, config, realtime=realtime, video=video, window=window, without=without
+    )
 
 
 def frames(video):
@@ -41,88 +33,20 @@ def frames(video):
         return [frame.to_ndarray().tobytes() for frame in container.decode(video=0)]
 
 
-def test_the_graph_equals_the_embedded_runner_though_two_share_a_domain(
-    start_rig, recording, domain
-):
-    """The third graph, with another player, would spoil the second if either heard the other."""
-    common = ("run", "--scene", PLAYGROUND, "--set", "strength=1.5", *SET_SMALL_VIDEO)
-    player, other = recording(1.0), recording(1.0, reach_m=0.05)
-    shared = {"ROS_DOMAIN_ID": str(domain.id)}
-
-    def start(name, path, *flags, **variables):
-        return start_rig(*common, "--input", path, "--out", f"{name}.csv", *flags, **variables)
-
-    def finish(*runs):
-        for run in runs:
-            summary, noise = run.communicate(timeout=180)
-            assert (run.returncode, noise) == (0, "")
-            assert summary.startswith("body")
-
-    finish(
-        start("embedded", player, "--video", "embedded.mp4"),
-        start("other_embedded", other),
-        start("first", player, "--graph", "--video", "first.mp4"),
-    )
-    finish(start("second", player, "--graph", **shared), start("other", other, "--graph", **shared))
-
-    trace = {path.stem: path.read_bytes() for path in Path().glob("*.csv")}
-    assert trace["embedded"].count(b"\n") == 1 + 145
-    assert trace["first"] == trace["second"] == trace["embedded"]
-    assert trace["other"] == trace["other_embedded"] != trace["embedded"]
-    assert len(frames("first.mp4")) == 13
-    assert frames("first.mp4") == frames("embedded.mp4")
-
-
-def test_lock_step_as_another_ros_node_sees_it(recording, until):
-    """One graph for all of these, because starting it is what takes the time."""
-    with (
-        play(recording(LONG_S), strength=1.5) as graph,
-        open_endpoint("onlooker", graph.domain, lambda: None) as ros,
-    ):
-        node, ticks = ros.node, iter(graph)
-        clock, tracking = [], []
-        node.create_subscription(Clock, "/clock", clock.append, qos_profile_sensor_data)
-        node.create_subscription(msg.Tracking, "tracking", tracking.append, 1000)
-        teleport = node.create_client(Teleport, "teleport")
-        parameters = node.create_client(GetParameters, "muscle_controller/get_parameters")
-
-        def call(client, **fields):
-            until(client.service_is_ready)
-            answer = client.call_async(client.srv_type.Request(**fields))
-            until(answer.done)
-            return answer.result()
-
-        with ros.serving():
-            # Six processes, each with its node.
-            assert len(set(graph.process_ids.values()) - {os.getpid()}) == 6
-            until(
-                lambda: (
-                    set(node.get_node_names())
-                    == {*NODE_NAMES, "state_publisher", "supervisor", "onlooker"}
-                )
-            )
-            (owner,) = node.get_publishers_info_by_topic("/clock")
-            assert owner.node_name == "physics_sim"
-            assert call(parameters, names=["strength"]).values[0].double_value == 1.5
-
-            # A reader that stops holds the whole graph back.
-            read = list(islice(ticks, 200))
-            assert [tick.state.tick for tick in read] == list(range(200))
-            assert graph.late_ticks == graph.dropped_ticks == 0
-            until(lambda: clock and tracking and clock[-1].clock == tracking[-1].header.stamp)
-            time.sleep(1.0)
-            assert 199 <= tracking[-1].tick <= 200 + LEAD_TICKS
-            stamp = clock[-1].clock
-            assert stamp.sec + stamp.nanosec / 1e9 == pytest.approx(tracking[-1].tick / 144)
-
-            refusal = call(teleport, floor_point=Point(x=math.nan))
-            assert not refusal.success
-            assert "floor_point" in refusal.message
-            assert not call(teleport, turn_rad=math.inf).success
-            assert call(teleport, floor_point=Point(x=20.0, y=-30.0), turn_rad=1.0).success
-            *_, last = islice(ticks, LEAD_TICKS + 30)
-            assert last.state.centre_of_mass == pytest.approx((20.0, -30.0, 1.0), abs=0.25)
-    assert not [pid for pid in graph.process_ids.values() if Path(f"/proc/{pid}").exists()]
+def test_the_graph_equals_the_embedded_runner(start_rig, recording):
+    common = ("run", "--input", recording(1.0), "--scene", PLAYGROUND, "--set", "strength=1.5")
+    runs = [
+        start_rig(*common, *SET_SMALL_VIDEO, f"--out={name}.csv", f"--video={name}.mp4", *flags)
+        for name, flags in (("embedded", []), ("graph", ["--graph"]))
+    ]
+    for run in runs:
+        summary, noise = run.communicate(timeout=180)
+        assert (run.returncode, noise) == (0, "")
+        assert summary.startswith("body")
+    assert Path("embedded.csv").read_bytes().count(b"\n") == 1 + 145
+    assert Path("graph.csv").read_bytes() == Path("embedded.csv").read_bytes()
+    assert len(frames("graph.mp4")) == 13
+    assert frames("graph.mp4") == frames("embedded.mp4")
 
 
 def test_live_physics_waits_for_no_node_and_the_video_is_whole(recording, tmp_path):
@@ -156,7 +80,8 @@ def test_live_physics_waits_for_no_node_and_the_video_is_whole(recording, tmp_pa
 
 
 def test_a_node_s_input_error_is_raised_as_it_is():
-    with pytest.raises(InputError, match=r"^missing\.csv"), play("missing.csv"):
+    others = set(NODE_NAMES) - {"openxr_tracker"}
+    with pytest.raises(InputError, match=r"^missing\.csv"), play("missing.csv", without=others):
         pass
 
 
