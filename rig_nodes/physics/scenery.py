@@ -16,6 +16,7 @@ from rig_nodes.physics.props.rest import STILL_TICKS_TO_SLEEP, Bounds
 from rig_nodes.physics.props.sweep import stop_at_walls
 from rig_nodes.scene.assemblies import engaged, groups
 from rig_nodes.scene.joint import Joint, coordinate
+from rig_nodes.scene.limits import check_layers
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.signals.body_state import BodyPose, ProbeHit
 from rig_nodes.signals.clock import TICK_S
@@ -38,6 +39,7 @@ class EnginePart(NamedTuple):
 
 class Scenery:
     def __init__(self, client: int, scene: Scene) -> None:
+        check_layers(scene.bodies)
         self._client, self._gravity = client, scene.gravity_m_s2
         self.scene = replace(scene, bodies=(), joints=())
         """Its bodies are only ever appended to; a removed one keeps its place."""
@@ -305,8 +307,9 @@ class Scenery:
             if lump.jointed:
                 population.prepare(population.linkages[lump])
 
-    def is_in_use(self, index: int) -> bool:
-        return self._uses.get(index, "free") != "free"
+    def is_adrift(self, index: int) -> bool:
+        """Neither the world nor the player has hold of it."""
+        return index in self._untethered and self._uses.get(index, "free") == "free"
 
     def drag(self, hold: tuple[int, Vec3, Vec3] | None) -> None:
         """A body, a point in its frame and a goal in the world, until the next call."""
@@ -324,9 +327,11 @@ class Scenery:
     def has(self, index: int) -> bool:
         return index in self._alive
 
-    def push(self, index: int, force_n: Vec3, point: Vec3) -> None:
+    def push(self, index: int, force_n: Vec3, point: Vec3 | None) -> None:
+        """For the coming step. With no point, through the centre of mass."""
         if index in self._assemblies:
-            self._wake(index).push(force_n, point)
+            lump = self._wake(index)
+            lump.push(force_n, point or lump.pose.position)
 
     def _wake(self, index: int) -> Lump:
         lump = self._population.lumps[index]

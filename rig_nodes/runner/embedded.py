@@ -10,6 +10,8 @@ from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.errors import unknown_name
 from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.world import World, check_scene
+from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.events import EVENT_KINDS, Event
@@ -27,6 +29,8 @@ class Tick(NamedTuple):
     tracking: Tracking
     target: BodyTarget
     state: BodyState
+    scene: Scene | None = None
+    """What the state's indices refer to. It is the same object until the scene changes."""
 
 
 class Rig:
@@ -35,10 +39,20 @@ class Rig:
     def __init__(self, config: RigConfig | None = None) -> None:
         self._config = config or RigConfig()
         self._config.check_settings()
+        check_scene(self._config)
         self._build_controllers()
         self._physics: PhysicsStage = self._config.build_stage("engine")
+        self.world = World(self._physics, self._config)
         self._state: BodyState | None = None
         self._callbacks: dict[str, list[Callable[[Event], object]]] = {k: [] for k in EVENT_KINDS}
+
+    @property
+    def scene(self) -> Scene:
+        return self._physics.scene
+
+    @property
+    def measurements(self) -> Measurements:
+        return self._config.measurements
 
     def _build_controllers(self) -> None:
         self._true_body: TrueBodyStage = self._config.build_stage("true_body")
@@ -61,12 +75,13 @@ class Rig:
     def _simulate(self, tracking: Tracking, target: BodyTarget) -> Tick:
         stance = self._ground.step(target, self._state)
         command = self._muscles.step(target, stance, self._state)
-        state = self._state = self._physics.step(tracking.tick, self._deliver(command))
+        state = self._state = self.world.step(tracking.tick, self._deliver(command))
+        scene = self.scene
         for row in state.events:
-            event = row.named(state.tick, self._physics.scene)
+            event = row.named(state.tick, scene)
             for callback in self._callbacks[event.kind]:
                 callback(event)
-        return Tick(tracking, target, state)
+        return Tick(tracking, target, state, scene)
 
     def on(self, kind: str, callback: Callable[[Event], object]) -> None:
         """Call back for each event of a kind, after the step in which it happened."""
@@ -92,17 +107,19 @@ class Rig:
         """Give the player another body, in the same place and the same world."""
         self._config = replace(self._config, measurements=measurements)
         self._build_controllers()
-        self._physics.rebuild(Skeleton(measurements))
+        with self.world.together():
+            self._physics.rebuild(Skeleton(measurements))
 
     def teleport(self, floor_point: Vec3, turn_rad: float = 0.0) -> None:
         """On the next step, stand the body on a point of the world, turned about the vertical."""
         self._ground.teleport(floor_point, turn_rad)
 
     def remove_body(self, body_id: str) -> None:
-        self._physics.remove_body(body_id)
+        self.world.remove(body_id)
 
     def close(self) -> None:
-        self._physics.close()
+        with self.world.together():
+            self._physics.close()
 
     def _deliver(self, command: MuscleCommand) -> MuscleCommand:
         """The newest command that has reached physics. In one process none is ever late."""

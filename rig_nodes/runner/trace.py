@@ -2,14 +2,19 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from typing import Protocol, TextIO
 
 from rig_nodes.anatomy.joints import HINGES, SIDES
 from rig_nodes.anatomy.skeleton import LANDMARK_NAMES, Skeleton, landmarks
 from rig_nodes.files import written_whole
 from rig_nodes.runner.config import RigConfig
+from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial.pose import Pose
@@ -19,18 +24,24 @@ from rig_nodes.tracking.rows import POSE_FIELDS
 _POINT = "%.6f,%.6f,%.6f"
 _POSE = _POINT + ",%.8f,%.8f,%.8f,%.8f"
 _NO_POSE = "," * (len(POSE_FIELDS) - 1)
-_NOTHING_HELD = "," * (len(SIDES) - 1)
 _PER_HINGE = ",".join(["%.4f"] * len(HINGES))
 
 
 class TraceFormat:
+    """A spawned body adds columns at the end, unless an earlier one had its id."""
+
     def __init__(self, config: RigConfig) -> None:
         self._skeleton = Skeleton(config.measurements)
-        self._body_ids = {
-            index: body.id
-            for index, body in enumerate(config.scene.bodies)
-            if body.kind != "static"
-        }
+        self.columns: dict[str, int] = {}
+        """The place of each body's group of columns, by its id."""
+
+        self._follow(config.scene)
+
+    def _follow(self, scene: Scene) -> None:
+        self._scene = scene
+        for body in scene.bodies:
+            if body.kind != "static":
+                self.columns.setdefault(body.id, len(self.columns))
 
     def header(self) -> str:
         names = [
@@ -42,16 +53,20 @@ class TraceFormat:
             "support_force",
             *(f"{side}_holding" for side in SIDES),
             *(f"{kind}_{hinge.name}" for kind in ("torque", "cap") for hinge in HINGES),
-            *(f"body_{id_}_{field}" for id_ in self._body_ids.values() for field in POSE_FIELDS),
+            *(f"body_{id_}_{field}" for id_ in self.columns for field in POSE_FIELDS),
         ]
-        # The writer quotes only the line breaks that its own line ending is made of.
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\r\n").writerow(names)
-        return text.getvalue().removesuffix("\r\n") + "\n"
+        return _quoted_cells(names) + "\n"
 
-    def row(self, state: BodyState) -> str:
+    def row(self, state: BodyState, scene: Scene | None = None) -> str:
+        if scene is not None and scene is not self._scene:
+            self._follow(scene)
+        known = self._scene.bodies
         points = landmarks(state.segments)
-        bodies = {body: pose for body, pose in state.bodies if body not in state.removed_bodies}
+        bodies, gone = [_NO_POSE] * len(self.columns), set(state.removed_bodies)
+        for index, pose in state.bodies:
+            if index < len(known) and index not in gone:
+                bodies[self.columns[known[index].id]] = _pose_cells(pose)
+        held = [known[h.holding].id if 0 <= h.holding < len(known) else "" for h in state.hands]
         cells = [
             f"{state.tick},{state.tick * TICK_S:.9f}",
             _pose_cells(state.room),
@@ -60,25 +75,58 @@ class TraceFormat:
             *(_POINT % tuple(points[name]) for name in LANDMARK_NAMES),
             _POINT % tuple(state.centre_of_mass),
             f"{int(state.grounded)},{state.support_force_n[2]:.3f}",
-            _NOTHING_HELD,
+            _quoted_cells(held) if any(held) else ",".join(held),
             _PER_HINGE % tuple(state.torques_nm.tolist()),
             _PER_HINGE % tuple(state.caps_nm.tolist()),
-            *(_pose_cells(bodies.get(index)) for index in self._body_ids),
+            *bodies,
         ]
         return ",".join(cells) + "\n"
 
 
+class AddRow(Protocol):
+    def __call__(self, state: BodyState, scene: Scene | None = None) -> None:
+        """`scene` is what the state's indices refer to, if that may have changed."""
+
+
 @contextmanager
-def open_trace(path: Path, config: RigConfig) -> Iterator[Callable[[BodyState], object]]:
-    """Yields a function that adds a row. The file appears only if the block ends well."""
+def open_trace(path: Path, config: RigConfig) -> Iterator[AddRow]:
+    """The file appears only if the block ends well."""
     layout = TraceFormat(config)
     with (
         written_whole(path) as partial,
-        partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        partial.open("w+", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         file.write(layout.header())
-        yield lambda state: file.write(layout.row(state))
+        groups_at_start = len(layout.columns)
+
+        def add_row(state: BodyState, scene: Scene | None = None) -> None:
+            file.write(layout.row(state, scene))
+
+        yield add_row
+        if len(layout.columns) > groups_at_start:
+            _widen(file, layout.header(), partial.parent)
 
 
-def _pose_cells(pose: Pose | None) -> str:
-    return _POSE % (*pose.position, *pose.rotation) if pose else _NO_POSE
+def _widen(file: TextIO, header: str, folder: Path) -> None:
+    """Give the rows from before a body was spawned its empty cells."""
+    width = len(next(csv.reader([header])))
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="", dir=folder) as narrow:
+        file.seek(0)
+        shutil.copyfileobj(file, narrow)
+        narrow.seek(0)
+        file.seek(0)
+        file.truncate()
+        file.write(header)
+        for cells in islice(csv.reader(narrow), 1, None):
+            file.write(_quoted_cells(cells + [""] * (width - len(cells))) + "\n")
+
+
+def _quoted_cells(cells: Sequence[str]) -> str:
+    # The writer quotes only the line breaks that its own line ending is made of.
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\r\n").writerow(cells)
+    return text.getvalue().removesuffix("\r\n")
+
+
+def _pose_cells(pose: Pose) -> str:
+    return _POSE % (*pose.position, *pose.rotation)

@@ -67,12 +67,14 @@ def parse_scene(text: bytes, name: str, *, whole: bool = True) -> Scene:
 
 
 def _source(content: dict[str, Any], reading: Reading) -> Source:
-    ids = [entity.id for entity in reading.entities]
+    ids: dict[int | None, str] = {at: entity.id for at, entity in enumerate(reading.entities)}
     entities = {
-        entity_id: SourceEntity(json_text(written), None if node.body is None else ids[node.body])
-        for entity_id, written, node in zip(ids, content["entities"], reading.nodes, strict=True)
+        ids[at]: SourceEntity(
+            json_text(written), ids.get(node.parent), ids.get(node.body), *node.placement
+        )
+        for at, (written, node) in enumerate(zip(content["entities"], reading.nodes, strict=True))
     }
-    return Source(json_text({**content, "entities": []}), entities)
+    return Source(json_text({**content, "entities": []}), reading.metres_per_unit, entities)
 
 
 def _gravity_m_s2(entities: Sequence[Entity], metres_per_unit: float, findings: Findings) -> Vec3:

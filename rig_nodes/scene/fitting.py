@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -45,6 +45,14 @@ def named_in(description: str) -> Iterator[tuple[str, str]]:
         yield _unquoted(text[: gap.start()]), _unquoted(text[gap.end() :])
 
 
+def pairs_of(joint: Joint) -> Iterable[tuple[str | None, str | None]]:
+    """The names of the bodies that it may be waiting for."""
+    if joint.fitting is None:
+        return ()
+    description = joint.fitting.description
+    return named_in(description) if description else [(joint.a, joint.b)]
+
+
 def counts_a(a: SceneBody | None, b: SceneBody | None) -> bool:
     """A document's coordinate is the motion of b, unless a is the only one that can move."""
     return a is not None and a.kind == "dynamic" and (b is None or b.kind != "dynamic")
@@ -55,8 +63,7 @@ def fit(joint: Joint, bodies: Mapping[str, SceneBody], *, a_is_child: bool = Fal
     fitting = joint.fitting
     if fitting is None:
         return joint
-    pairs = named_in(fitting.description) if fitting.description else [(joint.a, joint.b)]
-    for names in pairs:
+    for names in pairs_of(joint):
         a, b = (bodies.get(name) if name else None for name in names)
         if all(not name or name in bodies for name in names) and a != b:
             break

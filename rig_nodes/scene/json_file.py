@@ -11,6 +11,7 @@ MAX_MEGABYTES = 50
 MAX_LEVELS = 64
 
 _MAX_BYTES = MAX_MEGABYTES * 1_000_000
+_ENCODER = json.JSONEncoder(default=lambda twice: twice.last)
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,16 @@ def read_bounded(path: Path) -> bytes:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 
 
+def read_text(path: Path) -> str:
+    """For a document that is to be sent on, in whichever encoding JSON allows."""
+    content = read_bounded(path)
+    parse_json(content, str(path))
+    return content.decode(json.detect_encoding(content), errors="replace")
+
+
 def json_text(value: Any) -> str:
     """Of a repeated key, the last value is kept."""
-    return json.dumps(value, default=lambda twice: twice.last)
+    return _ENCODER.encode(value)
 
 
 def parse_json(content: bytes, path: str) -> Any:

@@ -3,13 +3,21 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
 
 class SourceEntity(NamedTuple):
     text: str
     """Its JSON."""
 
+    parent: str | None
     part_of: str | None
     """The id of the body that it belongs to."""
+
+    pose: Pose
+    axes: tuple[Vec3, ...]
+    """Where its text puts it in the world, as a `Placement`."""
 
 
 @dataclass(frozen=True)
@@ -17,4 +25,5 @@ class Source:
     envelope: str
     """The document's JSON, without its entities."""
 
+    metres_per_unit: float
     entities: dict[str, SourceEntity]

@@ -25,7 +25,9 @@ from rig_nodes.scene.schema import (
 KNOWN_VERSION = (0, 36)
 """Major and minor. Later minor versions add fields, so theirs are warned of and not refused."""
 
-_OURS = '"{}.{}.0"'.format(*KNOWN_VERSION)
+VERSION = "{}.{}.0".format(*KNOWN_VERSION)
+
+_OURS = f'"{VERSION}"'
 _VERSION = re.compile(r"(\d{1,9})\.(\d{1,9})\.\d+([-+].*)?")
 _OUR_PREFIX = "x.rig_nodes."
 _LIKENESS_OF_A_TYPO = 0.85
@@ -94,10 +96,14 @@ def _check_version(content: Any, findings: Findings) -> None:
 
 
 def _version_of(written: object, findings: Findings) -> tuple[int, int]:
-    parts = _VERSION.fullmatch(written) if isinstance(written, str) else None
-    if parts is None:
+    if not (isinstance(written, str) and _VERSION.fullmatch(written)):
         raise findings.error(("rig",), f"is {quoted(written)}; should be a version like {_OURS}")
-    return (int(parts[1]), int(parts[2]))
+    return version_tuple(written)
+
+
+def version_tuple(version: str) -> tuple[int, int]:
+    major, minor, _ = version.split(".", 2)
+    return (int(major), int(minor))
 
 
 def _cause(error: ErrorDetails) -> str:

@@ -4,19 +4,22 @@ A stage class is called with a `Setup` and an instance of its own `settings_type
 settings name some as `live` also has `retune(settings)`, which takes effect on its next step.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from rig_nodes.anatomy.skeleton import Skeleton
-from rig_nodes.scene.model import Scene
+from rig_nodes.scene.joint import Joint
+from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.scene.rig_state import RigState
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stance import Stance
 from rig_nodes.signals.tracking import Tracking
+from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
 
@@ -90,6 +93,35 @@ class MuscleStage(Protocol):
     ) -> MuscleCommand: ...
 
 
+class LiveScenery(Protocol):
+    """The scene in an engine, as `World` reads and changes it between steps."""
+
+    scene: Scene
+    removed: tuple[int, ...]
+    revision: int
+    engaged: dict[str, Joint]
+    broken: list[str]
+    player_bounds: Sequence[float] | None
+
+    def update(
+        self, scene: Scene, removed: tuple[int, ...], placed: Mapping[int, Pose]
+    ) -> None: ...
+
+    def described(self, index: int) -> SceneBody: ...
+
+    def joint_state(self, joint_id: str) -> tuple[Pose, float, float]: ...
+
+    def is_asleep(self, index: int) -> bool: ...
+
+    def is_adrift(self, index: int) -> bool: ...
+
+    def sensed(self) -> set[tuple[int, int]]: ...
+
+    def push(self, index: int, force_n: Vec3, point: Vec3 | None) -> None: ...
+
+    def drag(self, hold: tuple[int, Vec3, Vec3] | None) -> None: ...
+
+
 class PhysicsStage(Protocol):
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
         """The first call spawns the body in the command's pose; each later one takes a step.
@@ -101,12 +133,13 @@ class PhysicsStage(Protocol):
     def scene(self) -> Scene:
         """What the indices of a body state refer to."""
 
+    @property
+    def scenery(self) -> LiveScenery: ...
+
     def rebuild(self, skeleton: Skeleton) -> None:
         """Swap the ragdoll for another. The next step spawns it, and the world carries on."""
 
     def rig_state(self) -> RigState | None:
         """None until the body has been spawned."""
-
-    def remove_body(self, body_id: str) -> None: ...
 
     def close(self) -> None: ...

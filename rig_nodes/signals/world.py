@@ -36,6 +36,16 @@ class SceneEdit:
 
 
 @dataclass(frozen=True)
+class Changes:
+    """All that was asked of the world before a tick: enough to replay it."""
+
+    tick: int
+    edits: tuple[SceneEdit, ...] = ()
+    drag: Drag | None = None
+    """None leaves it as it was."""
+
+
+@dataclass(frozen=True)
 class SceneEvent:
     tick: int
     sequence: int

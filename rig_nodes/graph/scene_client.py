@@ -1,0 +1,68 @@
+"""The other end of the scene's services, for a command that talks to a running rig."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rclpy.executors import SingleThreadedExecutor
+from rig_msgs import srv
+
+from rig_nodes.errors import InputError, RigError
+from rig_nodes.graph.domain import Domain
+from rig_nodes.graph.endpoint import LONGEST_WAIT_S, Endpoint, open_endpoint
+from rig_nodes.graph.scene_messages import fields_of, message_of
+from rig_nodes.signals.world import SceneEdit, SceneItem
+
+
+class SceneClient:
+    def __init__(self, ros: Endpoint, executor: Any, domain: Domain, timeout_s: float) -> None:
+        self._executor, self._domain, self._timeout_s = executor, domain, timeout_s
+        self._edit = ros.node.create_client(srv.EditScene, "edit_scene")
+        self._list = ros.node.create_client(srv.ListScene, "list_scene")
+        self._save = ros.node.create_client(srv.SaveScene, "save_scene")
+
+    def edit(self, edits: Iterable[SceneEdit]) -> list[str]:
+        request = srv.EditScene.Request(edits=list(map(message_of, edits)))
+        response = self._call(self._edit, request)
+        if not response.success:
+            raise InputError(response.message)
+        return list(response.ids)
+
+    def items(self) -> tuple[list[SceneItem], list[SceneItem]]:
+        """The bodies and the joints."""
+        response = self._call(self._list, srv.ListScene.Request())
+        return (
+            [SceneItem(**fields_of(each)) for each in response.bodies],
+            [SceneItem(**fields_of(each)) for each in response.joints],
+        )
+
+    def document(self) -> str:
+        return str(self._call(self._save, srv.SaveScene.Request()).document)
+
+    def _call(self, client: Any, request: Any) -> Any:
+        where = f"{client.service_name} in ROS domain {self._domain.id}"
+        deadline_s = time.monotonic() + self._timeout_s
+        while not client.service_is_ready():
+            if time.monotonic() > deadline_s:
+                raise RigError(
+                    f"no rig offers {where}; start one with `rig desktop`, `rig vr` "
+                    "or `rig run --graph --realtime`"
+                )
+            time.sleep(LONGEST_WAIT_S)
+        future = client.call_async(request)
+        self._executor.spin_until_future_complete(future, self._timeout_s)
+        if not future.done():
+            raise RigError(f"{where} did not answer within {self._timeout_s:g} s")
+        return future.result()
+
+
+@contextmanager
+def open_scene_client(domain: Domain, timeout_s: float) -> Iterator[SceneClient]:
+    with open_endpoint("rig_scene", domain, lambda: None) as ros:
+        executor = SingleThreadedExecutor(context=ros.node.context)
+        executor.add_node(ros.node)
+        try:
+            yield SceneClient(ros, executor, domain, timeout_s)
+        finally:
+            executor.shutdown()

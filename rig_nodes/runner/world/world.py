@@ -1,0 +1,266 @@
+"""Edits gather in a draft, from any thread, and reach the engine together before the next step."""
+
+import json
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rig_nodes.errors import InputError
+from rig_nodes.files import written_whole
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.world import items
+from rig_nodes.runner.world.abyss import Abyss
+from rig_nodes.runner.world.edits import checked_pose, numbers, prepare
+from rig_nodes.runner.world.journal import ACTIVE, Journal
+from rig_nodes.scene.draft import REQUESTED, Draft, Note
+from rig_nodes.scene.json_file import read_text
+from rig_nodes.scene.limits import check_layers, check_size
+from rig_nodes.scene.model import Scene
+from rig_nodes.scene.saving import document_text
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.clock import TICK_RATE_HZ
+from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stages import PhysicsStage, WorldSettings
+from rig_nodes.signals.world import PLAYER, Changes, Drag, SceneEdit, SceneEvent, SceneItem
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+
+_TICKS_BETWEEN_RECLAIMS = 36
+_PLAYER_REACH_M = 0.6
+"""Past its joints: the length of a limb, and what a hand can cover before a prop has woken."""
+
+_UNSEEN_MOVEMENT = 1e-5
+
+
+def _settings(config: RigConfig) -> WorldSettings:
+    given = config.stage_settings("engine").model_dump(include=set(WorldSettings.model_fields))
+    return WorldSettings(**given)
+
+
+def check_scene(config: RigConfig) -> None:
+    """Refuse one that is too large, before an engine spends any time on it."""
+    check_size(config.scene.bodies, config.scene.joints, _settings(config).max_props)
+    check_layers(config.scene.bodies)
+
+
+class World:
+    """Bodies and joints are named by id or by name. A refused edit raises an InputError at once."""
+
+    def __init__(self, stage: PhysicsStage, config: RigConfig) -> None:
+        self._stage, self._scenery, settings = stage, stage.scenery, _settings(config)
+        self._max_props = settings.max_props
+        self._lock = threading.RLock()
+        self._journal = Journal()
+        self._abyss = Abyss(stage.scene.gravity_m_s2, settings.reclaim_depth_m)
+        self._abyss.notice(stage.scene.bodies)
+        self._room = stage.scene.spawn
+        self._edits: tuple[SceneEdit, ...] = ()
+        self._commits = 0
+        self._drag: Drag | None = None
+        self._sensed: set[tuple[int, int]] = set()
+        self._reported: dict[str, tuple[float, ...]] = {}
+        self._event_callbacks: list[Callable[[SceneEvent], object]] = []
+        self._movement_callbacks: list[Callable[[int, list[SceneItem]], object]] = []
+        self._change_callbacks: list[Callable[[Changes], object]] = []
+        self._start_draft()
+        self._draft.notes = tuple(Note(j.id, REQUESTED) for j in stage.scene.joints if j.active)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """The edits in the block take effect in one tick, or if it raises, not at all."""
+        with self._lock:
+            before, commits = (self._draft.copy(), self._edits), self._commits
+            try:
+                yield
+            except BaseException:
+                # A step inside the block has already taken the edits before it.
+                if self._commits == commits:
+                    self._draft, self._edits = before
+                raise
+
+    def edit(self, edits: Iterable[SceneEdit]) -> list[str]:
+        """All of them or none. Returns the ids of what they make."""
+        edits = tuple(edits)
+        prepared = [prepare(edit) for edit in edits]
+        with self.together():
+            self._edits += edits
+            return [made for each in prepared for made in each(self._draft) or ()]
+
+    def spawn(self, document: Path | str | Mapping[str, Any], pose: Pose = ORIGIN) -> list[str]:
+        """The bodies and joints of a scene document: a file, or its content as a dict."""
+        if isinstance(document, Mapping):
+            name, text = "", json.dumps(document)
+        else:
+            name, text = str(document), read_text(Path(document))
+        return self.edit([SceneEdit("spawn", document=text, name=name, pose=checked_pose(*pose))])
+
+    def move(
+        self, body: str, position: Sequence[float], rotation: Sequence[float] | None = None
+    ) -> None:
+        """Put it down at rest, with all that is jointed to it."""
+        pose = checked_pose(position, quat.IDENTITY if rotation is None else rotation)
+        self.edit([SceneEdit("move", body, pose=pose, keep_rotation=rotation is None)])
+
+    def push(
+        self, body: str, impulse_n_s: Sequence[float], point: Sequence[float] | None = None
+    ) -> None:
+        """At a point of the world, or through its centre of mass."""
+        at = ORIGIN if point is None else Pose(numbers("the point", point, 3))
+        impulse = numbers("the impulse", impulse_n_s, 3, math.inf)
+        self.edit(
+            [SceneEdit("push", body, pose=at, impulse_n_s=impulse, at_position=point is not None)]
+        )
+
+    def join(self, joint_id: str, kind: str, a: str | None, b: str | None, pose: Pose) -> None:
+        """Request a joint at a pose of the world; a hinge turns about its x. None is the world."""
+        sides: dict[str, Any] = {"body_a": a or "", "body_b": b or ""}
+        self.edit([SceneEdit("join", joint_id, kind=kind, pose=checked_pose(*pose), **sides)])
+
+    def remove(self, *ids: str) -> None:
+        self.edit(SceneEdit("remove", each) for each in ids)
+
+    def activate(self, *ids: str) -> None:
+        self.edit(SceneEdit("activate", each) for each in ids)
+
+    def deactivate(self, *ids: str) -> None:
+        self.edit(SceneEdit("deactivate", each) for each in ids)
+
+    def rename(self, old: str, name: str) -> None:
+        self.edit([SceneEdit("rename", old, name=name)])
+
+    def drag(self, body: str, point_on_body: Sequence[float], goal: Sequence[float]) -> None:
+        """Draw a point of a dynamic body softly toward a goal. Any other body is left alone."""
+        drag = Drag(body, numbers("the point", point_on_body, 3), numbers("the goal", goal, 3))
+        with self._lock:
+            self._drag = drag
+
+    def let_go(self) -> None:
+        self.drag("", vec.ZERO, vec.ZERO)
+
+    def replay(self, changes: Changes) -> None:
+        self.edit(changes.edits)
+        if changes.drag:
+            self.drag(*changes.drag)
+
+    def bodies(self) -> list[SceneItem]:
+        with self._lock:
+            draft = self._draft
+            return [items.body_item(draft, self._scenery, at) for at in draft.indices.values()]
+
+    def joints(self) -> list[SceneItem]:
+        with self._lock:
+            draft, states = self._draft, self._journal.states(self._draft.notes)
+            return [items.joint_item(draft, self._scenery, j, states) for j in draft.scene.joints]
+
+    def snapshot(self) -> Scene:
+        """The world and the player as they are, for `RigConfig` to go on from."""
+        with self._lock:
+            scene, rig = items.snapshot(self._draft, self._scenery), self._stage.rig_state()
+            if rig:
+                held = {k: v for k, v in rig.attachments.items() if v.body in self._draft.indices}
+                rig = replace(rig, attachments=held)
+            return replace(scene, spawn=self._room, rig=rig)
+
+    def save(self, path: Path | str) -> None:
+        """The snapshot as a scene document. The file is replaced whole or not at all."""
+        text = document_text(self.snapshot())
+        with written_whole(Path(path)) as partial:
+            partial.write_text(text, encoding="utf-8")
+
+    def on_event(self, callback: Callable[[SceneEvent], object]) -> None:
+        self._event_callbacks.append(callback)
+
+    def on_movement(self, callback: Callable[[int, list[SceneItem]], object]) -> None:
+        """Called with a tick, and the active joints that moved in it."""
+        self._movement_callbacks.append(callback)
+
+    def on_changes(self, callback: Callable[[Changes], object]) -> None:
+        self._change_callbacks.append(callback)
+
+    def step(self, tick: int, command: MuscleCommand) -> BodyState:
+        """The engine's step, for a runner. Callbacks are made after it, with no lock held."""
+        with self._lock:
+            changes = Changes(tick, self._edits, self._drag) if self._edits or self._drag else None
+            self._commit()
+            state = self._stage.step(tick, command)
+            self._observe(state)
+            events = self._journal.take(tick)
+            moved = self.moved_joints() if self._movement_callbacks else []
+        for on_changes in self._change_callbacks:
+            if changes:
+                on_changes(changes)
+        for event in events:
+            for on_event in self._event_callbacks:
+                on_event(event)
+        for on_movement in self._movement_callbacks if moved else ():
+            on_movement(tick, moved)
+        return state
+
+    def moved_joints(self) -> list[SceneItem]:
+        """The active ones that have moved since the last call."""
+        moved = []
+        with self._lock:
+            for joint in self._scenery.engaged.values():
+                pose, position, rate = self._scenery.joint_state(joint.id)
+                now, before = (
+                    (*pose.position, *pose.rotation, position),
+                    self._reported.get(joint.id),
+                )
+                if before is None or math.dist(now, before) > _UNSEEN_MOVEMENT:
+                    self._reported[joint.id] = now
+                    item = SceneItem(joint.id, joint.name, joint.kind, ACTIVE, pose)
+                    sides: dict[str, Any] = {"body_a": joint.a or "", "body_b": joint.b or ""}
+                    moved.append(replace(item, position=position, rate=rate, **sides))
+        return moved
+
+    def _start_draft(self) -> None:
+        scenery = self._scenery
+        self._draft = Draft(scenery.scene, scenery.removed, scenery.described, self._max_props)
+
+    def _commit(self) -> None:
+        draft, scenery = self._draft, self._scenery
+        self._edits, self._commits = (), self._commits + 1
+        if draft.notes or draft.scene is not scenery.scene:
+            if draft.scene is not scenery.scene:
+                bodies = draft.scene.bodies
+                self._abyss.notice(
+                    [*bodies[len(scenery.scene.bodies) :], *(bodies[i] for i in draft.placed)]
+                )
+                scenery.update(draft.scene, draft.removed, draft.placed)
+                self._reported = {k: v for k, v in self._reported.items() if k in scenery.engaged}
+            self._journal.write(draft.notes)
+            self._journal.settle(scenery.scene.joints, scenery.engaged)
+            self._start_draft()
+            for index, impulse_n_s, point in draft.pushes:
+                scenery.push(index, vec.scale(impulse_n_s, TICK_RATE_HZ), point)
+        if self._drag:
+            (body, point, goal), self._drag = self._drag, None
+            scenery.drag(None)
+            with suppress(InputError):
+                scenery.drag((self._draft.find_body(body), point, goal) if body else None)
+
+    def _observe(self, state: BodyState) -> None:
+        """What breaks or falls is taken out before the next step."""
+        draft, scenery, bodies = self._draft, self._scenery, self._scenery.scene.bodies
+        self._room = state.room
+        along = list(zip(*(segment.position for segment in state.segments), strict=True))
+        scenery.player_bounds = [
+            *(min(each) - _PLAYER_REACH_M for each in along),
+            *(max(each) + _PLAYER_REACH_M for each in along),
+        ]
+        for joint_id in scenery.broken:
+            self._journal.write([Note(joint_id, "broken")])
+            draft.remove(scenery.engaged[joint_id])
+        if state.tick % _TICKS_BETWEEN_RECLAIMS == 0:
+            for index in self._abyss.fallen(state.bodies, scenery.scene):
+                if scenery.is_adrift(index):
+                    draft.remove(index, "reclaimed")
+        before, self._sensed = self._sensed, scenery.sensed()
+        for sensor, other in sorted(before ^ self._sensed):
+            change = "left" if (sensor, other) in before else "entered"
+            visitor = "player" if other == PLAYER else bodies[other].id
+            self._journal.write([Note(bodies[sensor].id, change, visitor)])
