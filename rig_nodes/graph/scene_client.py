@@ -18,9 +18,9 @@ from rig_nodes.signals.world import SceneEdit, SceneItem
 class SceneClient:
     def __init__(self, ros: Endpoint, executor: Any, domain: Domain, timeout_s: float) -> None:
         self._executor, self._domain, self._timeout_s = executor, domain, timeout_s
-        self._edit = ros.node.create_client(srv.EditScene, "edit_scene")
-        self._list = ros.node.create_client(srv.ListScene, "list_scene")
-        self._save = ros.node.create_client(srv.SaveScene, "save_scene")
+        self._edit: Any = ros.node.create_client(srv.EditScene, "edit_scene")
+        self._list: Any = ros.node.create_client(srv.ListScene, "list_scene")
+        self._save: Any = ros.node.create_client(srv.SaveScene, "save_scene")
 
     def edit(self, edits: Iterable[SceneEdit]) -> list[str]:
         request = srv.EditScene.Request(edits=list(map(message_of, edits)))

@@ -93,7 +93,7 @@ class Draft:
 
     def spawn(self, added: Scene, at: Pose) -> list[str]:
         scene, source = self.scene, self.scene.source or NO_SOURCE
-        ids = [each.id for each in (*added.bodies, *added.joints)]
+        ids = [body.id for body in added.bodies] + [joint.id for joint in added.joints]
         self._check_unused([*ids, *(added.source.entities if added.source else ())])
         bodies = scene.bodies + tuple(_carried_body(body, at) for body in added.bodies)
         joints = scene.joints + tuple(_carried_joint(joint, at) for joint in added.joints)
@@ -180,7 +180,7 @@ class Draft:
     def rename(self, wanted: str, name: str) -> None:
         found = self.find(wanted)
         own_id = self._part(found).id
-        others = (*(self.scene.bodies[at] for at in self.indices.values()), *self.scene.joints)
+        others = [self._part(each) for each in self.indices.values()] + list(self.scene.joints)
         for other in others:
             if other.id != own_id and name in (other.id, other.name):
                 raise InputError(f'"{own_id}" cannot be named "{name}": "{other.id}" already is')

@@ -66,7 +66,7 @@ class World:
         self._event_callbacks: list[Callable[[SceneEvent], object]] = []
         self._movement_callbacks: list[Callable[[int, list[SceneItem]], object]] = []
         self._change_callbacks: list[Callable[[Changes], object]] = []
-        self._start_draft()
+        self._draft = self._new_draft()
         self._draft.notes = tuple(Note(j.id, REQUESTED) for j in stage.scene.joints if j.active)
 
     @contextmanager
@@ -217,9 +217,9 @@ class World:
                     moved.append(replace(item, position=position, rate=rate, **sides))
         return moved
 
-    def _start_draft(self) -> None:
+    def _new_draft(self) -> Draft:
         scenery = self._scenery
-        self._draft = Draft(scenery.scene, scenery.removed, scenery.described, self._max_props)
+        return Draft(scenery.scene, scenery.removed, scenery.described, self._max_props)
 
     def _commit(self) -> None:
         draft, scenery = self._draft, self._scenery
@@ -234,7 +234,7 @@ class World:
                 self._reported = {k: v for k, v in self._reported.items() if k in scenery.engaged}
             self._journal.write(draft.notes)
             self._journal.settle(scenery.scene.joints, scenery.engaged)
-            self._start_draft()
+            self._draft = self._new_draft()
             for index, impulse_n_s, point in draft.pushes:
                 scenery.push(index, vec.scale(impulse_n_s, TICK_RATE_HZ), point)
         if self._drag:
