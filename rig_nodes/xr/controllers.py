@@ -8,7 +8,7 @@ import xr
 from rig_nodes.signals.devices import ABSENT, DeviceState
 from rig_nodes.signals.tracking import Controls
 from rig_nodes.xr.bindings import HAND_PATHS, LAYOUTS, bindings
-from rig_nodes.xr.runtime import NS_PER_S, Runtime
+from rig_nodes.xr.runtime import NS_PER_S, Runtime, check
 from rig_nodes.xr.spaces import Room
 
 _ACTION_TYPES = {
@@ -53,6 +53,14 @@ class Controllers:
             {name: xr.ActionStateGetInfo(action, hand) for name, action in actions.items()}
             for hand in hands
         ]
+        raw = xr.raw_functions
+        self._readers = {
+            "pose": (raw.xrGetActionStatePose, xr.ActionStatePose()),
+            "stick": (raw.xrGetActionStateVector2f, xr.ActionStateVector2f()),
+            "grip": (raw.xrGetActionStateFloat, xr.ActionStateFloat()),
+            "trigger": (raw.xrGetActionStateFloat, xr.ActionStateFloat()),
+            "primary": (raw.xrGetActionStateBoolean, xr.ActionStateBoolean()),
+        }
         self._grips = [
             xr.create_action_space(session, xr.ActionSpaceCreateInfo(actions["pose"], hand))
             for hand in hands
@@ -64,21 +72,21 @@ class Controllers:
         xr.sync_actions(self._session, self._sync)
 
     def locate(self, side: int, room: Room, time_ns: int) -> DeviceState:
-        if not xr.get_action_state_pose(self._session, self._asks[side]["pose"]).is_active:
-            return ABSENT
-        return room.locate(self._grips[side], time_ns)
+        is_active = self._state(side, "pose").is_active
+        return room.locate(self._grips[side], time_ns) if is_active else ABSENT
 
     def controls(self, side: int) -> Controls:
         """What is unbound or switched off reads as zero."""
-        session, asks = self._session, self._asks[side]
-        stick = xr.get_action_state_vector2f(session, asks["stick"]).current_state
-        return Controls(
-            stick.x,
-            stick.y,
-            xr.get_action_state_float(session, asks["grip"]).current_state,
-            xr.get_action_state_float(session, asks["trigger"]).current_state,
-            bool(xr.get_action_state_boolean(session, asks["primary"]).current_state),
+        stick, grip, trigger, primary = (
+            self._state(side, name).current_state
+            for name in ("stick", "grip", "trigger", "primary")
         )
+        return Controls(stick.x, stick.y, grip, trigger, bool(primary))
+
+    def _state(self, side: int, action: str) -> Any:
+        get, state = self._readers[action]
+        check(get(self._session, self._asks[side][action], state))
+        return state
 
     def vibrate(self, side: int, strength: float) -> None:
         was_vibrating, self._vibrating[side] = self._vibrating[side], strength > 0.0

@@ -7,7 +7,7 @@ import xr
 
 from rig_nodes.signals.devices import ABSENT, DeviceState, HandJoints
 from rig_nodes.xr.runtime import Runtime, check
-from rig_nodes.xr.spaces import VALID, Room, read_device, read_pose
+from rig_nodes.xr.spaces import Room, read_device, read_location
 
 
 class HandTrackers:
@@ -29,8 +29,7 @@ class HandTrackers:
         check(self._locate(self._trackers[side], ctypes.byref(ask), ctypes.byref(self._hand)))
         if not self._hand.is_active:
             return ABSENT, ()
-        poses = (read_pose(j.pose) for j in self._joints if j.location_flags & VALID == VALID)
-        joints = tuple(pose for pose in poses if pose)
+        joints = tuple(filter(None, map(read_location, self._joints)))
         if len(joints) < xr.HAND_JOINT_COUNT_EXT:
             return ABSENT, ()
         wrist = xr.HandJointEXT.WRIST

@@ -119,8 +119,8 @@ class Runtime:
 
 
 def check(result: int) -> None:
-    outcome = xr.check_result(xr.Result(result))
-    if outcome.is_exception():
+    """For the C functions, which each tick calls with structures that it keeps: that is faster."""
+    if result and (outcome := xr.check_result(xr.Result(result))).is_exception():
         raise outcome
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import struct
 from typing import Any
 
 import xr
@@ -10,11 +11,13 @@ from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.signals.devices import ABSENT, DeviceState
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.xr.axes import pose_from_openxr, vector_from_openxr
-from rig_nodes.xr.runtime import NS_PER_S
+from rig_nodes.xr.runtime import NS_PER_S, check
 
-VALID = xr.SPACE_LOCATION_POSITION_VALID_BIT | xr.SPACE_LOCATION_ORIENTATION_VALID_BIT
-_TRACKED = xr.SPACE_LOCATION_POSITION_TRACKED_BIT | xr.SPACE_LOCATION_ORIENTATION_TRACKED_BIT
-_MOVING = xr.SPACE_VELOCITY_LINEAR_VALID_BIT | xr.SPACE_VELOCITY_ANGULAR_VALID_BIT
+# Flags are read as plain numbers: pyopenxr's enums are slow, and a tick reads up to 55 of them.
+_VALID = int(xr.SPACE_LOCATION_POSITION_VALID_BIT | xr.SPACE_LOCATION_ORIENTATION_VALID_BIT)
+_TRACKED = int(xr.SPACE_LOCATION_POSITION_TRACKED_BIT | xr.SPACE_LOCATION_ORIENTATION_TRACKED_BIT)
+_MOVING = int(xr.SPACE_VELOCITY_LINEAR_VALID_BIT | xr.SPACE_VELOCITY_ANGULAR_VALID_BIT)
+_POSE, _VECTOR = struct.Struct("7f"), struct.Struct("3f")
 
 _Kind = xr.ReferenceSpaceType
 _BEST_FIRST = (_Kind.STAGE, _Kind.LOCAL_FLOOR, _Kind.LOCAL)
@@ -26,21 +29,22 @@ _log = logging.getLogger(__name__)
 
 
 def read_pose(pose: Any) -> Pose | None:
-    at, turn = pose.position, pose.orientation
-    return pose_from_openxr((at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w))
+    numbers = _POSE.unpack(pose)
+    return pose_from_openxr(numbers[4:], numbers[:4])
+
+
+def read_location(location: Any) -> Pose | None:
+    """Of a space or of a joint. None unless it is valid."""
+    return read_pose(location.pose) if location._location_flags & _VALID == _VALID else None
 
 
 def read_device(location: Any, velocity: Any) -> DeviceState:
-    """From the location and the velocity of a space, or of a joint."""
-    flags = location.location_flags
-    if flags & VALID != VALID or (pose := read_pose(location.pose)) is None:
+    if (pose := read_location(location)) is None:
         return ABSENT
-    tracked = flags & _TRACKED == _TRACKED
-    linear, angular = (
-        vector_from_openxr((each.x, each.y, each.z))
-        for each in (velocity.linear_velocity, velocity.angular_velocity)
-    )
-    if velocity.velocity_flags & _MOVING != _MOVING or not math.isfinite(sum(linear + angular)):
+    tracked = location._location_flags & _TRACKED == _TRACKED
+    linear = vector_from_openxr(_VECTOR.unpack(velocity.linear_velocity))
+    angular = vector_from_openxr(_VECTOR.unpack(velocity.angular_velocity))
+    if velocity._velocity_flags & _MOVING != _MOVING or not math.isfinite(sum(linear + angular)):
         return DeviceState(True, tracked, pose)
     return DeviceState(True, tracked, pose, True, linear, angular)
 
@@ -54,6 +58,8 @@ class Room:
         self._kind = next(iter(self._spaces))
         self._choose_at_ns = 0
         self._changed_ns: int | None = None
+        self._velocity = xr.SpaceVelocity()
+        self._location = xr.SpaceLocation(next=self._velocity)
         self.head = _create(session, _Kind.VIEW)
 
     @property
@@ -61,7 +67,9 @@ class Room:
         return self._spaces[self._kind]
 
     def locate(self, space: Any, time_ns: int) -> DeviceState:
-        return read_device(*xr.locate_space_with_velocity(space, self.space, time_ns))
+        """From one thread only."""
+        check(xr.raw_functions.xrLocateSpace(space, self.space, time_ns, self._location))
+        return read_device(self._location, self._velocity)
 
     def choose(self, time_ns: int) -> None:
         """Now and then, move to the best space in which the head can be found."""
@@ -69,7 +77,7 @@ class Room:
             return
         self._choose_at_ns = time_ns + _CHOOSE_EVERY_NS
         for kind, space in self._spaces.items():
-            if xr.locate_space(self.head, space, time_ns).location_flags & VALID == VALID:
+            if read_location(xr.locate_space(self.head, space, time_ns)):
                 if kind != self._kind:
                     _log.warning("the room is now OpenXR's %s space", kind.name)
                     self._kind, self._changed_ns = kind, time_ns

@@ -104,3 +104,20 @@ def test_a_whole_real_recording_arrives_and_the_ragdoll_follows(puppet, data):
         errors_m = Take(Skeleton(person), rig.play(arrived)).hand_error_m[during(1.0)]
     assert np.nanmedian(errors_m) <= 0.002
     assert np.nanpercentile(errors_m, 95) <= 0.012
+
+
+def test_with_no_stage_a_recentre_moves_the_room_and_not_the_body(monado, puppet, monkeypatch):
+    from rig_nodes.xr import spaces
+
+    monkeypatch.setattr(spaces, "_BEST_FIRST", spaces._BEST_FIRST[1:])
+    monado.reset()
+    monado.control("-c")
+    player = puppet(openxr.controllers)
+    aside = next(iter(Script().walk(0.0, (1.0, 2.0, 0.0), turn_deg=60)))
+    with Rig() as rig:
+        before = hold(rig, player, aside, 20)
+        monado.control("-c")
+        after = hold(rig, player, aside, 40, lambda got: math.hypot(*got.head.position[:2]) < 0.01)
+    assert player.source.headset._session._room._changed_ns, "the runtime's event was heard"
+    assert math.dist(after.room.position, before.room.position) > 2.0
+    assert math.dist(after.centre_of_mass, before.centre_of_mass) < 0.02

@@ -18,7 +18,7 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.runner.sources import SourceSpec
-from rig_nodes.runner.trials.props import on_floor
+from rig_nodes.runner.trials.props import block, on_floor
 from rig_nodes.runner.vr import open_headset, play_vr
 from rig_nodes.scene.model import SceneBody
 from rig_nodes.signals.tracking import Controls
@@ -80,6 +80,27 @@ def test_each_eye_sees_from_its_own_place_in_the_newest_room(monado_on_screen, d
         stepped_aside = Pose((0.0, -0.16, 0.0))
         view.push(replace(state, tick=1, room=stepped_aside, warp=stepped_aside), None)
         seen_at(0.5 - 0.08 * per_metre)
+
+
+def test_a_hand_that_hits_a_wall_buzzes_its_own_controller(monado, monkeypatch):
+    import xr
+
+    buzzed, apply = [], xr.apply_haptic_feedback
+
+    def noted(session, motor, pulse):
+        apply(session, motor, pulse)
+        buzzed.append(xr.path_to_string(session.instance, motor.subaction_path))
+
+    monkeypatch.setattr(xr, "apply_haptic_feedback", noted)
+    monado.move(STANDING)
+    config = RigConfig(scene=on_floor(block("wall", (0.5, 0.7), (0.0, 2.0))), settings=PLAIN)
+    with play_vr(CONTROLLERS, config, spectator=False, profile=None) as playback:
+        session = Session(playback)
+        session.until(lambda tick: matches(tick.tracking, STANDING), "tracking")
+        left, right = STANDING.hands
+        monado.move(replace(STANDING, hands=(left, right.moved((0.25, 0.0, 0.1)))))
+        session.until(lambda tick: buzzed and tick.state.hands[1].vibration, "a vibration")
+    assert buzzed[-1] == "/user/hand/right"
 
 
 ANOTHER_APPLICATION = """
