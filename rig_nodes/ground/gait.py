@@ -48,6 +48,9 @@ _ANKLE_UP_RAD = -HINGES[HINGE_INDEX["left_ankle_down"]].lower_rad
 _STEEPEST_TIPTOE_RAD = math.radians(60)
 _STEEPEST_INSTEP_SINE = 0.97
 
+_CLIMBING = ((0.06, 0.2, -0.955), math.radians(25))
+"""Knees wide, so that a wall keeps the body from turning about one hand."""
+
 _HANGING = ((0.08, 0.0, -0.93), math.radians(25))
 _SITTING = ((0.62, 0.0, -0.45), 0.1)
 _LYING = ((0.0, 0.0, -0.995), math.radians(45))
@@ -89,15 +92,22 @@ class Gait:
         self._last_centre = motion.apply(self._last_centre)
         self._velocity_m_s = quat.rotate(motion.rotation, self._velocity_m_s)
 
-    def relax(self, pelvis: Pose, how: Literal["hanging", "lying", "sitting"]) -> None:
+    def relax(self, pelvis: Pose, how: Literal["hanging", "climbing", "lying", "sitting"]) -> None:
         """With nothing to stand on, the legs hang, lie in line with the body, or sit."""
         self._walking = False
-        offset, toes_down_rad = {"hanging": _HANGING, "lying": _LYING, "sitting": _SITTING}[how]
+        offset, toes_down_rad = {
+            "hanging": _HANGING,
+            "climbing": _CLIMBING,
+            "lying": _LYING,
+            "sitting": _SITTING,
+        }[how]
         level = quat.about(vec.Z, quat.heading_rad(pelvis.rotation))
         frame = quat.IDENTITY if how == "lying" else quat.relative(pelvis.rotation, level)
         for side, hip in enumerate(self._hips):
             relaxed = Pose(
-                vec.add_scaled(hip, quat.rotate(frame, offset), self._leg_m),
+                vec.add_scaled(
+                    hip, quat.rotate(frame, on_side(offset, SIDE_SIGNS[side])), self._leg_m
+                ),
                 quat.multiply(frame, quat.about(vec.Y, toes_down_rad)),
             )
             self._ankles_in_pelvis[side] = self._ankles_in_pelvis[side].blend(

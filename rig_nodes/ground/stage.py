@@ -11,9 +11,9 @@ from rig_nodes.ground.room import SETTLE_S, Room, velocity_under
 from rig_nodes.ground.settings import GroundSettings
 from rig_nodes.ground.sitting import Sitting
 from rig_nodes.ground.sticks import Sticks
+from rig_nodes.ground.support import SupportLimits
 from rig_nodes.ground.terrain import Footing, Terrain
 from rig_nodes.ground.tether import Tether
-from rig_nodes.scene.model import EARTH_GRAVITY_M_S2
 from rig_nodes.signals.body_state import BodyState, ProbeHit
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import NO_TICK, TICK_S
@@ -21,16 +21,7 @@ from rig_nodes.signals.stages import Setup
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance, Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
-from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
-
-# The legs' limits at strength 1, in body weights on Earth, and the lever of their balance.
-_MAX_LIFT, _MAX_SIDE = 8.0, 1.5
-_MAX_STEADY_SIDE = 0.8
-"""A stride can push hard for a moment; against a steady push the feet have only their friction."""
-
-_BALANCE_LEVER = 0.4
-"""As a part of the body's height."""
 
 _LIE_DOWN_AT, _GET_UP_AT = 0.115, 0.125
 """Heights of the hips, as parts of the body's."""
@@ -41,8 +32,8 @@ _OFF_THE_FEET_M = 0.4
 """Hips that are this far above their target have left the ground, whatever lifted them."""
 
 _LIFTED_M, _LIFTED_WEIGHT = 0.012, 0.5
-_MAX_TETHERED_LIFT, _LEAST_FOOTING = 2.5, 0.15
-_ONTO_LEDGE_M_S, _ONTO_LEDGE_S = 1.0, 1.5
+_KNEELING_M_S, _KNEELING_M_S2, _KNEELING_PER_S, _KNEELING_SLACK_M = 1.0, 5.0, 6.0, 0.1
+_ONTO_LEDGE_M_S, _ONTO_LEDGE_S = 0.7, 1.5
 
 _BESIDE_SEAT_M = 1.5
 _LEGS_CLEAR_S = 0.25
@@ -88,10 +79,8 @@ class GroundControl:
 
     def retune(self, settings: GroundSettings) -> None:
         self._settings = settings
-        mass_kg = self._skeleton.measurements.mass_kg
-        self._power_n = settings.total_strength * mass_kg * EARTH_GRAVITY_M_S2
-        self._weight_n = mass_kg * self._gravity_m_s2
-        self._limp = _MAX_LIFT * self._power_n <= self._weight_n
+        person = self._skeleton.measurements
+        self._limits = SupportLimits(person, self._gravity_m_s2, settings.total_strength)
 
     def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
         self._teleport = floor_point, turn_rad
@@ -124,7 +113,7 @@ class GroundControl:
         path = vec.scale(self._walk_m_s, SETTLE_S)
         by_hands = self._posture in (_Posture.HANGING, _Posture.KNEELING) and self._tether.holds
         hold = self._tether.middle if by_hands else None
-        weak_or_lying = self._limp or self._posture is _Posture.LYING
+        weak_or_lying = self._limits.limp or self._posture is _Posture.LYING
         return Stance(
             tick=target.tick,
             state_tick=NO_TICK if state is None else state.tick,
@@ -156,9 +145,9 @@ class GroundControl:
         ground = self._ground(self._footing)
         if ground is not None and at_spawn:
             room.velocity_m_s = ground.velocity_m_s
-        if tether.holds and not self._limp and self._on_the_hands(target, state, ground):
+        if tether.holds and not self._limits.limp and self._on_the_hands(target, state, ground):
             if self._posture in (_Posture.STANDING, _Posture.LYING):
-                tether.leave_ground(self._head_lead(target, state))
+                tether.leash.start(self._head_lead(target, state))
             self._ledge = self._footing.ledge
             self._posture = _Posture.KNEELING if self._ledge else _Posture.HANGING
             self._onto_ledge_left_s = _ONTO_LEDGE_S if self._ledge else 0.0
@@ -168,7 +157,7 @@ class GroundControl:
             if room.base[2] - ground.point[2] > _LANDING_M + 2.0 * closing_m_s * TICK_S:
                 ground = None
         risen_m = state.segments[PELVIS].position[2] - room.pose.apply(target.pelvis.position)[2]
-        if ground is None or self._limp or risen_m > _OFF_THE_FEET_M:
+        if ground is None or self._limits.limp or risen_m > _OFF_THE_FEET_M:
             self._posture = _Posture.FALLING
             return
         hips = (target.pelvis.position[2] - target.floor_z_m) / self._skeleton.measurements.height_m
@@ -196,13 +185,16 @@ class GroundControl:
         if self._posture is _Posture.KNEELING and above_m < -self._terrain.step_m:
             return True
         if self._posture in (_Posture.STANDING, _Posture.LYING):
-            carried = self._tether.force_n[2] > _LIFTED_WEIGHT * self._weight_n
+            carried = self._tether.force_n[2] > _LIFTED_WEIGHT * self._limits.weight_n
             return carried and above_m > _LIFTED_M and self._posture is _Posture.STANDING
         return above_m > 0.0
 
     def _move(self, target: BodyTarget, state: BodyState | None, footing: Footing) -> None:
         room, ground = self._room, footing.ground
         self._turn_smoothly(target)
+        if self._posture is _Posture.KNEELING and state is not None:
+            self._kneel(target, state)
+            return
         if self._posture not in (_Posture.STANDING, _Posture.LYING) or ground is None:
             self._go_with_the_body(target, state)
             return
@@ -241,6 +233,19 @@ class GroundControl:
         else:
             room.shift(self._tether.view_lead(self._head_lead(target, state)))
             room.velocity_m_s = state.pelvis_velocity_m_s
+        self._gait.relax(
+            room.pose.compose(target.pelvis), "climbing" if self._tether.holds else "hanging"
+        )
+
+    def _kneel(self, target: BodyTarget, state: BodyState) -> None:
+        """The legs carry the body again, so the room leads it, to where the hands would have it."""
+        room = self._room
+        wanted_m_s = vec.limit(vec.scale(self._tether.lead, _KNEELING_PER_S), _KNEELING_M_S)
+        room.velocity_m_s = vec.toward(room.velocity_m_s, wanted_m_s, _KNEELING_M_S2 * TICK_S)
+        room.shift(vec.scale(room.velocity_m_s, TICK_S))
+        self._contacts.push_back(room, target, state)
+        room.shift(vec.shortened(self._head_lead(target, state), _KNEELING_SLACK_M))
+        self._tether.leash.start(self._head_lead(target, state))
         self._gait.relax(room.pose.compose(target.pelvis), "hanging")
 
     def _sit_or_rise(self, target: BodyTarget, state: BodyState) -> None:
@@ -348,21 +353,18 @@ class GroundControl:
             self._footing = Footing(ground._replace(point=point), point[2])
 
     def _support(self) -> Support:
-        torque_nm = self._power_n * _BALANCE_LEVER * self._skeleton.measurements.height_m
-        kneeling = self._posture is _Posture.KNEELING
-        if self._sitting or self._limp or not (kneeling or self._posture is _Posture.STANDING):
-            righting = self._settings.full_tilt and self._posture is _Posture.FALLING
-            return NO_SUPPORT._replace(max_torque_nm=torque_nm if righting else 0.0)
-        ground = self._ledge if kneeling else self._footing.ground if self._footing else None
-        body, point = (ground.body, ground.point) if ground else (NO_BODY, self._room.base)
-        steady = self._contacts.arms_braced or self._tether.loaded
-        lift, side = _MAX_LIFT, _MAX_STEADY_SIDE if steady else _MAX_SIDE
-        footing = 1.0
-        if self._tether.holds:
-            lift = _MAX_TETHERED_LIFT
-            on_feet = 1.0 - self._tether.force_n[2] / max(self._weight_n, 1.0)
-            footing = 1.0 if kneeling else clamp(on_feet, _LEAST_FOOTING, 1.0)
-        power_n = self._power_n
-        return Support(
-            True, body, point, lift * power_n, footing * side * power_n, footing * torque_nm
-        )
+        limits, tether, base = self._limits, self._tether, self._room.base
+        ground = self._footing.ground if self._footing else None
+        if self._posture is _Posture.FALLING and self._settings.full_tilt:
+            return limits.righting()
+        if self._sitting or limits.limp:
+            return NO_SUPPORT
+        if self._posture is _Posture.STANDING:
+            body, point = (ground.body, ground.point) if ground else (NO_BODY, base)
+            steady = self._contacts.arms_braced or tether.loaded
+            return limits.standing(body, point, steady, tether.force_n[2] if tether.holds else None)
+        if self._posture is _Posture.KNEELING and (ledge := self._ledge):
+            return limits.on_ledge(ledge.body, ledge.point, ledge.point[2] - base[2])
+        if self._posture is _Posture.HANGING and ground:
+            return limits.on_tiptoe(base[2] - ground.point[2])
+        return NO_SUPPORT

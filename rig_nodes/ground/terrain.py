@@ -9,7 +9,7 @@ from rig_nodes.signals.stance import NO_BODY, Ray
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
-_STEP_HEIGHT, _STEP_DOWN_REACH, _KNEE_ABOVE_HIPS, _KNEE_REACH = 0.175, 0.33, 0.08, 0.35
+_STEP_HEIGHT, _STEP_DOWN_REACH, _KNEE_ABOVE_HIPS, _KNEE_REACH = 0.175, 0.33, 0.3, 0.35
 """As parts of the body's height."""
 
 _PAST_THE_HANDS_M, _UNDER_THE_HANDS_M = 0.14, 0.3

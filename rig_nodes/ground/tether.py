@@ -1,6 +1,7 @@
 """How the room gives way under a loaded grip. That is how one climbs."""
 
 from rig_nodes.anatomy.segments import PELVIS
+from rig_nodes.ground.leash import Leash
 from rig_nodes.ground.room import Room
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
@@ -8,9 +9,6 @@ from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.stance import NO_BODY
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
-
-_LEASH_M, _LEASH_M_S = 0.035, 0.6
-"""Hanging, the view is where the hands would have it, but never further than this from the head."""
 
 _STANDING_SLACK_M = 0.04
 _LOADED_N_PER_KG = 1.2
@@ -30,9 +28,10 @@ class Tether:
         """Some grip pulls hard along the level."""
 
         self._immovable = False
-        self._slack = vec.ZERO
+        self.leash = Leash()
 
     def feel(self, room: Room, target: BodyTarget, state: BodyState) -> None:
+        count = len(self.holds)
         self.holds, self.lead, self.force_n, self._immovable = [], vec.ZERO, vec.ZERO, False
         for hand, tracked in zip(state.hands, target.hands, strict=True):
             if hand.tethered:
@@ -41,23 +40,21 @@ class Tether:
                 self.lead = vec.lerp(self.lead, lead, 1.0 / len(self.holds))
                 self.force_n = vec.add(self.force_n, hand.grip_force_n)
                 self._immovable |= hand.held_mass_kg == 0.0
+        if len(self.holds) != count:
+            self.leash.hands_changed()
 
     @property
     def middle(self) -> Vec3:
         return vec.lerp(self.holds[0], self.holds[-1], 0.5)
 
     def view_lead(self, head_lead: Vec3) -> Vec3:
-        """How far to move a room that no ground holds, given how far off the head is."""
-        wanted = vec.limit(vec.sub(self.lead, head_lead), _LEASH_M) if self.holds else vec.ZERO
-        self._slack = vec.toward(self._slack, wanted, _LEASH_M_S * TICK_S)
-        return vec.add(head_lead, self._slack)
-
-    def leave_ground(self, head_lead: Vec3) -> None:
-        self._slack = vec.scale(head_lead, -1.0)
+        """How far to move a room that no feet hold, given how far off the head is."""
+        return self.leash.step(head_lead, self.lead if self.holds else None)
 
     def draw(self, room: Room, target: BodyTarget, state: BodyState, head_lead: Vec3) -> None:
         """On the ground: go to a hold that will not come, and stay with a body held back."""
-        self._slack, self.loaded = vec.ZERO, False
+        self.loaded = False
+        self.leash.start(vec.ZERO)
         if state.hands[0].holding == state.hands[1].holding == NO_BODY:
             return
         force_n = vec.add(state.hands[0].grip_force_n, state.hands[1].grip_force_n)

@@ -1,6 +1,7 @@
-"""An arm is weakest when stretched: a straight elbow bends poorly, and a raised arm pulls poorly.
+"""An arm pulls poorly when it is stretched overhead, where its muscles have the least leverage.
 
-That is why one hand can hold a pull-up half done, and cannot start one.
+That is why one hand can hold a pull-up half done, and cannot start one. It also lifts sideways
+less well the further out it is.
 """
 
 import math
@@ -14,9 +15,10 @@ from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.scalar import smoothstep
 
-_STRAIGHT_PART, _STRAIGHT_RAD, _BENT_RAD = 0.65, math.radians(40), math.radians(85)
-_OVERHEAD_PART = 0.5
-_OVERHEAD_COS, _LEVEL_COS = math.cos(math.radians(120)), math.cos(math.radians(85))
+_ELBOW_PART, _SHOULDER_PART = 0.58, 0.34
+_STRAIGHT_RAD, _BENT_RAD = math.radians(60), math.radians(95)
+_RAISED_COS, _LOW_COS = math.cos(math.radians(105)), math.cos(math.radians(75))
+_OUT_PART, _DOWN_COS, _OUT_COS = 0.65, math.cos(math.radians(35)), math.cos(math.radians(65))
 
 _ELBOWS = [HINGE_INDEX[f"{side}_elbow"] for side in SIDES]
 _SHOULDERS = [HINGE_INDEX[f"{side}_shoulder_raise"] for side in SIDES]
@@ -30,9 +32,10 @@ def parts_of_caps(state: BodyState | None) -> tuple[Floats, Floats]:
     spine = quat.rotate(state.segments[CHEST].rotation, vec.Z)
     for arm, shoulder, elbow in zip(ARM_SEGMENTS, _SHOULDERS, _ELBOWS, strict=True):
         straight = smoothstep(_BENT_RAD, _STRAIGHT_RAD, float(state.angles_rad[elbow]))
-        positive[elbow] = 1.0 - straight * (1.0 - _STRAIGHT_PART)
         hanging = vec.dot(quat.rotate(state.segments[arm[1]].rotation, vec.Z), spine)
-        if overhead := smoothstep(_LEVEL_COS, _OVERHEAD_COS, hanging):
-            part = 1.0 - overhead * (1.0 - _OVERHEAD_PART)
+        positive[shoulder + 1] -= smoothstep(_DOWN_COS, _OUT_COS, hanging) * (1.0 - _OUT_PART)
+        if stretched := straight * smoothstep(_LOW_COS, _RAISED_COS, hanging):
+            positive[elbow] = 1.0 - stretched * (1.0 - _ELBOW_PART)
+            part = 1.0 - stretched * (1.0 - _SHOULDER_PART)
             negative[shoulder : shoulder + 3] = positive[shoulder + 1 : shoulder + 3] = part
     return negative, positive

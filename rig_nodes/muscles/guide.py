@@ -35,6 +35,9 @@ _UNNOTICED_M, _UNNOTICED_RAD = 3e-4, 1e-3
 # would drag it along the surface; this still leaves the weakest muscle at its cap.
 _PRESS_DEPTH_M = 0.04
 
+_WRIST = -3
+"""Where the wrist's angles start among an arm's."""
+
 _SWIVEL_BACK_PER_S = 3.0
 _SWIVEL_PER_S = 12.0
 _SWIVEL_CLEAR_M = 0.003
@@ -104,7 +107,12 @@ class Guide:
             grip = room_from_chest.relative(grip)
             elbow_toward = vec.add(target.elbows_toward[side], self._swivels[side])
             elbow_toward = quat.unrotate(room_from_chest.rotation, elbow_toward)
-            angles += arm.angles(grip, forward_rad, up_rad, elbow_toward)
+            solved = arm.angles(grip, forward_rad, up_rad, elbow_toward)
+            if state is not None and hands[side].tethered and not stance.support.grounded:
+                solved = (*solved[:_WRIST], *self._sway.wrist(side, solved[_WRIST:], state))
+            else:
+                self._sway.wrists[side] = None
+            angles += solved
         knuckles = [knuckle_rad(hand.curls) for hand in hands]
         return np.concatenate((angles, self._leg_angles(target, stance), knuckles))
 
@@ -112,6 +120,12 @@ class Guide:
         pelvis = stance.pelvis
         if stance.support.grounded:
             pelvis = pelvis.compose(self._pelvis_error)
+        elif not stance.legs_rest:
+            # Under a tipped trunk the legs hang straight down, and so stay out of the wall.
+            tip = quat.from_rotation_vector(
+                quat.rotate(stance.room.rotation, vec.level(self._sway.tip_in_room))
+            )
+            pelvis = Pose(pelvis.position, quat.multiply(tip, pelvis.rotation))
         left, right = (
             leg.angles(pelvis.relative(foot))
             for leg, foot in zip(self._legs, stance.feet, strict=True)

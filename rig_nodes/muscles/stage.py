@@ -20,7 +20,7 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.scalar import clamp
 
 _LIGHTEST_PRESS, _PRESS_PER_M, _PRESS_DAMPING_S = 0.3, 1.75, 0.2
-_FULL_PULL_M = 0.08
+_LIGHTEST_PULL, _FULL_PULL_M = 0.15, 0.06
 
 # The second is well under the engine's own limit, which breaks the balance of momentum.
 _FASTEST_RAD_S, _EVER_FASTEST_RAD_S = 30.0, 45.0
@@ -99,7 +99,7 @@ class MuscleController:
             if hand.tethered:
                 tracked = stance.room.apply(target.hands[side].position)
                 pull = vec.norm(vec.sub(tracked, hand.hold.position)) / _FULL_PULL_M
-                exertion[ARMS[side]] = min(_LIGHTEST_PRESS + pull, 1.0)
+                exertion[ARMS[side]] = min(_LIGHTEST_PULL + pull, 1.0)
         return exertion
 
     def _motion_to(self, stance: Stance, angles_rad: Floats) -> Motion:

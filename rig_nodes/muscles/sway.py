@@ -5,6 +5,7 @@ about the eyes as the real one is: the trunk then swings under the hands, and th
 """
 
 import math
+from collections.abc import Sequence
 
 from rig_nodes.anatomy.joints import ARMS
 from rig_nodes.anatomy.skeleton import Skeleton
@@ -16,38 +17,39 @@ from rig_nodes.spatial.pose import Pose, turn_about
 from rig_nodes.spatial.scalar import move_toward, smoothstep
 from rig_nodes.spatial.vec import Vec3
 
-_FOLLOW_PER_TICK = 0.07
+_FOLLOW_PER_TICK, _WRIST_PER_TICK = 0.05, 0.01
 
 # Between two hands that are this far apart, the arms themselves bring the trunk back to level.
 _WIDE_M, _LEVELLING_PART = 0.3, 0.25
 
 # Aimed joint by joint at a pose far out of its strength, an arm would twist the body about.
-_MOST_LEAD_M = 0.1
+_MOST_LEAD_M = 0.08
 _KEEPING_UP_M, _CLAVICLE_RAD_S = 0.03, 3.0
 
 
 class Sway:
     def __init__(self, skeleton: Skeleton) -> None:
         self._skeleton = skeleton
-        self._tip_in_room = vec.ZERO
+        self.tip_in_room = vec.ZERO
+        self.wrists: list[Vec3 | None] = [None, None]
         self.clavicles: list[tuple[float, float]] = []
         """The person's, except that a stalled arm's shoulder waits for it."""
 
     def rest(self, target: BodyTarget) -> None:
-        self._tip_in_room = vec.ZERO
+        self.tip_in_room, self.wrists = vec.ZERO, [None, None]
         self.clavicles = [_clavicle(target, side) for side in range(2)]
 
     def chest(self, target: BodyTarget, chest_error: Pose, state: BodyState) -> Pose:
         """`chest_error` is the real chest in the frame of the one that was aimed for."""
         error = quat.to_rotation_vector(chest_error.rotation)
-        tip = vec.level(quat.rotate(target.chest.rotation, error))
+        tip = quat.rotate(target.chest.rotation, error)
         if all(hand.tethered for hand in state.hands):
             across = vec.level(vec.sub(target.hands[0].position, target.hands[1].position))
             sideways = vec.reject(tip, vec.unit(across))
             part = _LEVELLING_PART * min(vec.norm(across) / _WIDE_M, 1.0)
             tip = vec.add_scaled(tip, sideways, -part)
-        self._tip_in_room = vec.lerp(self._tip_in_room, tip, _FOLLOW_PER_TICK)
-        tipped = turn_about(target.head.position, quat.from_rotation_vector(self._tip_in_room))
+        self.tip_in_room = vec.lerp(self.tip_in_room, tip, _FOLLOW_PER_TICK)
+        tipped = turn_about(target.head.position, quat.from_rotation_vector(self.tip_in_room))
 
         self.clavicles = self.clavicles or [_clavicle(target, side) for side in range(2)]
         lead = self._lead(target, state)
@@ -58,6 +60,13 @@ class Sway:
             forward_rad, up_rad = (move_toward(now, wanted, step_rad) for now, wanted in pairs)
             self.clavicles[side] = forward_rad, up_rad
         return tipped.compose(target.chest).moved(vec.shortened(vec.scale(lead, -1), _MOST_LEAD_M))
+
+    def wrist(self, side: int, wanted_rad: Sequence[float], state: BodyState) -> Vec3:
+        """A hanging wrist moves slowly, so that the grip's friction stills a swing."""
+        twist, sideways, bend = wanted_rad
+        a, b, c = self.wrists[side] or state.angles_rad[ARMS[side]][-3:].tolist()
+        self.wrists[side] = wrist = vec.lerp((a, b, c), (twist, sideways, bend), _WRIST_PER_TICK)
+        return wrist
 
     def _lead(self, target: BodyTarget, state: BodyState) -> Vec3:
         """From the head to where the person's hands would have it."""

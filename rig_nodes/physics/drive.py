@@ -16,7 +16,7 @@ from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
 from rig_nodes.anatomy.joints import KNUCKLES
 from rig_nodes.physics.motors import Motors
 from rig_nodes.physics.ragdoll import Ragdoll
-from rig_nodes.physics.yielding import part_of_cap
+from rig_nodes.physics.yielding import Yielding
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
 from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stance import Support
@@ -33,7 +33,6 @@ _LOAD_LEARNING_PER_TICK = 0.1
 _HINGE_BRAKING_PART = 0.5
 _BALANCE_BRAKING_PART = 0.35
 _PELVIS_BRAKING_M_S2 = 5.0
-_LOADED_POWER = 4
 _BURDEN_MARGIN = 2.0
 """A burden's weight takes much of the cap, which leaves less to brake with."""
 
@@ -57,6 +56,7 @@ class Drive:
     def __init__(self, ragdoll: Ragdoll, dynamics: Dynamics) -> None:
         self._ragdoll, self._dynamics = ragdoll, dynamics
         self._motors = Motors(ragdoll)
+        self._yielding = Yielding()
         self._load = self._known = self._last_planned = STILL
         self._off_course = self.straining = False
         """The last step left the solver much of a muscle's torque to find, or a tipped pelvis."""
@@ -88,10 +88,15 @@ class Drive:
                 mass_kg * self._dynamics.levers_m2(side, ragdoll.pelvis.unapply(point))
                 for side, mass_kg, point in burdens
             )
-            loaded = (borne_kg_m2 / (borne_kg_m2 + beyond_hinges_kg_m2)) ** _LOADED_POWER
-            negative_nm = negative_nm * part_of_cap(-ragdoll.velocity.hinges, loaded)
-            positive_nm = positive_nm * part_of_cap(ragdoll.velocity.hinges, loaded)
+            negative, positive = self._yielding.parts_of_caps(
+                ragdoll.velocity.hinges,
+                borne_kg_m2 / (borne_kg_m2 + beyond_hinges_kg_m2),
+                sum(burden.mass_kg for burden in burdens) / ragdoll.mass_kg,
+            )
+            negative_nm, positive_nm = negative_nm * negative, positive_nm * positive
             beyond_hinges_kg_m2 = beyond_hinges_kg_m2 + _BURDEN_MARGIN * borne_kg_m2
+        else:
+            self._yielding.rest()
         motors.set_caps(negative_nm, positive_nm, support)
         balance_rad_s2 = _BALANCE_BRAKING_PART * support.max_torque_nm / body_kg_m2
         hinges_rad_s2 = _HINGE_BRAKING_PART * motors.weaker_caps_nm / beyond_hinges_kg_m2

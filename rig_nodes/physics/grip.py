@@ -18,7 +18,7 @@ from rig_nodes.spatial.vec import Vec3
 
 # For each kilogram of the player, at strength 1. A firm grip is stronger than the wrist, so the
 # wrist gives first. On something fixed it is weaker, so the hand can turn on its hold.
-_MOST_N, _FIRM_NM, _ON_FIXED_NM = 40.0, 0.4, 0.15
+_MOST_N, _FIRM_NM, _ON_FIXED_NM = 40.0, 0.4, 0.18
 
 _LOOSE_UP_TO, _FIRM_FROM = 0.6, 0.75
 _LOOSE_FRICTION_M = 0.006
@@ -26,7 +26,7 @@ _LOOSE_FRICTION_M = 0.006
 
 _SLIP_RAD = math.radians(8)
 _TORN_OFF_M = 0.1
-_TURN_ON_FIXED_PART = 0.15
+_TURN_ON_FIXED_PART, _STILLING_S, _MOST_STILLING_RAD = 1.0, 0.6, 0.3
 
 # Two hands steer a body by their line. A grip that held its rotation too would fight the wrists,
 # so the first hand holds only the roll about that line, and only as hard as the body needs.
@@ -43,9 +43,12 @@ class Squeeze(NamedTuple):
     """What the person does with a hand, and what the body is capable of."""
 
     grip: float
-    tracked: Pose
     power_kg: float
     """The player's mass times their strength."""
+
+    hanging: bool
+    turned_away_rad: float
+    """The pelvis's yaw from where the person has it, a moment from now."""
 
     partner: "Grip | None"
     """The other hand's grip, where that is on the same body."""
@@ -100,11 +103,7 @@ class Grip:
         most_nm = _FIRM_NM * squeeze.power_kg
         strain = vec.limit(quat.turn_between(actual, tie.place.rotation), _SLIP_RAD)
         if self.tethered:
-            tracked = quat.relative(
-                self._scenery.pose(self.body).rotation, squeeze.tracked.rotation
-            )
-            strain = vec.scale(quat.turn_between(actual, tracked), _TURN_ON_FIXED_PART)
-            most_nm = _ON_FIXED_NM * squeeze.power_kg
+            strain, most_nm = self._squaring(squeeze), _ON_FIXED_NM * squeeze.power_kg
         elif partner:
             strain, most_nm = self._shared(strain, most_nm, partner)
         if not (self.firm or self.tethered):
@@ -119,6 +118,17 @@ class Grip:
             _LOOSE_UP_TO, _FIRM_FROM, squeeze.grip
         )
         tie.hold(_MOST_N * squeeze.power_kg, most_nm, self._give(squeeze))
+
+    def _squaring(self, squeeze: Squeeze) -> Vec3:
+        """On something fixed a grip is friction, but it keeps a hanging body facing its way."""
+        if not squeeze.hanging:
+            return vec.ZERO
+        turn = (0.0, 0.0, squeeze.turned_away_rad * -_TURN_ON_FIXED_PART)
+        if self.mass_kg == 0.0:
+            # Through so light a hand the solver finds little friction, unless asked for more.
+            turn = vec.add_scaled(turn, self.tie.swing_rad_s, -_STILLING_S)
+        body = self._scenery.pose(self.body).rotation
+        return quat.unrotate(body, vec.limit(turn, _MOST_STILLING_RAD))
 
     def _shared(self, strain: Vec3, firm_nm: float, partner: "Grip") -> tuple[Vec3, float]:
         """The part of a strain in rotation that this hand takes back, and with what torque."""

@@ -25,6 +25,7 @@ _CLOSING_TICKS = 43
 _LOOK_EVERY_TICKS = 8
 _SLOWEST_THROW_M_S = 1.0
 _PULLED_TO_M, _PULL_FEELS_M = 0.03, 0.5
+_FOREARM_M = 0.4
 _CURL_PER_TICK = 0.08
 
 
@@ -96,9 +97,13 @@ class Hand:
     def act(self, power_kg: float) -> None:
         """Before a step: pass through what is held or pulled, and pull."""
         around = self._around
-        if grip := self.grip:
-            segments = BELOW_ELBOW[self._side] if grip.tethered else BELOW_BOTH_ELBOWS
-            around.overlaps.allow(grip.solid, segments)
+        if (grip := self.grip) and grip.tethered:
+            # Hanging from a rung, the forearm lies where the next one is.
+            for surface in around.reach.surfaces(self.pose.position, _FOREARM_M):
+                if surface.body == grip.body or surface.body in around.scenery.assembly(grip.body):
+                    around.overlaps.allow(surface.solid, BELOW_ELBOW[self._side])
+        elif grip:
+            around.overlaps.allow(grip.solid, BELOW_BOTH_ELBOWS)
         elif self.pulling != NO_BODY:
             around.pass_through(self.pulling, BELOW_ELBOW[self._side])
             fist = self.pose.position

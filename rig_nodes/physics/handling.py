@@ -24,7 +24,7 @@ from rig_nodes.signals.hand_state import HandState
 from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stance import NO_BODY
 from rig_nodes.signals.tracking import TRIGGER_PULLS
-from rig_nodes.spatial import vec
+from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 
 _SEAT = "seat"
@@ -32,6 +32,7 @@ _LEFT_BEHIND_M = 0.6
 """A teleport that takes a hand this far from something fixed breaks its grip."""
 
 _HAND_SIZE_M = 0.15
+_TURN_LEAD_S = 0.3
 
 # A handle runs through a sliding hand at this speed when upright, and not at all when near level.
 _RUNNING_M_S, _STICKS_BELOW = 0.8, 0.5
@@ -129,13 +130,17 @@ class Handling:
         power_kg = command.strength * self._around.ragdoll.mass_kg
         left, right = grips = self.grips
         shared = left is not None and right is not None and left.body == right.body
-        self._slide(command, shared)
+        hanging = not command.stance.support.grounded and self.seat.tie is None
+        ragdoll = self._around.ragdoll
+        turned_rad = quat.turn_between(command.stance.pelvis.rotation, ragdoll.pelvis.rotation)[2]
+        turned_rad += _TURN_LEAD_S * ragdoll.velocity.angular[2]
+        self._slide(command, shared, hanging)
         for side, (hand, grip) in enumerate(zip(self._hands, grips, strict=True)):
             hand.act(power_kg)
             if grip:
                 partner = grips[1 - side] if shared else None
                 squeeze = Squeeze(
-                    command.controls[side].grip, command.hands[side], power_kg, partner
+                    command.controls[side].grip, power_kg, hanging, turned_rad, partner
                 )
                 grip.before_step(squeeze)
         self.holsters.before_step()
@@ -169,7 +174,7 @@ class Handling:
         if self.seat.tie and not scenery.has(self.seat.tie.body):
             self.seat.leave()
 
-    def _slide(self, command: MuscleCommand, shared: bool) -> None:
+    def _slide(self, command: MuscleCommand, shared: bool, unsupported: bool) -> None:
         """A hand whose trigger is pulled goes along its handle to where the person's hand is."""
         grips = self.grips
         free = [
@@ -187,7 +192,7 @@ class Handling:
             grip.sliding_along = vec.ZERO
             if not free[side]:
                 continue
-            hanging = grip.tethered and not command.stance.support.grounded
+            hanging = grip.tethered and unsupported
             by_m = vec.dot(leads[side], grip.axis) if grip.tethered and not hanging else 0.0
             if shared and (hanging or not grip.tethered):
                 by_m = vec.dot(vec.sub(leads[side], leads[1 - side]), grip.axis) / sum(free)

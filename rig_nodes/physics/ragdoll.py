@@ -15,8 +15,9 @@ from rig_nodes.anatomy.segments import FINGERS, LEG_SEGMENTS, SEGMENT_NAMES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.anatomy.urdf import MAX_JOINT_SPEED_RAD_S, add_joint, add_spacer_link, urdf_tree
 from rig_nodes.physics.bullet import BASE_LINK, Group, load_urdf, pybullet, set_collision
-from rig_nodes.physics.scenery import EnginePart, Scenery
+from rig_nodes.physics.scenery import Scenery
 from rig_nodes.signals.body_state import Contact
+from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
@@ -24,10 +25,7 @@ from rig_nodes.spatial.vec import Vec3
 
 _SLIDERS = {"slide_x": vec.X, "slide_y": vec.Y, "slide_z": vec.Z}
 _SLIDER_INERTIA_KG_M2 = 1e-6
-_SKIN_FRICTION = 0.6
-_FINGER_FRICTION = 0.01
-"""Fingers that meet a wall end on must fold, not jam."""
-
+_SKIN_FRICTION, _FINGER_FRICTION = 0.6, 0.01
 _STILL_NEAR_M = 0.02
 _LEGS = frozenset(segment for leg in LEG_SEGMENTS for segment in leg)
 _EVERYTHING = Group.FIXED | Group.LOOSE
@@ -69,9 +67,8 @@ class Ragdoll:
         self._centres = [segment.centre_of_mass for segment in skeleton.segments]
         masses = np.array([segment.mass_kg for segment in skeleton.segments])
         self._mass_parts = masses / masses.sum()
+        self.centre_of_mass = vec.ZERO
         self._near: set[tuple[int, int, int]] = set()
-        self._leg_mask = _EVERYTHING
-        self._ignored_by_legs: EnginePart | None = None
 
         pybullet.changeDynamics(
             self.handle, BASE_LINK, maxJointVelocity=MAX_JOINT_SPEED_RAD_S, physicsClientId=client
@@ -80,6 +77,7 @@ class Ragdoll:
             mask = _EVERYTHING if link in self._segment_of_link else Group.NOTHING
             set_collision(client, self.handle, link, Group.RAGDOLL, mask)
         for segment, link in enumerate(self.links):
+            # Fingers that meet a wall end on must fold, not jam.
             friction = _FINGER_FRICTION if segment in FINGERS else _SKIN_FRICTION
             pybullet.changeDynamics(
                 self.handle, link, lateralFriction=math.sqrt(friction), physicsClientId=client
@@ -105,7 +103,9 @@ class Ragdoll:
         )
         self.slider_forces_n: Vec3 = (x[3], y[3], z[3])
         self._spin_in_pelvis: Vec3 = spin
+        before = self.centre_of_mass
         self.segments, self.centre_of_mass = self._segments_and_centre_of_mass()
+        self.centre_of_mass_m_s = vec.scale(vec.sub(self.centre_of_mass, before), TICK_RATE_HZ)
 
     def set_motion(self, pelvis: Pose, angles_rad: Floats, velocity: Freedoms) -> None:
         rows = zip(self.hinges, angles_rad.tolist(), velocity.hinges.tolist(), strict=True)
@@ -129,22 +129,7 @@ class Ragdoll:
             self.handle, self.ball, pelvis.rotation, self._spin_in_pelvis, self.client
         )
         self.read()
-
-    def collide_legs(self, mask: Group, but_not_with: EnginePart | None) -> None:
-        if mask != self._leg_mask:
-            self._leg_mask = mask
-            for segment in sorted(_LEGS):
-                set_collision(self.client, self.handle, self.links[segment], Group.RAGDOLL, mask)
-        if but_not_with != self._ignored_by_legs:
-            for other, collide in ((self._ignored_by_legs, True), (but_not_with, False)):
-                if other is None:
-                    continue
-                for segment in sorted(_LEGS):
-                    link = self.links[segment]
-                    pybullet.setCollisionFilterPair(
-                        self.handle, other.handle, link, other.link, collide, self.client
-                    )
-            self._ignored_by_legs = but_not_with
+        self.centre_of_mass_m_s = velocity_m_s
 
     def _segments_and_centre_of_mass(self) -> tuple[tuple[Pose, ...], Vec3]:
         states = pybullet.getLinkStates(

@@ -9,6 +9,7 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.physics.bullet import Group, pybullet
 from rig_nodes.physics.drive import Burden, Drive
 from rig_nodes.physics.handling import Handling
+from rig_nodes.physics.legs import Legs
 from rig_nodes.physics.motors import JOINT_ERROR_REDUCTION
 from rig_nodes.physics.pull import centre_of_mass
 from rig_nodes.physics.ragdoll import Ragdoll
@@ -83,6 +84,7 @@ class PhysicsSim:
     def _build(self, skeleton: Skeleton) -> None:
         self._ragdoll = Ragdoll(self._client, skeleton)
         self._drive = Drive(self._ragdoll, Dynamics(skeleton, self.scene.gravity_m_s2))
+        self._legs = Legs(self._ragdoll, self._scenery)
         self._handling = Handling(self._ragdoll, self._scenery, skeleton)
         self._warp: Pose | None = None
         self._in_the_clear = False
@@ -199,12 +201,13 @@ class PhysicsSim:
 
     def _choose_leg_collisions(self, stance: Stance) -> None:
         if stance.legs_rest:
-            self._ragdoll.collide_legs(Group.FIXED | Group.LOOSE, None)
+            self._legs.collide(Group.FIXED | Group.LOOSE)
+        elif not stance.support.grounded and any(g and g.tethered for g in self._handling.grips):
+            self._legs.collide(Group.FIXED, climbing=True)
         elif self._settings.leg_collision:
-            underfoot = self._scenery.part(stance.support.ground_body)
-            self._ragdoll.collide_legs(Group.LOOSE, underfoot)
+            self._legs.collide(Group.LOOSE, stance.support.ground_body)
         else:
-            self._ragdoll.collide_legs(Group.NOTHING, None)
+            self._legs.collide(Group.NOTHING)
 
     def _state(
         self, tick: int, command: MuscleCommand, applied: Freedoms, grounded: bool | None

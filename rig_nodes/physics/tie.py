@@ -18,6 +18,7 @@ _THE_WORLD = -1
 _BODY_TYPE, _RIGID_BODY = 10, 1
 _EASE_M_S, _EASE_M_S2, _EASE_N = 1.1, 10.0, 30.0
 _EASE_RAD_S = 8.0
+_SHORTEST_SWING_M = 0.5
 _SHORTEST_LEVER_M = _EASE_M_S / _EASE_RAD_S
 
 
@@ -46,6 +47,13 @@ class Tie:
         self._part: EnginePart | None = None
         self._is_rigid_body = False
         self._constraints: list[int] = []
+
+    @property
+    def swing_rad_s(self) -> vec.Vec3:
+        """Of the ragdoll's centre of mass about the holder, taking that to be still."""
+        arm = vec.sub(self._ragdoll.centre_of_mass, self.holder_pose().position)
+        swept = vec.cross(arm, self._ragdoll.centre_of_mass_m_s)
+        return vec.scale(swept, 1.0 / max(vec.dot(arm, arm), _SHORTEST_SWING_M**2))
 
     def holder_pose(self) -> Pose:
         return self._ragdoll.segments[self.holder.segment].compose(self.holder.in_segment)

@@ -2,7 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-from rig_nodes.runner.trials import dropouts, following, muscles, obstacles, terrain, walking
+from rig_nodes.runner.trials import (
+    climbing,
+    dropouts,
+    following,
+    muscles,
+    obstacles,
+    strength,
+    terrain,
+    walking,
+)
 from rig_nodes.runner.trials.figure import Figure
 from rig_nodes.runner.trials.lab import Lab
 
@@ -47,4 +56,17 @@ SCRIPTED = _by_name(
     dropouts.tracking_jumps,
 )
 
-TRIALS = RECORDED | SCRIPTED
+HANDLING = _by_name(
+    strength.arms_length,
+    strength.leverage,
+    strength.swings_hammer,
+    strength.pushes_wall,
+    strength.fatigue,
+    strength.speed_modifier,
+    climbing.pull_up,
+    climbing.climbs_ladder,
+    climbing.mantles_ledge,
+    climbing.crawls,
+)
+
+TRIALS = RECORDED | SCRIPTED | HANDLING

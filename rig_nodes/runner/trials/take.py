@@ -124,6 +124,12 @@ class Take:
         """The poses of a scene body that is not static."""
         return [dict(tick.state.bodies)[index] for tick in self.ticks]
 
+    def path(self, index: int) -> Array:
+        return np.array([pose.position for pose in self.body(index)])
+
+    def holding(self, side: int) -> Array:
+        return self.each(lambda tick: tick.state.hands[side].holding)
+
     def overlap_m(self, body: int) -> float:
         """The deepest that any segment went into a scene body."""
         gaps = (c.gap_m for tick in self.ticks for c in tick.state.contacts if c.body == body)

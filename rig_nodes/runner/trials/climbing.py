@@ -1,0 +1,111 @@
+"""Trials of hands on something fixed. There is no climbing mode: these are arms and grips."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from rig_nodes.runner.trials.figure import Figure, at_least, at_most, between, never
+from rig_nodes.runner.trials.gear import BOTH, LEFT, RIGHT, holding, ladder, on_bar, rod
+from rig_nodes.runner.trials.lab import Lab
+from rig_nodes.runner.trials.props import FIRST_PROP, block, on_floor
+from rig_nodes.runner.trials.take import during, length, spread, tick_at
+from rig_nodes.scene.model import Scene
+from rig_nodes.spatial.pose import Pose
+
+
+def _only(side: int, pair: tuple[Pose, Pose]) -> tuple[Pose | None, Pose | None]:
+    return (pair[LEFT], None) if side == LEFT else (None, pair[RIGHT])
+
+
+def pull_up(lab: Lab) -> Iterator[Figure]:
+    """From straight arms, with two hands and with one. Then one hand hangs with no floor."""
+    size = lab.script().scale
+    x_m, z_m = 0.16 * size, 2.12 * size
+    bar = rod("bar", (x_m, -1.0, z_m), (x_m, 1.0, z_m))
+    high, low = on_bar(x_m, z_m, 85), on_bar(0.24 * size, z_m - 0.55 * size, 75)
+    player = holding(lab, *BOTH).move(0.0, hands=high).wait(0.3).move(1.2, hands=low)
+    take = lab.play(player.wait(3.0), on_floor(bar))
+    yield at_least(
+        "two hands lift", take.centre_of_mass[-1, 2] - take.centre_of_mass[0, 2], 30, "cm"
+    )
+    yield at_most("two hands: the view shakes", spread(take.view[during(3.0)]), 2, "mm")
+    yield from take.whole()
+
+    player = holding(lab, RIGHT).move(0.0, hands=_only(RIGHT, high)).wait(0.3)
+    player.move(1.2, hands=_only(RIGHT, low)).wait(1.5)
+    take = lab.play(player, on_floor(bar))
+    yield at_most("one hand lifts", np.ptp(take.centre_of_mass[:, 2]), 10, "cm")
+    yield at_most("one hand lifts the head", take.head[:, 2].max() - take.head[0, 2], 10, "cm")
+
+    overhead = on_bar(x_m, z_m, 85, 0.2 * size)
+    player = holding(lab, RIGHT).move(0.0, hands=_only(RIGHT, overhead)).wait(5.0)
+    take = lab.play(player, Scene((bar,)))
+    off_bar_m = length(take.hands[:, RIGHT, ::2] - (x_m, z_m))
+    yield at_most("hanging: the hand leaves the bar by", off_bar_m.max(), 2, "cm")
+    yield at_most("hanging: the head drops", take.head[0, 2] - take.head[:, 2].min(), 100, "cm")
+    yield at_most("hanging: the view shakes", spread(take.view[during(4.0)]), 2, "mm")
+    yield from take.whole()
+
+
+def climbs_ladder(lab: Lab) -> Iterator[Figure]:
+    """Hand over hand: both pull, then the upper one holds at the chest while the lower reaches."""
+    size = lab.script().scale
+    x_m, rung_m, chest_z_m = 0.28 * size, 0.3 * size, 1.45 * size
+    rungs = [chest_z_m + rung_m * n for n in range(-4, 15)]
+    high, middle, low = (
+        on_bar(x_m, chest_z_m + n * rung_m, up_deg, 0.2)
+        for n, up_deg in ((1, 70), (0, 50), (-1, 0))
+    )
+    clear = on_bar(x_m - 0.13, chest_z_m, 70, 0.45)
+    player = holding(lab, *BOTH).move(0.0, hands=(middle[LEFT], high[RIGHT])).wait(0.2)
+    for stroke in range(math.ceil(3.2 / rung_m)):
+        lower = stroke % 2
+        pulled = (low[LEFT], middle[RIGHT]) if lower == LEFT else (middle[LEFT], low[RIGHT])
+        player.move(0.6, hands=pulled).press(lower, grip=0.0).move(0.25, hands=_only(lower, clear))
+        player.move(0.25, hands=_only(lower, high)).press(lower, grip=1.0).wait(0.15)
+    still_s = player.time_s + 1.0
+    take = lab.play(player.wait(2.0), on_floor(ladder(x_m, rungs)))
+    yield at_least("climbs", take.head[-1, 2] - take.head[0, 2], 3, "m")
+    yield at_most("a still hang shakes the view", spread(take.view[during(still_s)]), 2, "mm")
+    yield at_most("the view is off the head by", length(take.view - take.head).max(), 10, "cm")
+    yield from take.whole()
+
+
+def mantles_ledge(lab: Lab) -> Iterator[Figure]:
+    """Hands on a ledge above the head are pressed down to the waist, and let go."""
+    size = lab.script().scale
+    edge_x, top_z = 0.3 * size, 1.85 * size
+    player = lab.script().move(0.0, hands=on_bar(edge_x - 0.12, top_z + 0.1, 60))
+    player.move(0.4, hands=on_bar(edge_x + 0.01, top_z + 0.035, 50)).press(*BOTH, grip=1.0).wait(
+        0.2
+    )
+    player.move(1.0, hands=on_bar(0.26 * size, 1.38 * size, 20))
+    player.move(1.0, hands=on_bar(0.22 * size, 0.95 * size, -60)).wait(0.3)
+    player.press(*BOTH, grip=0.0).move(0.5, hands=player.ready).wait(1.5)
+    take = lab.play(player, on_floor(block("ledge", (edge_x, edge_x + 3.0), (0.0, top_z))))
+    yield between("stands above its top by", take.room[-1, 2] - top_z, -1, 1, "cm")
+    yield at_least("the hips are past its edge by", take.pelvis[-1, 0] - edge_x, 5, "cm")
+    yield never("off the feet at the end", (~take.grounded[-tick_at(0.5) :]).sum())
+    yield at_most("the view jolts", length(np.diff(take.view, axis=0)).max(), 2, "cm")
+    yield from take.whole()
+
+
+def crawls(lab: Lab) -> Iterator[Figure]:
+    """Prone, the hands grip the floor and pull the whole body through a gap 40 cm high."""
+    player = lab.script()
+    size = player.scale
+    eyes = player.head((0.75, 0.0, 0.0), 35).moved((0.0, 0.0, 0.2))
+    ahead, behind = (on_bar(x * size, 0.05, -10, 0.55 * size) for x in (1.08, 0.68))
+    lifted = on_bar(0.9 * size, 0.12, 0, 0.6 * size)
+    player.move(0.0, eyes, ahead).wait(0.5)
+    for _ in range(8):
+        player.press(*BOTH, grip=1.0).move(0.8, hands=behind).press(*BOTH, grip=0.0)
+        player.move(0.25, hands=lifted).move(0.25, hands=ahead)
+    take = lab.play(player, on_floor(block("roof", (1.2 * size, 1.7 * size), (0.4, 1.0))))
+    yield at_least(
+        "the feet are past the gap by", take.ankles[-1, :, 0].min() - 1.7 * size, 0, "cm"
+    )
+    yield never("on the feet", take.grounded[during(0.5)].sum())
+    yield at_most("sinks into the roof", take.overlap_m(FIRST_PROP), 1, "cm")
+    yield from take.whole()
