@@ -87,8 +87,8 @@ class GroundControl:
 
     def step(self, target: BodyTarget, state: BodyState | None) -> Stance:
         if self._tick == NO_TICK and state is not None:
-            self._room.take_over(state.room, target)
-            self._warp = state.warp
+            self._take_over(target, state)
+            state = None  # It may be of another body, with the probes of another stage.
         elif self._tick == NO_TICK and self._from_snapshot:
             self._room.take_over(self._room.pose, target)
         room, self._tick = self._room, target.tick
@@ -128,6 +128,17 @@ class GroundControl:
                 room.base, pelvis.position[2], path, self._gait.landings, hold
             ),
         )
+
+    def _take_over(self, target: BodyTarget, state: BodyState) -> None:
+        """A calibration may have moved the target's floor: put that on the ground again."""
+        room, self._warp = self._room, state.warp
+        room.take_over(state.room, target)
+        room.stand_under(target)
+        if state.probes and state.probes[0].body != NO_BODY:
+            off_m = state.probes[0].point[2] - room.base[2]
+            hangs = any(hand.tethered for hand in state.hands)
+            if abs(off_m) > self._terrain.step_m and (state.grounded or (off_m > 0 and not hangs)):
+                room.shift((0.0, 0.0, off_m))
 
     def _hip_limits(self, state: BodyState | None) -> list[Limit]:
         """For a person who leans. One who walks by the stick is stopped or clambers instead."""

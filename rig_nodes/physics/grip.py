@@ -62,7 +62,7 @@ class Grip:
         self.tie, self.purchase, self._solid = tie, purchase, solid
         self.body = tie.body
         described = scenery.scene.bodies[tie.body]
-        self.mass_kg = described.mass_kg if described.kind == "dynamic" else 0.0
+        self.mass_kg = described.mass_kg if scenery.assembly(tie.body) else 0.0
         self.tethered = scenery.is_tethered(tie.body)
         self._lever_m = extent_m(described, purchase.point) if self.mass_kg else 0.0
         self.firm = False

@@ -102,6 +102,12 @@ class Handling:
             self._around.scenery.set_use(body, "free")
         self._around.overlaps.end()
 
+    def unload(self, handle: int) -> None:
+        """Before a body leaves the engine. A tie connects again if the body comes back."""
+        for _, tie in self.ties():
+            tie.cut_from(handle)
+        self._around.overlaps.end(handle)
+
     def warp(self, motion: Pose) -> None:
         """After the ragdoll's own: take along what is loose, and let go of what is left behind."""
         scenery = self._around.scenery
@@ -206,7 +212,7 @@ class Handling:
         uses: dict[int, Literal["held", "stowed"]] = {}
         scenery = self._around.scenery
         for grip in self.grips:
-            if grip and not grip.tethered:
+            if grip:
                 uses.update(dict.fromkeys(scenery.assembly(grip.body), "held"))
         uses.update({tie.body: "stowed" for _, tie in self.holsters})
         if uses != self._uses:

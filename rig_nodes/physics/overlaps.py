@@ -6,6 +6,7 @@ them apart, so each pair waits until it is clear.
 
 from collections.abc import Iterable
 
+from rig_nodes.anatomy.segments import FINGERS
 from rig_nodes.physics.bullet import pybullet
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
@@ -35,14 +36,13 @@ class Overlaps:
         for pair in sorted(wanted - self._passing):
             self._collide(*pair, False)
         for solid, segment in sorted(self._passing - wanted):
-            # A removed body's pairs are kept, since the engine will give its id to another.
-            if self._scenery.body_at(*solid) is not None and self._is_clear(solid, segment):
+            if self._is_clear(solid, segment):
                 self._collide(solid, segment, True)
 
-    def end(self) -> None:
-        """The engine would keep the pairs for the next ragdoll, which gets the same id."""
+    def end(self, handle: int | None = None) -> None:
+        """Before a body or the ragdoll goes: the engine would keep its pairs for the next one."""
         for solid, segment in sorted(self._passing):
-            if self._scenery.body_at(*solid) is not None:
+            if handle in (None, solid[0]):
                 self._collide(solid, segment, True)
 
     def _is_clear(self, solid: Solid, segment: int) -> bool:
@@ -53,8 +53,11 @@ class Overlaps:
         )
 
     def _collide(self, solid: Solid, segment: int, collide: bool) -> None:
-        ragdoll = self._ragdoll
+        ragdoll, body = self._ragdoll, self._scenery.body_at(*solid)
+        # Once a pair is set, it outranks the masks, by which fingers pass through small things.
+        is_loose = body is not None and not self._scenery.is_tethered(body)
+        really = collide and not (is_loose and segment in FINGERS)
         pybullet.setCollisionFilterPair(
-            ragdoll.handle, solid[0], ragdoll.links[segment], solid[1], collide, ragdoll.client
+            ragdoll.handle, solid[0], ragdoll.links[segment], solid[1], really, ragdoll.client
         )
         (self._passing.discard if collide else self._passing.add)((solid, segment))

@@ -19,7 +19,7 @@ from rig_nodes.scene.rig_state import Attachment, RigState
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import MuscleCommand
-from rig_nodes.signals.stages import Settings, Setup
+from rig_nodes.signals.stages import Setup, WorldSettings
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
@@ -40,7 +40,7 @@ _HEAVY_KG, _PASSES_WHEN_HEAVY = 5.0, 2
 _BOTH_MASKS_MUST_AGREE = 0
 
 
-class PhysicsSettings(Settings):
+class PhysicsSettings(WorldSettings):
     solver_iterations: int = Field(default=50, ge=10, le=500)
     """Passes of the solver in a step that has contacts. More is stiffer under load, and slower."""
 
@@ -67,6 +67,7 @@ class PhysicsSim:
             physicsClientId=client,
         )
         self._scenery = Scenery(client, setup.scene)
+        self._scenery.on_unload(lambda handle: self._handling.unload(handle))
         self._saved = setup.scene.rig
         self._to_attach: dict[str, Attachment] | None = self._saved and self._saved.attachments
         self._steps = 0
@@ -162,9 +163,6 @@ class PhysicsSim:
             self._reaction_n, vec.scale(applied.linear, -1.0), _REACTION_SMOOTHING_PER_TICK
         )
         return self._state(tick, command, applied, support.grounded)
-
-    def remove_body(self, body_id: str) -> None:
-        self._scenery.remove(body_id)
 
     def close(self) -> None:
         # A second close must not end another world that has since been given the same id.

@@ -113,6 +113,10 @@ class Tie:
             pybullet.removeConstraint(constraint, physicsClientId=self._ragdoll.client)
         self._constraints = []
 
+    def cut_from(self, handle: int) -> None:
+        if self._part and self._part.handle == handle:
+            self.cut()
+
     def _connect(self, part: EnginePart | None) -> None:
         self.cut()
         self._part = part

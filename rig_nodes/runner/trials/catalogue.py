@@ -6,6 +6,7 @@ from rig_nodes.runner.trials import (
     climbing,
     dropouts,
     following,
+    lateness,
     muscles,
     obstacles,
     strength,
@@ -22,7 +23,12 @@ def _by_name(*trials: Trial) -> dict[str, Trial]:
     return {trial.__name__: trial for trial in trials}
 
 
-RECORDED = _by_name(following.follows_vr, following.follows_hard_vr, following.follows_mocap)
+RECORDED = _by_name(
+    following.follows_vr,
+    following.follows_hard_vr,
+    following.follows_mocap,
+    lateness.follows_late_vr,
+)
 """These bring their own players."""
 
 SCRIPTED = _by_name(

@@ -107,7 +107,7 @@ def swings_hammer(lab: Lab) -> Iterator[Figure]:
 
 
 def pushes_wall(lab: Lab) -> Iterator[Figure]:
-    """A touch moves nothing and a shove moves the body. A post against the elbow spares the hand."""
+    """A touch moves nothing and a shove moves the body. A wall at the elbow spares the hand."""
     for how, depth_m in (("touch", 0.04), ("shove", 0.4)):
         player = holding(lab, *BOTH)
         near = player.hands((0.22, 0.22, 1.3), -90)
