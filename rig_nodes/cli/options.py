@@ -72,6 +72,7 @@ class Request:
     trace: Path | None = None
     video: Path | None = None
     bag: Path | None = None
+    snapshot: Path | None = None
 
     def check(self, **inputs: Path | None) -> None:
         """Refuse what could not be written, or would overwrite an input. Keywords name flags."""
@@ -80,7 +81,10 @@ class Request:
         flags = {f"--{flag}": path for flag, path in inputs.items()}
         if self.bag:
             check_new_folder(self.bag, "--record")
-        check_outputs({"--out": self.trace, "--video": self.video}, {**flags, "--record": self.bag})
+        if self.snapshot and self.graph:
+            raise InputError("--save is for a run in one process; in the graph, use rig scene save")
+        outputs = {"--out": self.trace, "--video": self.video, "--save": self.snapshot}
+        check_outputs(outputs, {**flags, "--record": self.bag})
 
 
 def read_config(

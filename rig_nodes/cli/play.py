@@ -33,7 +33,13 @@ def play(spec: SourceSpec, source: Source, config: RigConfig, request: Request) 
     else:
         realtime, video, window = request.realtime, request.video, request.window
         started = play_embedded(
-            source, config, realtime=realtime, video=video, window=window, record=request.bag
+            source,
+            config,
+            realtime=realtime,
+            video=video,
+            window=window,
+            record=request.bag,
+            save=request.snapshot,
         )
     watch(started, config, request, source.tick_count)
 
@@ -55,7 +61,7 @@ def watch(
                 with suppress(Stopped) if tick_count is None else nullcontext():
                     for tick in playback:
                         if add_row:
-                            add_row(tick.state)
+                            add_row(tick.state, tick.scene)
                         # The graph is not under way until its first tick.
                         if request.graph and not tally.ticks:
                             tally.start_clock()
@@ -67,7 +73,7 @@ def watch(
     lines = tally.lines(closed_early=request.window and tally.ticks < (tick_count or 0))
     if request.realtime:
         lines.append(("pace", f"{playback.late_ticks} late, {playback.dropped_ticks} dropped"))
-    outputs = (request.trace, request.video, request.bag)
+    outputs = (request.trace, request.video, request.bag, request.snapshot)
     written = [str(path) for path in outputs if path and path.exists()]
     lines.extend(("wrote", name) for name in written or ["no files"])
     print("\n".join(f"{label:<12}{text}" for label, text in lines))

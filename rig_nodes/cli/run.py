@@ -16,6 +16,7 @@ from rig_nodes.cli.options import (
     TimeUnits,
     Units,
     Video,
+    file_option,
     profile_option,
     read_config,
     read_dialect,
@@ -37,6 +38,9 @@ def run(
     out: Out = None,
     video: Video = None,
     record: Record = None,
+    save: Annotated[
+        Path | None, file_option("--save", "FILE.rig", "Save the world as it ends, to go on from.")
+    ] = None,
     loop: Annotated[
         bool, typer.Option("--loop", help="Play it again and again, until Ctrl-C.")
     ] = False,
@@ -52,7 +56,7 @@ def run(
     """Play a recording through the ragdoll."""
     if not (recording or plugin):
         raise InputError("there is nothing to play; give --input FILE")
-    request = Request(graph, realtime, window, trace=out, video=video, bag=record)
+    request = Request(graph, realtime, window, trace=out, video=video, bag=record, snapshot=save)
     request.check(input=Path(recording) if recording else None, scene=scene, profile=profile)
 
     from rig_nodes.cli.play import play

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.bags.reader import Bag
@@ -11,13 +11,12 @@ from rig_nodes.bags.topics import text_of
 from rig_nodes.errors import InputError
 from rig_nodes.runner.config import DEFAULT_PLUGINS, RigConfig
 from rig_nodes.scene.model import Scene
+from rig_nodes.signals.world import Changes
 
 SIMULATING_ROLES = tuple(role for role in DEFAULT_PLUGINS if role != "renderer")
 
 
 class Setup(BaseModel):
-    model_config = ConfigDict(ser_json_inf_nan="constants")
-
     version: Literal[1]
     live: bool
     """The commands were recorded, because they do not follow from the tracking alone."""
@@ -44,11 +43,14 @@ class Setup(BaseModel):
 
 
 class Change(BaseModel):
-    """One thing that was done to the engine, before its step to `tick`."""
+    """One thing that was done from outside, before the step to `tick`."""
 
     tick: int
     measurements: Measurements | None = None
     settings: dict[str, Any] | None = None
+    world: Changes | None = None
+    is_restart: bool | None = None
+    """The clock started again from 0."""
 
 
 Note = TypeVar("Note", Setup, Change)

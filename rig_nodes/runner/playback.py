@@ -54,6 +54,7 @@ def play_embedded(
     video: Path | None,
     window: bool,
     record: Path | None = None,
+    save: Path | None = None,
 ) -> Iterator[Playback]:
     with ExitStack() as stack:
         tracking: Iterable[Tracking] = source
@@ -74,3 +75,5 @@ def play_embedded(
         else:
             ticks = rig.play_recorded(tracking)
         yield EmbeddedPlayback(ticks, pacer, show)
+        if save:
+            rig.world.save(save)

@@ -15,6 +15,7 @@ from rig_nodes.bags.writer import BagWriter
 from rig_nodes.errors import RecordingStopped, RigError
 from rig_nodes.runner.bag_notes import Change, Setup
 from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.world import World
 from rig_nodes.runner.wrapped_engine import EngineWrapper, with_wrapped_engine
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import TICK_RATE_HZ
@@ -22,6 +23,7 @@ from rig_nodes.signals.conversion import NS_PER_S
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stages import PhysicsStage, Settings
 from rig_nodes.signals.tracking import Tracking
+from rig_nodes.signals.world import Changes
 
 _log = logging.getLogger(__name__)
 
@@ -56,8 +58,13 @@ class Recorder:
         self.write(topic.name, topic.message_type, signal.tick, topic.conversion.write(signal))
 
     def note(self, change: Change) -> None:
-        text = topics.text_message(change.model_dump_json(exclude_defaults=True))
-        self.write(topics.CHANGES_TOPIC, topics.TEXT_TYPE, change.tick, text)
+        text = topics.text_message(change.model_dump_json(exclude_none=True))
+        # Changes of different kinds need not come in the order of their ticks.
+        tick = max(change.tick, self._last_ticks.get(topics.CHANGES_TOPIC, 0))
+        self.write(topics.CHANGES_TOPIC, topics.TEXT_TYPE, tick, text)
+
+    def note_edits(self, changes: Changes) -> None:
+        self.note(Change(tick=changes.tick, world=changes))
 
     def flush_if_due(self) -> None:
         if self._bag:
@@ -120,8 +127,12 @@ class _RecordedEngine(EngineWrapper):
         self._next_tick = 0
         self._command: MuscleCommand | None = None
 
+    def attach_world(self, world: World) -> None:
+        super().attach_world(world)
+        world.on_changes(self._recorder.note_edits)
+
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
-        state = self._engine.step(tick, command)
+        state: BodyState = self._engine.step(tick, command)
         if self._live and command is not self._command:
             self._recorder.add(topics.MUSCLE_COMMAND, command)
         self._recorder.add(topics.BODY_STATE, state)
@@ -133,5 +144,5 @@ class _RecordedEngine(EngineWrapper):
         self._recorder.note(Change(tick=self._next_tick, measurements=skeleton.measurements))
 
     def retune(self, settings: Settings) -> None:
-        self._engine.retune(settings)  # type: ignore[attr-defined]
+        self._engine.retune(settings)
         self._recorder.note(Change(tick=self._next_tick, settings=settings.model_dump()))

@@ -5,9 +5,11 @@ applied, and nodes may have been late or restarted, so physics is given those ve
 """
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from rig_nodes.anatomy.joints import HINGES
 from rig_nodes.anatomy.measurements import Measurements
@@ -18,6 +20,7 @@ from rig_nodes.bags.reader import Bag
 from rig_nodes.errors import InputError
 from rig_nodes.runner.bag_notes import SIMULATING_ROLES, Change, Setup, read_notes
 from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.world import World
 from rig_nodes.runner.wrapped_engine import EngineWrapper, with_wrapped_engine, wraps_of
 from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import BodyState
@@ -107,21 +110,36 @@ class _ReplayedEngine(EngineWrapper):
     def __init__(self, engine: PhysicsStage, replay: Replay) -> None:
         super().__init__(engine)
         self._commands = _applied_commands(replay.bag) if replay.live else iter(())
-        self._changes = read_notes(replay.bag, topics.CHANGES_TOPIC, Change)
-        self._change = next(self._changes, None)
+        self._changes = _changes_by_tick(replay.bag)
+
+    def attach_world(self, world: World) -> None:
+        super().attach_world(world)
+        world.before_step(partial(self._make_changes, world))
 
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
-        while self._change and self._change.tick <= tick:
-            self._apply(self._change)
-            self._change = next(self._changes, None)
-        return self._engine.step(tick, next(self._commands, command))
+        state: BodyState = self._engine.step(tick, next(self._commands, command))
+        return state
 
-    def _apply(self, change: Change) -> None:
-        engine: Any = self._engine
-        if change.measurements:
-            engine.rebuild(Skeleton(change.measurements))
-        if change.settings:
-            engine.retune(engine.settings_type.model_validate(change.settings))
+    def _make_changes(self, world: World, tick: int) -> None:
+        for change in self._changes.pop(tick, ()):
+            if change.measurements:
+                self._engine.rebuild(Skeleton(change.measurements))
+            if change.settings:
+                self._engine.retune(self._engine.settings_type.model_validate(change.settings))
+            if change.world:
+                # A replay that has already departed may lack the body; its summary says so.
+                with suppress(InputError):
+                    world.replay(change.world)
+
+
+def _changes_by_tick(bag: Bag) -> dict[int, list[Change]]:
+    """Those made before the clock first started again."""
+    changes: dict[int, list[Change]] = defaultdict(list)
+    for change in read_notes(bag, topics.CHANGES_TOPIC, Change):
+        if change.is_restart:
+            break
+        changes[change.tick].append(change)
+    return changes
 
 
 def _applied_commands(bag: Bag) -> Iterator[MuscleCommand]:

@@ -5,17 +5,22 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from rig_nodes.runner.config import RigConfig
-from rig_nodes.signals.stages import PhysicsStage
+from rig_nodes.runner.world import World
 
 
 class EngineWrapper:
     """Passes on whatever a subclass does not define."""
 
-    def __init__(self, engine: PhysicsStage) -> None:
-        self._engine = engine
+    def __init__(self, engine: Any) -> None:
+        self._engine: Any = engine
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._engine, name)
+
+    def attach_world(self, world: World) -> None:
+        """The world that steps this engine calls it as it is made."""
+        if isinstance(self._engine, EngineWrapper):
+            self._engine.attach_world(world)
 
 
 Wrap = Callable[[Any], EngineWrapper]

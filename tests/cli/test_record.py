@@ -55,11 +55,15 @@ def test_the_how_to_page_works_as_written(rig):
 
 def test_a_session_replays_with_all_that_was_done_to_it():
     config = RigConfig(scene=shipped_scene("playground"))
+    prop = next(body.id for body in config.scene.bodies if body.kind == "dynamic")
     with record_embedded(Path("bag"), config, live=True) as recorder, Rig(recorder.config) as live:
         changes = {
             5: lambda: live.retune(strength=0.1),
             10: lambda: live.teleport((0.5, 0.5, 0.0), 1.0),
+            12: lambda: live.world.push(prop, (0.0, 0.0, 20.0)),
             15: lambda: live.rebuild(Measurements(1.6, 50.0)),
+            20: lambda: live.world.drag(prop, (0.0, 0.0, 0.0), (0.0, 0.0, 3.0)),
+            30: lambda: live.world.remove(prop),
         }
         played = []
         for tick in live.play(recorder.tap(open_input("walk.csv")[1])):

@@ -11,6 +11,8 @@ from pathlib import Path
 import av
 import pytest
 
+from rig_nodes.scene.document import load_scene
+
 RIG = str(Path(sys.executable).with_name("rig"))
 FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 HEADER = ",".join(["t", *(f"{d}_{f}" for d in ("head", "left", "right") for f in FIELDS)])
@@ -39,6 +41,11 @@ def test_a_run_writes_its_trace_and_a_summary(rig):
     assert (summary["body"], summary["ticks"]) == ("1.80 m, 90 kg", "154 (1.06 s)")
     assert float(summary["hand error"].split()[1]) < 5
     assert len(Path(summary["wrote"]).read_text().splitlines()) == 1 + 154
+
+
+def test_a_run_is_saved_for_another_to_go_on_from(rig):
+    assert "wrote       end.rig" in rig("run --input short.csv --save end.rig")[1]
+    assert load_scene("end.rig").rig.pelvis.position[2] == pytest.approx(0.93, abs=0.02)
 
 
 def test_a_setting_reaches_the_body_and_the_summary_shows_it(rig):
@@ -80,6 +87,7 @@ def test_pacing_and_filming_change_neither_trace_nor_video_length(rig):
         ("run --input long.csv --record same.csv --out same.csv", "would overwrite --record"),
         ("run --input broken.csv --record bag", "time runs backwards"),
         ("run --input long.csv --axes blender", "known: openxr, ros, unity, unreal"),
+        ("run --input long.csv --graph --save a.rig", "use rig scene save"),
         ("run --source scrip", "did you mean script"),
         ("demo --set strenght=2", "did you mean strength"),
         ("demo --out demo.mp4", "--video would overwrite --out"),

@@ -8,6 +8,7 @@ from rig_nodes.errors import InputError, RigError
 from rig_nodes.files import check_new_folder
 from rig_nodes.graph import topics
 from rig_nodes.graph.link import Notice
+from rig_nodes.graph.scene_topics import SCENE_CHANGES
 from rig_nodes.graph.shell import Shell
 from rig_nodes.runner.bag_notes import Change
 from rig_nodes.runner.recorder import Recorder
@@ -60,6 +61,7 @@ class _Listener:
         self._tracking = shell.ros.listen(topics.TRACKING)
         self._states = shell.ros.listen(topics.BODY_STATE)
         self._bodies = shell.ros.listen(topics.MEASUREMENTS)
+        self._edits = shell.ros.listen(SCENE_CHANGES)
         self._commands = shell.ros.listen(topics.MUSCLE_COMMAND)
         self._keeps_commands = shell.run.realtime
         self._heard: dict[int, MuscleCommand] = {}
@@ -77,8 +79,12 @@ class _Listener:
             if measurements != self._measurements:
                 self._measurements = measurements
                 self._recorder.note(Change(tick=tick, measurements=measurements))
+        for changes in iter(self._edits.take, None):
+            self._recorder.note_edits(changes)
         while self._unwritten and self._record_command(len(self._unwritten) > most_held):
             state = self._unwritten.popleft()
+            if state.tick < self.tick:
+                self._recorder.note(Change(tick=self.tick + 1, is_restart=True))
             self._recorder.add(recorded.BODY_STATE, state)
             self.lost_ticks += max(state.tick - self.tick - 1, 0)
             self.tick = state.tick

@@ -1,0 +1,104 @@
+"""The package as somebody gets it who has no checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import av
+import pytest
+
+from rig_nodes.graph.description import NODE_NAMES
+
+ROOT = Path(__file__).parents[1]
+ELSEWHERE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, env=ELSEWHERE, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """A copy, so that building leaves nothing in this one."""
+    left_out = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "install", "log")
+    copy = tmp_path_factory.mktemp("checkout") / "rig_nodes"
+    return shutil.copytree(ROOT, copy, symlinks=True, ignore=left_out)
+
+
+@pytest.fixture(scope="module")
+def wheel(checkout, tmp_path_factory):
+    """By way of the source distribution, as `python -m build` goes."""
+    folder = tmp_path_factory.mktemp("dist")
+
+    def build(kind, source):
+        call = f"import sys, setuptools.build_meta as b; b.build_{kind}(sys.argv[1])"
+        run(sys.executable, "-c", call, folder, cwd=source)
+
+    build("sdist", checkout)
+    shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "source")
+    build("wheel", next((folder / "source").iterdir()))
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_holds_the_code_scenes_messages_and_launch_files(checkout, wheel):
+    def files(folder):
+        found = [path for path in (checkout / folder).rglob("*") if path.is_file()]
+        assert found, folder
+        return {path.relative_to(checkout).as_posix() for path in found}
+
+    with zipfile.ZipFile(wheel) as archive:
+        held = set(archive.namelist())
+    inside = {f"rig_nodes/{name}" for name in files("config") | files("msgs")}
+    assert files("rig_nodes") | inside <= held
+    shared = {name.partition("/share/rig_nodes/")[2] for name in held}
+    assert files("launch") | {"package.xml"} <= shared
+    assert not [name for name in held if name.startswith(("tests/", "examples/"))]
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """One for both installs: the libraries and the compiled messages take minutes."""
+    folder = tmp_path_factory.mktemp("venv")
+    run(sys.executable, "-m", "venv", folder)
+    return folder
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_demo_runs_six_processes(environment, checkout, wheel, tmp_path, origin):
+    url = wheel.as_uri()
+    if origin == "git":
+        author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+        for command in (["init"], ["add", "."], [*author, "commit", "-m", "A copy"]):
+            run("git", *command, cwd=checkout)
+        url = f"git+{checkout.as_uri()}"
+    pip = (environment / "bin" / "python", "-m", "pip", "--quiet")
+    run(*pip, "uninstall", "--yes", "rig_nodes")
+    run(*pip, "install", f"rig_nodes[ros] @ {url}")
+
+    small = ("--set", "video_width=160", "--set", "video_height=90")
+    command = [environment / "bin" / "rig", "demo", "--video", "demo.mp4", *small]
+    seen = set()
+    with subprocess.Popen(command, cwd=tmp_path, env=ELSEWHERE, stdout=subprocess.PIPE) as demo:
+        while demo.poll() is None:
+            seen |= nodes_of(demo.pid)
+            time.sleep(1.0)
+        assert (demo.returncode, b"wrote       demo.mp4" in demo.stdout.read()) == (0, True)
+    assert seen >= set(NODE_NAMES)
+    with av.open(tmp_path / "demo.mp4") as video:
+        assert video.streams.video[0].frames > 300
+
+
+def nodes_of(pid):
+    try:
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        lines = [Path(f"/proc/{child}/cmdline").read_text() for child in children]
+    except OSError:
+        return set()
+    return {word for line in lines for word in line.split("\0")} & set(NODE_NAMES)
