@@ -12,7 +12,9 @@ _MOST_LEAN, _MOST_SQUAT = 0.24, 0.56
 
 
 def neck_of(person: Measurements) -> Vec3:
-    return 0.0, 0.0, SHOULDER * person.height_m
+    """Where tracking would have it, given their floor and whether they sit."""
+    sunk_m = person.eye_height_m - (person.seated_eye_height_m or person.eye_height_m)
+    return 0.0, 0.0, SHOULDER * person.height_m - person.floor_offset_m - sunk_m
 
 
 def reach_m(person: Measurements) -> float:

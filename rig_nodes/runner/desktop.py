@@ -1,8 +1,9 @@
-"""Desktop mode in one rig's process, with its window in another so that drawing never slows it."""
+"""Desktop mode with no ROS. The window has a process of its own, so drawing never slows the rig."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
+from pathlib import Path
 
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig
@@ -11,11 +12,23 @@ from rig_nodes.runner.playback import EmbeddedPlayback, Playback
 from rig_nodes.runner.viewer import view_apart
 from rig_nodes.tracking.desktop import DesktopPlayer
 
+DESKTOP_SETTINGS = {"steer_by": "head", "video_width": 960, "video_height": 540, "video_fps": 60}
+"""In place of the usual defaults."""
+
 
 @contextmanager
-def play_desktop(config: RigConfig) -> Iterator[Playback]:
+def play_desktop(config: RigConfig, record: Path | None = None) -> Iterator[Playback]:
     """Until the window is closed."""
-    player, pacer = DesktopPlayer(config.measurements), Pacer()
-    with Rig(config) as rig, view_apart(config, None, True, rig, desktop=True) as show:
-        tracking = (player.step(tick, show.desktop_input) for tick in count())
-        yield EmbeddedPlayback(rig.play(pacer.pace(tracking)), pacer, show)
+    with ExitStack() as stack:
+        recorder = None
+        if record:
+            from rig_nodes.runner.recorder import record_embedded  # rosbags is slow to import.
+
+            recorder = stack.enter_context(record_embedded(record, config, live=True))
+        rig = stack.enter_context(Rig(recorder.config if recorder else config))
+        show = stack.enter_context(view_apart(config, None, True, rig, desktop=True))
+        player, pacer = DesktopPlayer(config.measurements), Pacer()
+        tracking = (player.step(tick, show.desktop_input) for tick in pacer.pace(count()))
+        yield EmbeddedPlayback(
+            rig.play(recorder.tap(tracking) if recorder else tracking), pacer, show
+        )

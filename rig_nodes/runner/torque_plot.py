@@ -122,7 +122,7 @@ def _draw_joint(panel: Axes, loads: Loads, joint: int) -> None:
         panel.plot(times_s, _held(caps[:, joint]), "--", color=_CAP_COLOUR, lw=0.9, label=label)
     torques = np.concatenate((highest, lowest))
     limits = np.concatenate((loads.upper_cap_nm[:, joint], loads.lower_cap_nm[:, joint]))
-    at_cap = np.abs(torques) >= _AT_CAP * np.abs(limits)
+    at_cap = np.abs(torques) > _AT_CAP * np.abs(limits)
     marks = (np.tile(times_s, 2)[at_cap], torques[at_cap])
     panel.plot(*marks, ".", color=_AT_CAP_COLOUR, ms=4, label="at its cap")
     panel.set_title(loads.joints[joint].replace("_", " "), loc="left", size=10, y=1.0)

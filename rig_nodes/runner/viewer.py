@@ -4,62 +4,134 @@ import multiprocessing
 import os
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.errors import RigError
 from rig_nodes.runner.config import RigConfig
-from rig_nodes.runner.embedded import Tick
+from rig_nodes.runner.embedded import Rig, Tick
+from rig_nodes.scene.model import Scene
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
-
-Show = Callable[[Tick], bool]
-"""Hands over a tick. False once the user has closed the window."""
+from rig_nodes.signals.desktop_input import DesktopInput
+from rig_nodes.spatial.vec import Vec3
 
 _BACKLOG_TICKS = 10 * TICK_RATE_HZ
 """A renderer that falls further behind than this has ticks skipped."""
 
 _NICENESS = 10
 _STOP_TIMEOUT_S = 10.0
-_READY, _WINDOW_CLOSED, _FINISHED = "ready", "window closed", "finished"
+_READY, _FINISHED = "ready", "finished"
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class _Frame(NamedTuple):
+    """A tick as the renderer needs it. The last two are given only when they have changed."""
+
+    state: BodyState
+    target: BodyTarget
+    scene: Scene | None
+    measurements: Measurements | None
+
+    def push_to(self, view: Any) -> None:
+        if self.scene:
+            view.set_scene(self.scene)
+        if self.measurements:
+            view.set_skeleton(Skeleton(self.measurements))
+        view.push(self.state, self.target)
+
+
+class _Reply(NamedTuple):
+    """What the user is doing in the window."""
+
+    drag: tuple[str, Vec3, Vec3] | None = None
+    desktop_input: DesktopInput | None = None
+    is_open: bool = True
+
+
+class Show:
+    """Call it to hand over a tick. It says False once the user has closed the window."""
+
+    def __init__(
+        self, config: RigConfig, rig: Rig | None, exchange: Callable[[_Frame], _Reply | None]
+    ) -> None:
+        self._scene, self._measurements = config.scene, config.measurements
+        self._rig, self._exchange = rig, exchange
+        self._reply = _Reply()
+
+    @property
+    def desktop_input(self) -> DesktopInput:
+        return self._reply.desktop_input or DesktopInput()
+
+    def __call__(self, tick: Tick) -> bool:
+        scene = None if tick.scene is self._scene else tick.scene
+        body = self._rig.measurements if self._rig else self._measurements
+        frame = _Frame(tick.state, tick.target, scene, None if body == self._measurements else body)
+        self._scene, self._measurements = scene or self._scene, body
+        reply = self._exchange(frame) or self._reply
+        if self._rig and reply.drag != self._reply.drag:
+            world = self._rig.world
+            world.drag(*reply.drag) if reply.drag else world.let_go()
+        self._reply = reply
+        return reply.is_open
 
 
 @contextmanager
-def view_in_step(config: RigConfig, video: Path | None, window: bool) -> Iterator[Show]:
-    with _opened(config, video, window) as view:
+def view_in_step(
+    config: RigConfig, video: Path | None, window: bool, rig: Rig | None = None
+) -> Iterator[Show]:
+    """Given the rig, the picture follows a rebuilt body, and the mouse drags the scene's."""
+    with _opened(config, video, window, desktop=False) as view:
 
-        def show(tick: Tick) -> bool:
-            view.push(tick.state, tick.target)
-            return bool(view.refresh())
+        def exchange(frame: _Frame) -> _Reply:
+            frame.push_to(view)
+            return _served(view)
 
-        yield show
+        yield Show(config, rig, exchange)
 
 
 @contextmanager
-def view_apart(config: RigConfig, video: Path | None, window: bool) -> Iterator[Show]:
+def view_apart(
+    config: RigConfig,
+    video: Path | None,
+    window: bool,
+    rig: Rig | None = None,
+    *,
+    desktop: bool = False,
+) -> Iterator[Show]:
     context = multiprocessing.get_context("spawn")
     near, far = context.Pipe()
-    process = context.Process(target=_draw, args=(far, config, video, window), daemon=True)
+    process = context.Process(target=_draw, args=(far, config, video, window, desktop), daemon=True)
     process.start()
     far.close()
-    backlog: queue.Queue[Tick | None] = queue.Queue(_BACKLOG_TICKS)
-    skipped: list[Tick] = []
+    backlog: queue.Queue[_Frame | None] = queue.Queue(_BACKLOG_TICKS)
+    skipped: list[_Frame] = []
 
-    def show(tick: Tick) -> bool:
-        skipped.clear()
+    def exchange(frame: _Frame) -> _Reply | None:
+        if skipped:
+            *_, scene, measurements = skipped.pop()
+            frame = _Frame(*frame[:2], frame.scene or scene, frame.measurements or measurements)
         try:
-            backlog.put_nowait(tick)
+            backlog.put_nowait(frame)
         except queue.Full:
-            skipped.append(tick)
-        return not (near.poll() and _answer(near) == _WINDOW_CLOSED)
+            skipped.append(frame)
+        reply = None
+        while near.poll() and isinstance(answer := _answer(near), _Reply):
+            reply = answer
+        return reply
 
     try:
         _answer(near)
         threading.Thread(target=_send, args=(backlog, near), daemon=True).start()
-        yield show
+        yield Show(config, rig, exchange)
         # The last tick must arrive, because it sets the video's length.
         for last in (*skipped, None):
             backlog.put(last)
@@ -77,8 +149,9 @@ def view_apart(config: RigConfig, video: Path | None, window: bool) -> Iterator[
 
 
 @contextmanager
-def _opened(config: RigConfig, video: Path | None, window: bool) -> Iterator[Any]:
-    view = config.build_stage("renderer").open(video, window)
+def _opened(config: RigConfig, video: Path | None, window: bool, desktop: bool) -> Iterator[Any]:
+    stage = config.build_stage("renderer")
+    view = stage.open_desktop() if desktop else stage.open(video, window)
     try:
         yield view
     except BaseException:
@@ -87,9 +160,9 @@ def _opened(config: RigConfig, video: Path | None, window: bool) -> Iterator[Any
     view.close()
 
 
-def _answer(connection: Connection) -> str:
+def _answer(connection: Connection) -> str | _Reply:
     try:
-        answer: str | RigError = connection.recv()
+        answer: str | _Reply | RigError = connection.recv()
     except (EOFError, OSError):
         raise RigError("the renderer's process died") from None
     if isinstance(answer, RigError):
@@ -97,25 +170,28 @@ def _answer(connection: Connection) -> str:
     return answer
 
 
-def _send(backlog: "queue.Queue[Tick | None]", connection: Connection) -> None:
+def _send(backlog: "queue.Queue[_Frame | None]", connection: Connection) -> None:
     """Keeps emptying the backlog after the renderer has gone, so that nothing waits on it."""
     while True:
-        tick = backlog.get()
+        frame = backlog.get()
         with suppress(OSError):
-            connection.send(tick)
-        if tick is None:
+            connection.send(frame)
+        if frame is None:
             return
 
 
-def _draw(connection: Connection, config: RigConfig, video: Path | None, window: bool) -> None:
+def _draw(
+    connection: Connection, config: RigConfig, video: Path | None, window: bool, desktop: bool
+) -> None:
     """The renderer's process. It ends on None, on SIGTERM, or with the process that feeds it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for stop in (signal.SIGTERM, signal.SIGHUP):
+    for stop in _STOP_SIGNALS:
         signal.signal(stop, _stop_once)
-    os.nice(_NICENESS)
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     outcome: str | RigError = _FINISHED
     try:
-        with _opened(config, video, window) as view:
+        with _opened(config, video, window, desktop) as view:
             connection.send(_READY)
             _draw_until_told(connection, view)
     except RigError as error:
@@ -128,23 +204,28 @@ def _draw(connection: Connection, config: RigConfig, video: Path | None, window:
 
 def _stop_once(*_: object) -> None:
     # A second signal must not cut short the removal of an unfinished video.
-    for stop in (signal.SIGTERM, signal.SIGHUP):
+    for stop in _STOP_SIGNALS:
         signal.signal(stop, signal.SIG_IGN)
     raise SystemExit(1)
 
 
 def _draw_until_told(connection: Connection, view: Any) -> None:
-    window_open = True
+    sent = _Reply()
     while True:
         connection.poll(TICK_S)
         # Bounded, so that the window is still served when the ticks never let up.
         for _ in range(TICK_RATE_HZ):
             if not connection.poll():
                 break
-            tick = connection.recv()
-            if tick is None:
+            frame = connection.recv()
+            if frame is None:
                 return
-            view.push(tick.state, tick.target)
-        if window_open and not view.refresh():
-            window_open = False
-            connection.send(_WINDOW_CLOSED)
+            frame.push_to(view)
+        if sent.is_open and (reply := _served(view)) != sent:
+            connection.send(sent := reply)
+
+
+def _served(view: Any) -> _Reply:
+    is_open = bool(view.refresh())
+    # A renderer plugin need not take any input.
+    return _Reply(getattr(view, "drag", None), getattr(view, "desktop_input", None), is_open)

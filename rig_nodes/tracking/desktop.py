@@ -4,7 +4,7 @@ import math
 
 from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.anatomy.measurements import Measurements
-from rig_nodes.anatomy.proportions import proportions_of
+from rig_nodes.anatomy.proportions import HEAD, SHOULDER, proportions_of
 from rig_nodes.anatomy.stoop import neck_of, reach_m, stoop_to
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.desktop_input import DesktopInput
@@ -22,8 +22,8 @@ _STOOP_M_S, _HAND_M_S, _WRIST_RAD_S, _HAUL_M_S = 1.3, 2.2, 9.0, 0.6
 _EASE_S = 0.07
 _LONGEST_STEP_S = 0.05
 
-_READY = (0.21, 0.11, -0.15)
-"""The left hand from the eyes, in parts of the height: low in the picture."""
+_READY, _READY_CLIMBING = (0.17, 0.11, -0.12), (0.05, 0.12, -0.08)
+"""The left hand from the eyes, in parts of the height: low in the picture, or clear of a wall."""
 
 _READY_FOLLOWS_PITCH = 0.4
 _READY_PITCH_RAD, _READY_ROLL_RAD = math.radians(-20), math.radians(35)
@@ -31,6 +31,10 @@ _OVERHAND_ROLL_RAD, _PALM_FORWARD_RAD = math.radians(90), math.radians(40)
 
 _SHORT_OF_AIM_M = 0.035
 """The centre of the fist stops this far from the surface."""
+
+_BACK_PER_OFF_LINE, _TUCKED_M, _STRAIGHTENING_M = 2.0, 0.15, 0.2
+_HAULED_IN_M = 0.26
+"""Arms can lift the body only with the hands this near to it."""
 
 _ARRIVED_M = 0.015
 _CLOSE_AFTER_S, _RETRY_AFTER_S = 0.08, 0.6
@@ -47,9 +51,9 @@ class DesktopPlayer:
         self._yaw_rad = self._pitch_rad = 0.0
         self._stoop = vec.ZERO
         self._head = self._posed_head()
+        self._holds = [_FREE, _FREE]
         self._hands = [self._ready(side) for side in range(2)]
         self._goals = list(self._hands)
-        self._holds = [_FREE, _FREE]
         self._carried_in_head: dict[int, Pose] = {}
         self._arrived_s = [0.0, 0.0]
         self._tick = 0
@@ -95,17 +99,22 @@ class DesktopPlayer:
         level = (0.0, 0.0) if asked.grounded else (asked.forward, -asked.rightward)
         way = quat.rotate(quat.about(vec.Z, self._yaw_rad), (*level, asked.upward))
         neck, arm_m = neck_of(self._person), reach_m(self._person)
+        if anchored and asked.upward > 0.0 and level == (0.0, 0.0):
+            first, last = (self._goals[side].position for side in (anchored[0], anchored[-1]))
+            out = vec.level(vec.sub(vec.lerp(first, last, 0.5), neck))
+            excess = vec.add_scaled(out, vec.unit(out), -_HAULED_IN_M)
+            way = vec.add(way, vec.limit(vec.scale(excess, 1.0 / _EASE_S), 1.0))
         # Axis by axis, so that arms at their full length one way can still go another.
         for part in (vec.level(way), (0.0, 0.0, way[2])):
             step = vec.scale(part, -_HAUL_M_S * dt_s)
             moved = {side: self._goals[side].moved(step) for side in anchored}
-            if all(
+            if step != vec.ZERO and all(
                 math.dist(goal.position, neck)
                 <= max(arm_m, math.dist(self._goals[side].position, neck))
                 for side, goal in moved.items()
             ):
                 for side, goal in moved.items():
-                    self._goals[side] = goal
+                    self._goals[side] = Pose(goal.position, self._grasping(side, goal.position))
 
     def _move_head(self, asked: DesktopInput, dt_s: float) -> None:
         self._yaw_rad = _eased(self._yaw_rad, asked.yaw_rad, dt_s)
@@ -121,7 +130,7 @@ class DesktopPlayer:
         self._head = self._posed_head()
 
     def _posed_head(self) -> Pose:
-        joint = vec.add(self._stoop, (0.0, 0.0, self._person.eye_height_m - self._eyes_in_head[2]))
+        joint = vec.add_scaled(self._neck(), vec.Z, (HEAD - SHOULDER) * self._person.height_m)
         rotation = quat.from_euler(0.0, self._pitch_rad, self._yaw_rad)
         return Pose(Pose(joint, rotation).apply(self._eyes_in_head), rotation)
 
@@ -132,8 +141,10 @@ class DesktopPlayer:
             goal = self._ready(side)
         elif hold == _FREE:
             goal = self._reaching(side, aim)
+        elif hold == _CARRYING:
+            goal = self._carrying(side, asked.carry_m)
         else:
-            goal = self._carrying(side, asked.carry_m) if hold == _CARRYING else self._goals[side]
+            goal = self._goals[side]
         rest = vec.sub(goal.position, hand.position)
         turn = _stride(quat.turn_between(hand.rotation, goal.rotation), _WRIST_RAD_S, dt_s)
         self._hands[side] = Pose(
@@ -148,7 +159,8 @@ class DesktopPlayer:
         return float(self._arrived_s[side] > _CLOSE_AFTER_S)
 
     def _ready(self, side: int) -> Pose:
-        sign, (x, y, z) = SIDE_SIGNS[side], vec.scale(_READY, self._person.height_m)
+        place = _READY_CLIMBING if _ANCHORED in self._holds else _READY
+        sign, (x, y, z) = SIDE_SIGNS[side], vec.scale(place, self._person.height_m)
         pitch_rad = _READY_FOLLOWS_PITCH * self._pitch_rad
         frame = Pose(self._head.position, quat.from_euler(0.0, pitch_rad, self._yaw_rad))
         rotation = self._pointing(
@@ -157,13 +169,28 @@ class DesktopPlayer:
         return Pose(frame.apply((x, sign * y, z)), rotation)
 
     def _reaching(self, side: int, aim: Vec3) -> Pose:
-        """Overhand, with the palm toward the point. At one out of reach, the hand points."""
-        away = vec.sub(aim, self._neck())
-        in_reach = stoop_to(self._person, aim) is not None
-        position = self._within_reach(vec.add_scaled(aim, vec.unit(away), -_SHORT_OF_AIM_M))
-        x, y, z = away if in_reach else vec.sub(aim, self._hands[side].position)
-        pitch_rad = -math.atan2(z, math.hypot(x, y)) - _PALM_FORWARD_RAD * in_reach
-        return Pose(position, self._pointing(side, math.atan2(y, x), pitch_rad, _OVERHAND_ROLL_RAD))
+        """Back toward the face first, and then out along the line of sight, which must be clear."""
+        hand = self._hands[side].position
+        if stoop_to(self._person, aim) is None:
+            return Pose(self._within_reach(aim), self._overhand(side, vec.sub(aim, hand), 0.0))
+        sight = vec.sub(aim, self._head.position)
+        off_line_m = vec.norm(vec.reject(vec.sub(hand, aim), vec.unit(sight)))
+        back_m = min(_BACK_PER_OFF_LINE * off_line_m, max(0.0, vec.norm(sight) - _TUCKED_M))
+        position = vec.add_scaled(aim, vec.unit(sight), -max(back_m, _SHORT_OF_AIM_M))
+        return Pose(self._within_reach(position), self._grasping(side, aim))
+
+    def _grasping(self, side: int, point: Vec3) -> Quat:
+        return self._overhand(side, vec.sub(point, self._neck()), _PALM_FORWARD_RAD)
+
+    def _overhand(self, side: int, toward: Vec3, raised_rad: float) -> Quat:
+        """Palm down. A direction near the vertical has no yaw of its own, and takes the body's."""
+        x, y, z = toward
+        level_m = math.hypot(x, y)
+        ahead = quat.rotate(quat.about(vec.Z, self._yaw_rad), (_STRAIGHTENING_M, 0.0, 0.0))
+        yaw_rad = math.atan2(y + ahead[1], x + ahead[0])
+        return self._pointing(
+            side, yaw_rad, -math.atan2(z, level_m) - raised_rad, _OVERHAND_ROLL_RAD
+        )
 
     def _carrying(self, side: int, carry_m: float) -> Pose:
         """As it was in the picture when it was taken. Two hands keep their distance."""

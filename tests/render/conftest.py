@@ -1,8 +1,13 @@
 import dataclasses
+import os
+import shutil
+import subprocess
+import time
 
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from rig_nodes.anatomy.joints import HINGES, UPPER_BODY
 from rig_nodes.anatomy.measurements import Measurements
@@ -90,3 +95,44 @@ def easel(studio):
     easel = Easel(studio)
     yield easel
     easel.context.release()
+
+
+class Screen:
+    patience_s = 40
+
+    def __init__(self, number, folder):
+        self.environment = {**os.environ, "DISPLAY": f":{number}"}
+        self.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+        for name in ("WAYLAND_DISPLAY", "ROS_DOMAIN_ID"):
+            self.environment.pop(name, None)
+        self._file = folder / "Xvfb_screen0"
+
+    def do(self, command):
+        subprocess.run(["xdotool", *command.split()], env=self.environment, check=True)
+
+    def picture(self):
+        (frame,) = av.CodecContext.create("xwd", "r").decode(av.Packet(self._file.read_bytes()))
+        return frame.to_ndarray(format="rgb24").astype(int)
+
+    def wait_for(self, holds):
+        deadline = time.monotonic() + self.patience_s
+        while not holds(picture := self.picture()):
+            if time.monotonic() > deadline:
+                Image.fromarray(picture.astype(np.uint8)).save(
+                    last := self._file.with_suffix(".png")
+                )
+                pytest.fail(f"the window never showed it; it ended as {last}")
+            time.sleep(0.1)
+        return picture
+
+
+@pytest.fixture
+def screen(tmp_path):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "480x360x24"]
+    with subprocess.Popen([*command, "-fbdir", tmp_path], stdout=subprocess.PIPE) as server:
+        try:
+            yield Screen(int(server.stdout.readline()), tmp_path)
+        finally:
+            server.terminate()

@@ -8,6 +8,8 @@ from dataclasses import replace
 import av
 import pytest
 
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.errors import InputError, RigError
 from rig_nodes.render.settings import RenderSettings
 from rig_nodes.render.stage import Renderer
@@ -195,3 +197,19 @@ renderer.open(pathlib.Path(sys.argv[1]), False)
     assert "RigError" in run.stderr
     assert "apt-get install libgl1 libegl1 libgl1-mesa-dri" in run.stderr
     assert not list(path.parent.iterdir())
+
+
+def test_a_video_follows_a_scene_that_changes_and_a_body_that_is_rebuilt(studio, open_view, path):
+    view = open_view(Scene(), video_fps=144)
+    view.push(studio.state(0), None)
+    view.set_scene(BALL)
+    ball = (BodyPose(0, Pose((0, 1, 1))),)
+    view.push(studio.state(1, bodies=ball), None)
+    view.set_skeleton(Skeleton(Measurements(1.2)))
+    view.push(studio.state(2, bodies=ball), None)
+    view.set_scene(Scene())
+    view.push(studio.state(3, bodies=ball), None)
+    view.close()
+    frames = studio.frames(path)
+    assert [(f[..., 1] > f[..., 0] + 60).sum() > 50 for f in frames] == [False, True, True, False]
+    assert studio.shirt(frames[2]).sum() < 0.8 * studio.shirt(frames[1]).sum()

@@ -1,19 +1,14 @@
 """A real window on a virtual screen, steered with a real mouse and keyboard."""
 
-import os
 import pickle
-import shutil
 import subprocess
 import sys
-import time
 
-import av
 import pytest
 
 from rig_nodes.render.settings import RenderSettings
 from rig_nodes.render.stage import Renderer
 
-PATIENCE_S = 30
 SHOW_UNTIL_CLOSED = """
 import dataclasses, pickle, sys, time
 renderer, video, state, target = pickle.load(sys.stdin.buffer)
@@ -24,41 +19,6 @@ while view.refresh():
 view.push(dataclasses.replace(state, tick=144), target)
 view.close()
 """
-
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
-)
-
-
-class Screen:
-    def __init__(self, number, folder):
-        self.environment = {**os.environ, "DISPLAY": f":{number}"}
-        self.environment.pop("WAYLAND_DISPLAY", None)
-        self._file = folder / "Xvfb_screen0"
-
-    def do(self, command):
-        subprocess.run(["xdotool", *command.split()], env=self.environment, check=True)
-
-    def picture(self):
-        (frame,) = av.CodecContext.create("xwd", "r").decode(av.Packet(self._file.read_bytes()))
-        return frame.to_ndarray(format="rgb24").astype(int)
-
-    def wait_for(self, holds):
-        deadline = time.monotonic() + PATIENCE_S
-        while not holds(picture := self.picture()):
-            assert time.monotonic() < deadline, "the window never showed it"
-            time.sleep(0.05)
-        return picture
-
-
-@pytest.fixture
-def screen(tmp_path):
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "480x360x24"]
-    with subprocess.Popen([*command, "-fbdir", tmp_path], stdout=subprocess.PIPE) as server:
-        try:
-            yield Screen(int(server.stdout.readline()), tmp_path)
-        finally:
-            server.terminate()
 
 
 def test_the_mouse_and_keys_steer_the_window_and_leave_the_video_alone(studio, screen, tmp_path):
@@ -91,7 +51,7 @@ def test_the_mouse_and_keys_steer_the_window_and_leave_the_video_alone(studio, s
             screen.do("search --name rig_nodes windowsize 480 360")
             screen.wait_for(lambda p: studio.shirt(p)[:, 235:245].any() and p[-1, -1].min() > 100)
             screen.do("key Escape")
-            assert viewer.wait(PATIENCE_S) == 0
+            assert viewer.wait(screen.patience_s) == 0
         finally:
             viewer.kill()
 

@@ -1,0 +1,49 @@
+"""`rig desktop`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig_nodes.cli.options import (
+    Assignments,
+    Out,
+    Record,
+    Request,
+    profile_option,
+    read_config,
+    scene_option,
+)
+from rig_nodes.errors import InputError
+
+
+def desktop(
+    scene: Annotated[Path, scene_option("playground")] = Path("playground"),
+    profile: Annotated[Path | None, profile_option("1.75 m and 65 kg")] = None,
+    assignments: Assignments = None,
+    embedded: Annotated[bool, typer.Option("--embedded", help="Without ROS.")] = False,
+    out: Out = None,
+    record: Record = None,
+) -> None:
+    """Walk, grab and climb with a keyboard and a mouse."""
+    from rig_nodes.cli.play import in_graph, watch
+    from rig_nodes.render.display import has_display
+    from rig_nodes.runner.desktop import DESKTOP_SETTINGS, play_desktop
+    from rig_nodes.runner.sources import SourceSpec
+
+    request = Request(graph=not embedded, realtime=True, window=True, trace=out, bag=record)
+    request.check(scene=scene, profile=profile)
+    config = read_config(scene, profile, assignments)
+    config = replace(config, settings={**DESKTOP_SETTINGS, **config.settings})
+    config.check_settings()
+    if not has_display():
+        raise InputError(
+            "desktop mode needs a display, and there is none; `rig demo` makes a video"
+        )
+    print("The window lists the controls. Tab frees the mouse, and Esc quits.", flush=True)
+    if embedded:
+        started = play_desktop(config, record)
+    else:
+        started = in_graph(SourceSpec("desktop", ""), config, request, shared="desktop")
+    watch(started, config, request)
