@@ -33,7 +33,7 @@ def vr(
     record: Record = None,
 ) -> None:
     """Be inside the body, with a headset."""
-    from rig_nodes.cli.play import watch
+    from rig_nodes.cli.play import in_graph, watch
     from rig_nodes.render.display import has_display
     from rig_nodes.runner.sources import SourceSpec
     from rig_nodes.tracking.openxr import BARE_HANDS, MOST_PREDICTED_MS, PREDICT_OPTION
@@ -61,19 +61,7 @@ def vr(
     if embedded:
         from rig_nodes.runner.vr import play_vr
 
-        embedded_run = play_vr(spec, config, spectator=window, profile=profile, record=record)
-        watch(embedded_run, config, request)
-        return
-    from rig_nodes.graph.supervisor import play_graph
-
-    started = play_graph(
-        spec,
-        config,
-        realtime=True,
-        video=None,
-        window=window,
-        shared="headset",
-        record=record,
-        profile=profile,
-    )
-    watch(started, config, request)
+        started = play_vr(spec, config, spectator=window, profile=profile, record=record)
+        watch(started, config, request)
+    else:
+        watch(in_graph(spec, config, request, shared="headset", profile=profile), config, request)

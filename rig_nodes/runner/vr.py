@@ -21,6 +21,7 @@ from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig, Tick
 from rig_nodes.runner.pacing import Pacer
 from rig_nodes.runner.sources import SourceSpec
+from rig_nodes.scene.model import Scene
 from rig_nodes.signals.hand_state import Haptics
 from rig_nodes.signals.stages import Setup
 from rig_nodes.signals.tracking import Tracking
@@ -59,6 +60,7 @@ class _Stepped(NamedTuple):
     """All that the drawing thread needs, so that it never touches the rig."""
 
     tick: Tick
+    scene: Scene
     measurements: Measurements
     prompt: str
 
@@ -74,7 +76,7 @@ class VrPlayback:
         self._pacer = Pacer(time.perf_counter)
         self._stepped: deque[_Stepped] = deque()
         self._shown: list[Tick] = []
-        self._measurements = calibration.measurements
+        self._scene, self._measurements = rig.scene, rig.measurements
         self._stop = threading.Event()
         self._physics: Future[None] = Future()
 
@@ -104,7 +106,10 @@ class VrPlayback:
 
     def _catch_up(self) -> None:
         for _ in range(len(self._stepped)):
-            tick, measurements, prompt = self._stepped.popleft()
+            tick, scene, measurements, prompt = self._stepped.popleft()
+            if scene is not self._scene:
+                self._scene = scene
+                self.view.set_scene(scene)
             if measurements is not self._measurements:
                 self._measurements = measurements
                 self.view.set_skeleton(Skeleton(measurements))
@@ -113,11 +118,16 @@ class VrPlayback:
             self._shown.append(tick)
 
     def _simulate(self, tap: _Tap) -> None:
-        calibration = self._calibration
-        for tick in self._rig.play(tap(self._samples())):
+        rig, drag = self._rig, None
+        for tick in rig.play(tap(self._samples())):
             left, right = tick.state.hands
             self.source.vibrate(Haptics(tick.state.tick, (left.vibration, right.vibration)))
-            self._stepped.append(_Stepped(tick, calibration.measurements, calibration.prompt))
+            self._stepped.append(
+                _Stepped(tick, rig.scene, rig.measurements, self._calibration.prompt)
+            )
+            if (wanted := self.view.drag) != drag:
+                drag = wanted
+                rig.world.drag(*drag) if drag else rig.world.let_go()
 
     def _samples(self) -> Iterator[Tracking]:
         for number in self._pacer.pace(itertools.count()):

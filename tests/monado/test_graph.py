@@ -22,11 +22,11 @@ pytest.importorskip("rclpy")
 
 
 @contextmanager
-def graph(plugin, config, **shape):
+def graph(plugin, config, argument="", **shape):
     """The ticks on its topics, and a node of the test's own."""
     from rig_nodes.graph.supervisor import play_graph
 
-    spec = SourceSpec(plugin, "")
+    spec = SourceSpec(plugin, argument)
     with play_graph(spec, config, realtime=True, video=None, window=False, **shape) as run:
         from rig_nodes.graph.endpoint import open_endpoint
 
@@ -108,3 +108,14 @@ def test_swapping_in_hand_tracking_grabs_and_publishes_the_joints(monado, puppet
         _, joints = wait_for(right_joints.newest, "the joints")
         assert len(joints) == len(JOINT_NAMES)
         assert joints[JOINT["wrist"]].position == pytest.approx(BARE_HANDS.hands[1][0], abs=1e-6)
+
+
+@pytest.mark.long
+def test_recorded_joints_replay_through_the_graph_while_a_headset_looks_on(monado, data):
+    recording = str(data / "hands" / "quest3.csv")
+    with graph("hands", RigConfig(), recording, shared="headset") as (session, ros):
+        from rig_nodes.graph.source_topics import HAND_JOINTS
+
+        right_joints = ros.listen(HAND_JOINTS[1])
+        session.until(lambda tick: tick.state.hands[1].curls[2] > 0.9, "the recorded fist")
+        assert len(right_joints.newest()[1]) == len(JOINT_NAMES)

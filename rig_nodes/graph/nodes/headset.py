@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from rig_nodes.graph import topics
 from rig_nodes.graph.feed import Feed
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.nodes import openxr_tracker
@@ -30,7 +29,6 @@ def serve(tracker: Shell, renderer: Shell) -> None:
     feed = Feed(renderer)
     if shares_session:
         outlet, extras = Outlet(tracker), SourceTopics(tracker.ros, source)
-        tracker.ros.sender(topics.TICK_COUNT)  # Nothing is ever sent, but others wait for it.
         tracker.join_graph()
         tracker.in_background(lambda: outlet.follow(source, partial(extras.send, source)))
     else:
