@@ -68,7 +68,7 @@ def play_embedded(
             tracking, rig_config = recorder.tap(source), recorder.config
         rig = stack.enter_context(Rig(rig_config))
         view = view_apart if realtime else view_in_step
-        show = stack.enter_context(view(config, video, window)) if video or window else None
+        show = stack.enter_context(view(config, video, window, rig)) if video or window else None
         pacer = Pacer()
         if realtime or window:
             ticks = rig.play(pacer.pace(tracking) if realtime else tracking)
