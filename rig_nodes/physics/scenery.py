@@ -219,6 +219,7 @@ class Scenery:
 
     def after_step(self) -> None:
         population = self._population
+        population.settle_fixed()
         for lump in population.rest.awake:
             lump.read()
         for lump in population.kinematic:

@@ -7,6 +7,8 @@ from rig_nodes import Pose, Rig, RigConfig, Tracking
 from rig_nodes.anatomy.joints import HINGES
 from rig_nodes.runner.trace import open_trace
 from rig_nodes.scene.model import ENDLESS_FLOOR, Scene, SceneBody
+from rig_nodes.signals.body_state import BodyPose
+from rig_nodes.signals.hand_state import HandState
 from rig_nodes.spatial.shapes import Sphere
 
 ODD_ID = 'a "ball",\r100%s é'
@@ -78,3 +80,17 @@ def test_a_body_has_empty_cells_once_it_is_removed(tmp_path, states):
     *_, before, after = written(tmp_path, states)
     assert point(before, f"body_{ODD_ID}") == pytest.approx((9, 0, 3.8), abs=0.05)
     assert [cell for name, cell in after.items() if name.startswith("body_")] == [""] * 7
+
+
+def test_a_held_body_is_named_and_a_spawned_one_gets_columns(tmp_path, states):
+    later = replace(CONFIG.scene, bodies=(*CONFIG.scene.bodies, replace(BALL, id="new")))
+    holding = (HandState(), HandState(holding=1))
+    arrived = replace(states[1], bodies=(*states[1].bodies, BodyPose(2, Pose((1, 2, 3)))))
+    with open_trace(tmp_path / "trace.csv", CONFIG) as add_row:
+        add_row(replace(states[0], hands=holding))
+        add_row(arrived, later)
+    with (tmp_path / "trace.csv").open(newline="", encoding="utf-8") as file:
+        first, second = csv.DictReader(file)
+    assert (first["left_holding"], first["right_holding"]) == ("", ODD_ID)
+    assert (first["body_new_qw"], point(second, "body_new")) == ("", [1, 2, 3])
+    assert [path.name for path in tmp_path.iterdir()] == ["trace.csv"]

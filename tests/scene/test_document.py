@@ -304,3 +304,98 @@ def test_the_manuals_example_is_what_it_says(path, caplog):
     assert len(mallet.shapes) == 2
     assert scene.spawn.unapply(mallet.pose.position) == approx((1, -0.6, 1))
     assert not caplog.messages
+
+
+def joint(**fields):
+    return {"rig.sim.joint": {"kind": "hinge", "a": None, "b": "good", **fields}}
+
+
+@pytest.mark.parametrize(
+    ("components", "expected"),
+    [
+        ({"body": {"inertia": [1, 1, 1, 2, 0, 0]}}, "positive about every axis"),
+        ({"body": {"mass": 1e-300}}, ".mass: comes to 1e-300 kg"),
+        ({"body": {"velocity": [1e300, 0, 0]}}, "far too much"),
+        ({"body": {}, "collider": CUBE, "x.rig_nodes.endless": {}}, "should be static"),
+        ({"collider": {**BALL, "layer": 32}}, ".layer: is 32"),
+        ({"collider": {"kind": "mesh"}}, '["rig.geometry.mesh"]: is missing'),
+        ({"collider": {"kind": "mesh", "mesh": "x"}}, 'no entity has the id "x"'),
+        (
+            {
+                "collider": {"kind": "mesh"},
+                "rig.geometry.mesh": {"positions": [*range(9)], "indices": [0, 1, 3]},
+            },
+            ".indices: should make whole triangles",
+        ),
+        (joint(kind="rope"), '.kind: is "rope"'),
+        (joint(a="good"), "the same body as a"),
+        (joint(axis=[0, 0, 0]), "should be a direction"),
+        (joint(min=5, max=-5), "should be at most max"),
+        ({"collider": CUBE, "x.rig_nodes.handle": {}}, ".start: is missing"),
+        ({"collider": CUBE, "x.rig_nodes.holster": {"name": "hat"}}, "one of left_back"),
+        ({"x.rig_nodes.rig": {"version": 2, "state": {}}}, ".version: is 2"),
+        ({"x.rig_nodes.rig": {"version": 1, "state": {}}}, ".state.pelvis: is missing"),
+        (
+            {"rig.meta.named": {"name": "balljoint-1"}, "x.rig_nodes.description": {"text": "one"}},
+            "should name two bodies",
+        ),
+    ],
+)
+def test_a_bad_body_or_joint_is_named_with_its_entity_and_path(path, components, expected):
+    message = refusal(path, text_of(entity("good", body={}), entity("bad", **components)))
+    assert 'entity "bad", $.entities[1].components' in message
+    assert expected in message
+
+
+def test_a_child_gives_its_handle_grab_point_and_seat_to_the_body(load, caplog):
+    (body,) = load(
+        entity("axe", transform={"position": [0, 100, 0]}, body={}, collider=CUBE),
+        entity(
+            *("haft", "axe"),
+            transform={"position": [0, 0, -50]},
+            collider={"kind": "capsule", "radius": 2, "height": 44},
+            **{
+                "x.rig_nodes.handle": {},
+                "x.rig_nodes.grab_point": {"position": [10, 0, 0], "radius": 3},
+                "x.rig_nodes.seat": {"rotation": QUARTER_TURN_LEFT},
+                "x.rig_nodes.holster": {"name": "Left_Hip"},
+                "x.rig_nodes.mirror": {},
+            },
+        ),
+        unit="cm",
+    ).bodies
+    ((handle,), (point,)) = body.handles, body.grab_points
+    assert (*handle.start, *handle.end, *handle.radii_m) == approx(
+        (0.5, 0, -0.2, 0.5, 0, 0.2, 0.02)
+    )
+    assert (*point.pose.position, point.radius_m) == approx((0.5, -0.1, 0, 0.03))
+    assert body.seat.apply(vec.X) == approx((0.5, 1, 0))
+    assert (body.holster, body.mirror, caplog.messages) == ("left_hip", True, [])
+
+
+@pytest.mark.parametrize(
+    ("fields", "degrees"), [({}, 90), ({"position": 10}, 10), ({"min": -45, "max": 45}, 0)]
+)
+def test_a_hinge_starts_at_its_position_or_else_where_the_transforms_have_it(load, fields, degrees):
+    turned = entity("good", transform={"rotation": QUARTER_TURN_LEFT}, body={})
+    (hinge,) = load(turned, entity("hinge", **joint(**fields))).joints
+    on_b = quat.multiply(quat.about(vec.Z, math.pi / 2), hinge.b_from_joint.rotation)
+    turn = quat.turn_between(hinge.a_from_joint.rotation, on_b)
+    assert turn == approx((0, 0, math.radians(degrees)), abs=1e-9)
+
+
+def test_a_cycle_of_mimics_is_broken_with_a_warning(load, caplog):
+    first, second = entity("a", **joint(mimic="b")), entity("b", **joint(mimic="a"))
+    joints = load(entity("good", body={}), first, second).joints
+    assert [bool(each.mimic) for each in joints] == [True, False]
+    assert "not in a cycle" in caplog.text
+
+
+def test_unlike_densities_shift_the_centre_of_mass(load):
+    (body,) = load(
+        entity("light", body={}, collider={**CUBE, "density": 1}),
+        entity(
+            "heavy", "light", transform={"position": [0, 4, 0]}, collider={**CUBE, "density": 3}
+        ),
+    ).bodies
+    assert (body.mass_kg, *body.centre_of_mass) == approx((32, 0, 0, 3))

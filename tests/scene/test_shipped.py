@@ -4,8 +4,9 @@ from rig_nodes.errors import InputError
 from rig_nodes.scene.shipped import shipped_scene
 
 
-def test_the_playground_loads_with_no_warning(caplog):
-    assert {body.kind for body in shipped_scene("playground").bodies} >= {"static", "dynamic"}
+@pytest.mark.parametrize("name", ["playground", "yard"])
+def test_a_shipped_scene_loads_with_no_warning(caplog, name):
+    assert {body.kind for body in shipped_scene(name).bodies} >= {"static", "dynamic"}
     assert not caplog.messages
 
 

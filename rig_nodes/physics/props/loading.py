@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 from rig_nodes.anatomy.urdf import add_collider, add_link
-from rig_nodes.physics.bullet import BASE_LINK, MESH_TAG, load_urdf, pybullet
+from rig_nodes.physics.bullet import MESH_TAG, load_urdf, pybullet
 from rig_nodes.physics.props.lump import Lump
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
@@ -30,12 +30,7 @@ def load_fixed(client: int, shape: Shape, body_pose: Pose, *, concave: bool = Tr
     robot = Element("robot", name="body")
     link = add_link(robot, "body", 0.0, vec.ZERO, vec.ZERO)
     add_shapes(link, [replace(shape, pose=ORIGIN)], concave=concave)
-    handle = load_urdf(client, robot, body_pose.compose(shape.pose), fixed=True, articulated=False)
-    # Bullet looks for no contacts between two sleepers.
-    pybullet.changeDynamics(
-        handle, BASE_LINK, activationState=pybullet.ACTIVATION_STATE_SLEEP, physicsClientId=client
-    )
-    return handle
+    return load_urdf(client, robot, body_pose.compose(shape.pose), fixed=True, articulated=False)
 
 
 def load_free(lump: Lump) -> None:

@@ -31,6 +31,7 @@ class Population:
 
         self.linkages: dict[Lump, Linkage] = {}
         self._fixed: dict[int, list[Solid]] = {}
+        self._unsettled: list[Solid] = []
         self._gears = Gears(client)
         self.filters, self.rest = Filters(client), Rest()
         self.surfaces = Surfaces(client, self.owners, gravity_m_s2)
@@ -124,6 +125,7 @@ class Population:
         # Bullet sees a lone shape coming, but the parts of a compound only once they touch.
         solids = [(load_fixed(self._client, shape, body.pose), BASE_LINK) for shape in body.shapes]
         self._fixed[index] = solids
+        self._unsettled += solids
         for solid in solids:
             self.owners[solid] = Owner(index, body, None)
             set_friction(self._client, solid, max(math.sqrt(body.friction), LEAST_FRICTION))
@@ -204,6 +206,16 @@ class Population:
                     limb.read(always=True)
             self.prepare(linkage)
             linkage.wake()
+
+    def settle_fixed(self) -> None:
+        """After a step, which has given new static shapes their margins.
+
+        Bullet looks for no contacts between two sleepers.
+        """
+        asleep = pybullet.ACTIVATION_STATE_SLEEP
+        for solid in filter(self.is_fixed, self._unsettled):
+            pybullet.changeDynamics(*solid, activationState=asleep, physicsClientId=self._client)
+        self._unsettled = []
 
     def is_fixed(self, solid: Solid) -> bool:
         return solid in self.owners and self.owners[solid].lump is None

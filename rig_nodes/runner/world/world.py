@@ -68,6 +68,10 @@ class World:
         self._change_callbacks: list[Callable[[Changes], object]] = []
         self._draft = self._new_draft()
         self._draft.notes = tuple(Note(j.id, REQUESTED) for j in stage.scene.joints if j.active)
+        self._before_step: Callable[[int], object] | None = None
+        # A recorder or a replay reaches every runner as a wrapper round the engine.
+        if attach := getattr(stage, "attach_world", None):
+            attach(self)
 
     @contextmanager
     def together(self) -> Iterator[None]:
@@ -181,9 +185,15 @@ class World:
     def on_changes(self, callback: Callable[[Changes], object]) -> None:
         self._change_callbacks.append(callback)
 
+    def before_step(self, callback: Callable[[int], object]) -> None:
+        """For a replay. What it edits takes effect in the tick that it is given."""
+        self._before_step = callback
+
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
         """The engine's step, for a runner. Callbacks are made after it, with no lock held."""
         with self._lock:
+            if self._before_step:
+                self._before_step(tick)
             changes = Changes(tick, self._edits, self._drag) if self._edits or self._drag else None
             self._commit()
             state = self._stage.step(tick, command)

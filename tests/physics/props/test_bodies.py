@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
+from rig_nodes.physics.bullet import pybullet
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 
@@ -265,3 +266,17 @@ def test_a_mesh_is_as_solid_and_as_heavy_as_the_box_that_it_draws(bench):
     world.run(1)
     assert world.at("it")[2] == approx(0.1, abs=0.002)
     assert world.at("ball")[2] == approx(0.1 * math.sqrt(2), abs=0.003)
+
+
+def test_props_without_joints_move_exactly_as_in_the_bare_engine(bench):
+    def thrown(**more):
+        return prop(
+            (0, 0.4, 0), CUBE, velocity=[1, 0, -2], angularVelocityDegrees=[90, 0, 200], **more
+        )
+
+    world, bare = bench(floor=floor(), it=thrown()), bench(floor=floor(), it=thrown())
+    handle = bare.scenery.part(1).handle
+    for _ in range(100):
+        world.run(TICK_S)
+        pybullet.stepSimulation(bare.client)
+        assert world["it"].pose == pybullet.getBasePositionAndOrientation(handle, bare.client)

@@ -9,11 +9,13 @@ from pytest import approx  # noqa: PT013
 from rig_nodes.errors import InputError
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig
+from rig_nodes.runner.trace import TraceFormat
 from rig_nodes.runner.trials.props import FORWARD, block, on_floor
-from rig_nodes.scene.model import Scene
+from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.signals.world import SceneEdit
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Capsule
 from rig_nodes.tracking.script import Script
 
 LIFE = ["requested", "pending", "active", "deletion_requested", "about_to_be_deleted", "deleted"]
@@ -336,3 +338,34 @@ def test_a_scene_100_km_away_runs_as_it_does_at_the_origin(stand, documents):
 
     far = run_at((70_000.0, -71_414.0, 300.0))
     assert max(map(math.dist, far, run_at(vec.ZERO))) < 1e-5
+
+
+def test_joints_that_do_not_act_leave_the_trace_as_it_is_without_them():
+    crate = block("crate", (0.6, 1.0), (0, 1.3), 0.5, "dynamic", 8)
+    plain, player = on_floor(crate), Script().sticks(0.7, left=FORWARD)
+
+    def trace(asks_for_joints):
+        config = RigConfig(scene=plain)
+        with Rig(config) as rig:
+            if asks_for_joints:
+                rig.world.join("waiting", "ball", "crate", "absent", Pose())
+                rig.world.join("off", "hinge", None, "crate", Pose())
+                rig.world.deactivate("off")
+            states = [tick.state for tick in rig.play(player)]
+        assert states[-1].bodies[0].pose.position[0] > 0.9
+        return list(map(TraceFormat(config).row, states))
+
+    assert trace(True) == trace(False)
+
+
+def test_a_hand_keeps_its_hold_while_the_bodys_joints_change():
+    player = Script().press(0, grip=1.0)
+    prop = SceneBody("prop", "dynamic", player.ready[0], (Capsule(0.02, 0.2),), 0.5)
+    tag = replace(prop, id="tag", pose=prop.pose.moved((0, 0, -0.4)), mass_kg=0.1)
+    with Rig(RigConfig(scene=on_floor(prop, tag))) as rig:
+        rig.world.join("string", "ball", "prop", "tag", prop.pose.moved((0, 0, -0.2)))
+        for tick in rig.play(player.wait(0.5)):
+            if tick.state.tick % 5 == 0:
+                (rig.world.activate if tick.state.tick % 2 else rig.world.deactivate)("string")
+    assert tick.state.hands[0].holding == 1
+    assert math.dist(tick.state.bodies[0].pose.position, prop.pose.position) < 0.06
