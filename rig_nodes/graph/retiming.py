@@ -6,17 +6,32 @@ from dataclasses import replace
 from rig_nodes.runner.pacing import MAX_CATCH_UP_TICKS
 from rig_nodes.signals.clock import NO_TICK, TICK_S
 from rig_nodes.signals.tracking import Tracking
+from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.tracking.resample import to_ticks
 
 LIVE_LEAD_TICKS = 24
 """How far our own tracker reads a recording ahead of the clock."""
 
+_REHEARSED_SAMPLES = 32
 _ON_TIME = range(-3, 2 * LIVE_LEAD_TICKS)
 """Of a sample's tick less the clock's."""
 
 
 def at_tick(tracking: Tracking, tick: int) -> Tracking:
     return tracking if tracking.tick == tick else replace(tracking, tick=tick, time_s=tick * TICK_S)
+
+
+def across_outage(before: Tracking, after: Tracking) -> Iterator[Tracking]:
+    """A few samples for a stage to rehearse with, so that its filters are not left behind."""
+    if after.tick - before.tick <= MAX_CATCH_UP_TICKS:
+        return
+    pairs = list(zip((before.head, *before.hands), (after.head, *after.hands), strict=True))
+    for step in range(1, _REHEARSED_SAMPLES):
+        part = step / _REHEARSED_SAMPLES
+        eased = smoothstep(0.0, 1.0, part)
+        head, left, right = (a.blend(b, eased) if a and b else a for a, b in pairs)
+        time_s = before.time_s + part * (after.time_s - before.time_s)
+        yield Tracking(before.tick, time_s, head, (left, right))
 
 
 class Retiming:

@@ -4,6 +4,7 @@ It works out tick k from the target of tick k and the state of tick k - 1, for e
 The exceptions are for inputs that stop, and for falling behind.
 """
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,13 +12,16 @@ from rig_nodes.graph.recent import Recent
 from rig_nodes.runner.pacing import MAX_CATCH_UP_TICKS
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
-from rig_nodes.signals.clock import NO_TICK, TICK_RATE_HZ
+from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.stance import Stance
 
 PATIENCE_TICKS = 12
 """A target is awaited this long. After that the last one is held, with its sticks let go."""
 
-_OUTAGE_TICKS = TICK_RATE_HZ // 4
+_UNHEEDED_TICKS = 2 * MAX_CATCH_UP_TICKS
+"""With a command older than this, physics is holding the body and hears no controller."""
+
+_FASTEST_STANCE_M_S = 30.0
 
 
 class Turn(NamedTuple):
@@ -25,15 +29,20 @@ class Turn(NamedTuple):
     stance: Stance | None
     state: BodyState | None
     is_resumed: bool = False
-    """The first after an outage, in which the person may have moved far."""
+    """Control has been interrupted, so it must go on from where the body really is."""
 
 
-def _held(target: BodyTarget, tick: int) -> BodyTarget:
+def _without_sticks(target: BodyTarget) -> BodyTarget:
     """The grips stay as they were, so that nothing is dropped and nobody falls."""
-    if tick - target.tick <= PATIENCE_TICKS:
-        return replace(target, tick=tick)
     left, right = (each._replace(stick_x=0.0, stick_y=0.0) for each in target.controls)
-    return replace(target, tick=tick, controls=(left, right))
+    return replace(target, controls=(left, right))
+
+
+def _jumps(before: Stance, after: Stance) -> bool:
+    """As when a stage that comes earlier has been built anew. A teleport is no jump."""
+    start, end = (each.warp.unapply(each.pelvis.position) for each in (before, after))
+    furthest_m = _FASTEST_STANCE_M_S * (after.tick - before.tick) * TICK_S
+    return after.support.grounded and math.dist(start, end) > furthest_m
 
 
 class Turns:
@@ -44,14 +53,15 @@ class Turns:
         self.stances: Recent[Stance] = Recent()
         self._by_stance = by_stance
         self._last_tick: int | None = None
-        self._target_tick = NO_TICK
+        self._was_held = False
+        self._stance: Stance | None = None
 
     def spawn(self) -> Turn | None:
         """Tick 0, once its inputs are there."""
         target, stance = self.targets.at(0), self.stances.at(0)
         if target is None or (self._by_stance and stance is None):
             return None
-        self._last_tick = self._target_tick = 0
+        self._last_tick = 0
         return Turn(target, stance, None)
 
     def take(self) -> Turn | None:
@@ -63,22 +73,26 @@ class Turns:
         if tick is None or (target := self.targets.at(tick)) is None:
             return None
         is_missing = target.tick < tick and not self.targets.waiting
-        if is_missing and due_tick - target.tick <= PATIENCE_TICKS + 1:
+        if is_missing and due_tick - target.tick <= PATIENCE_TICKS:
             return None
+        if is_missing and not self._by_stance:
+            tick = due_tick
         state, stance = self.states.at(tick - 1), self.stances.at(tick)
         if state is None:
             self._last_tick = None
             return None
-        last_tick, last_target_tick = self._last_tick, self._target_tick
-        self._last_tick, self._target_tick = tick, target.tick
-        is_resumed = (
-            last_tick is None
-            or not 0 < tick - last_tick <= _OUTAGE_TICKS
-            or (last_tick - last_target_tick > PATIENCE_TICKS and target.tick != last_target_tick)
-        )
-        return Turn(
-            target if target.tick == tick else _held(target, tick), stance, state, is_resumed
-        )
+        is_held = tick - target.tick > PATIENCE_TICKS
+        is_unheeded = state.tick - state.command_tick > _UNHEEDED_TICKS
+        is_next = self._last_tick is not None and 0 < tick - self._last_tick <= MAX_CATCH_UP_TICKS
+        is_resumed = is_unheeded or is_held != self._was_held or not is_next
+        if stance:
+            is_resumed |= self._stance is not None and _jumps(self._stance, stance)
+            self._stance = stance
+        self._last_tick, self._was_held = tick, is_held
+        target = target if target.tick == tick else replace(target, tick=tick)
+        if is_held or is_resumed:
+            target = _without_sticks(target)
+        return Turn(target, stance, state, is_resumed)
 
     def _state_tick(self, due_tick: int) -> int | None:
         last_tick = self._last_tick

@@ -40,7 +40,7 @@ def serve(shell: Shell) -> None:
         if turn.is_resumed:
             running.rebuild()  # A new stage takes over the room from the state.
         stage: GroundStage = running.stage
-        if teleports:
+        if teleports and not turn.is_resumed:
             stage.teleport(*teleports.popleft())
         return stage.step(turn.target, turn.state)
 

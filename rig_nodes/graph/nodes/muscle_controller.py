@@ -14,8 +14,6 @@ def serve(shell: Shell) -> None:
     easing = Easing()
 
     def step(turn: Turn) -> MuscleCommand:
-        if turn.is_resumed:
-            easing.begin()
-        return easing.apply(running.stage.step(turn.target, turn.stance, turn.state), turn.state)
+        return easing.step(running.stage, turn)
 
     control(shell, running, step, topics.MUSCLE_COMMAND, shell.ros.listen(topics.STANCE))

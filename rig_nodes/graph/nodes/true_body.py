@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rig_nodes.graph import topics
 from rig_nodes.graph.inbox import Inbox
-from rig_nodes.graph.retiming import Retiming
+from rig_nodes.graph.retiming import Retiming, across_outage
 from rig_nodes.graph.running_stage import RunningStage
 from rig_nodes.graph.shell import Shell
 from rig_nodes.signals.tracking import Tracking
@@ -20,6 +20,8 @@ def serve(shell: Shell) -> None:
     for sample in (_live if shell.run.realtime else _lock_step)(shell, running, inbox):
         if target is None or sample is not last_sample:
             began_s = time.monotonic()
+            for between in across_outage(last_sample, sample) if last_sample else ():
+                running.stage.step(between)
             last_sample, target = sample, running.stage.step(sample)
             shell.health.note_tick(began_s)
         send(target)
