@@ -5,7 +5,6 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
 from rig_nodes.cli.stop_signals import Stopped, StopSignals
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 BAD_INPUT, FAILURE = 2, 1
 
 _COMMANDS = (
-    *("demo", "run", "vr", "desktop", "calibrate", "doctor", "scene"),
+    *("demo", "run", "vr", "desktop", "doctor", "scene"),
     *("convert", "estimate", "evaluate", "trials", "plot", "settings"),
 )
 """`rig NAME` is the function or the Typer called NAME in the module NAME beside this one."""
@@ -49,8 +48,6 @@ def build_app() -> "typer.Typer":
         """A full-body physics player for VR."""
 
     for name in _COMMANDS:
-        if find_spec(f"rig_nodes.cli.{name}") is None:
-            continue
         command = getattr(import_module(f"rig_nodes.cli.{name}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)

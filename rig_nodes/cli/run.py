@@ -1,8 +1,9 @@
 """`rig run`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -23,6 +24,9 @@ from rig_nodes.cli.options import (
     scene_option,
 )
 from rig_nodes.errors import InputError
+
+if TYPE_CHECKING:
+    from rig_nodes.runner.sources import SourceSpec
 
 
 def run(
@@ -71,7 +75,7 @@ def run(
         if dialect.as_query():
             raise InputError("--map, --axes and the units are for files, not for --source")
         spec = SourceSpec(plugin, recording or "", loop)
-        return play(spec, spec.open(), given, request)
+        return play(spec, _opened(spec, request), given, request)
     # The recording comes last, because it alone can take long to check.
     spec, source = open_input(recording or "", dialect)
     config = replay_config(
@@ -82,3 +86,12 @@ def run(
         exact=not loop,
     )
     play(replace(spec, loop=loop), Looped(source) if loop else source, config, request)
+
+
+def _opened(spec: "SourceSpec", request: Request) -> Any:
+    source: Any = spec.open()
+    if request.graph and (close := getattr(source, "close", None)):
+        close()  # The tracker's process opens its own, and a device may serve only one.
+    if not (isinstance(source, Iterable) or (request.graph and request.realtime)):
+        raise InputError(f"--source {spec.plugin} is live, so it needs --graph --realtime")
+    return source

@@ -1,6 +1,8 @@
 """What a recording says beside its signals, as JSON: how the run was set up, and what changed."""
 
+import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -10,7 +12,9 @@ from rig_nodes.bags.reader import Bag
 from rig_nodes.bags.topics import text_of
 from rig_nodes.errors import InputError
 from rig_nodes.runner.config import DEFAULT_PLUGINS, RigConfig
+from rig_nodes.scene.document import parse_scene
 from rig_nodes.scene.model import Scene
+from rig_nodes.scene.saving import document_text
 from rig_nodes.signals.world import Changes
 
 SIMULATING_ROLES = tuple(role for role in DEFAULT_PLUGINS if role != "renderer")
@@ -23,7 +27,8 @@ class Setup(BaseModel):
 
     measurements: Measurements
     settings: dict[str, Any]
-    scene: Scene
+    scene: str | Scene
+    """A scene document. A scene made in Python that no document gives to the bit is as it is."""
 
     @classmethod
     def of(cls, config: RigConfig, live: bool) -> "Setup":
@@ -35,11 +40,28 @@ class Setup(BaseModel):
             live=live,
             measurements=config.measurements,
             settings={name: value for name, value in config.settings.items() if name in simulated},
-            scene=config.scene,
+            scene=_as_document(config.scene) or replace(config.scene, source=None),
         )
 
-    def config(self) -> RigConfig:
-        return RigConfig(self.measurements, self.scene, self.settings)
+    def config(self, name: str) -> RigConfig:
+        """`name` is for messages."""
+        scene = self.scene
+        if isinstance(scene, str):
+            scene = parse_scene(scene.encode(), f"{name}, its scene")
+        return RigConfig(self.measurements, scene, self.settings)
+
+
+def _as_document(scene: Scene) -> str | None:
+    text = document_text(scene)
+    # What the document makes us warn of has been said when it was loaded.
+    warnings = logging.getLogger("rig_nodes.scene")
+    was_disabled, warnings.disabled = warnings.disabled, True
+    try:
+        return text if parse_scene(text.encode(), "the scene") == scene else None
+    except InputError:
+        return None
+    finally:
+        warnings.disabled = was_disabled
 
 
 class Change(BaseModel):

@@ -57,7 +57,7 @@ def recorded_config(
     setup = next(read_notes(bag, topics.SETUP_TOPIC, Setup), None)
     if setup is None:
         return None
-    recorded = setup.config()
+    recorded = setup.config(str(bag.path))
     config = RigConfig(
         measurements or recorded.measurements,
         scene or recorded.scene,

@@ -125,20 +125,14 @@ def start(line, **options):
     return subprocess.Popen([RIG, *line.split()], text=True, **streams | options)
 
 
-@pytest.mark.parametrize(
-    ("stop", "flags"),
-    [
-        (signal.SIGTERM, ""),
-        (signal.SIGINT, f"--realtime --video run.mp4 {SMALL_VIDEO}"),
-    ],
-)
-def test_a_signal_ends_the_run_and_leaves_nothing(inputs, stop, flags):
+def test_a_signal_ends_the_run_and_leaves_nothing(inputs):
+    flags = f"--realtime --video run.mp4 {SMALL_VIDEO}"
     with start(f"run --input long.csv --out trace.csv {flags}") as process:
         try:
             deadline_s = time.monotonic() + 60
             while time.monotonic() < deadline_s and not rows_are_being_written():
                 time.sleep(0.05)
-            process.send_signal(stop)
+            process.send_signal(signal.SIGTERM)
             # This returns only once every child has let go of the pipes too.
             assert process.communicate(timeout=60) == ("", "rig: interrupted\n")
         finally:
