@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.anatomy.stoop import stoop_to
 from rig_nodes.render.canvas import Canvas, Spot
 from rig_nodes.render.card import Tint
@@ -50,8 +50,8 @@ _IN_REACH: Tint = (0.2, 1.0, 0.3, 1.0)
 
 
 class Desktop:
-    def __init__(self, window: "Window", canvas: Canvas, person: Measurements) -> None:
-        self.person = person
+    def __init__(self, window: "Window", canvas: Canvas, skeleton: Skeleton) -> None:
+        self.skeleton = skeleton
         self.input = DesktopInput()
         self.outside = Orbiting(canvas)
         self._window, self._canvas, self._hud = window, canvas, window.hud
@@ -113,7 +113,7 @@ class Desktop:
         """After a picture: a hand goes for what the crosshair is on, and keeps to it once near."""
         spot = self._canvas.spot_at(_MIDDLE) if self._inside else None
         far = self._canvas.point_at(_MIDDLE, spot.distance_m if spot else SIGHT_M)
-        in_reach = stoop_to(self.person, moment.room.unapply(far)) is not None
+        in_reach = stoop_to(self.skeleton.measurements, moment.room.unapply(far)) is not None
         self._hud.crosshair = (_IN_REACH if in_reach else _OUT_OF_REACH) if self._inside else None
         aims: list[Vec3 | None] = [None, None]
         for side, button in enumerate(_BUTTONS):
@@ -123,8 +123,15 @@ class Desktop:
                 self._taken[side] = spot
             taken = self._taken[side]
             aims[side] = moment.room.unapply(self._canvas.whereabouts(taken) if taken else far)
+        left, right = (
+            moment.room.unapply(self.skeleton.grip(moment.segments, side).position)
+            for side in range(2)
+        )
         self.input = self.input._replace(
-            aims=(aims[0], aims[1]), hands=moment.hands, grounded=moment.grounded
+            aims=(aims[0], aims[1]),
+            fists=(left, right),
+            hands=moment.hands,
+            grounded=moment.grounded,
         )
 
     def _axis(self, positive: str, negative: str) -> float:

@@ -63,7 +63,7 @@ class View:
                 self._shown = Canvas(self._context, painter, settings, setup.scene.spawn)
                 self._orbiting = self._window.steer(self._shown)
             if self._window and desktop:
-                self._desktop = Desktop(self._window, self._shown, setup.skeleton.measurements)
+                self._desktop = Desktop(self._window, self._shown, setup.skeleton)
                 self._window.listen(self._desktop)
                 self._orbiting = self._desktop.outside
             self._resources = stack.pop_all()
@@ -86,7 +86,7 @@ class View:
         self._timeline.skeleton = skeleton
         self._painter.set_skeleton(skeleton)
         if self._desktop:
-            self._desktop.person = skeleton.measurements
+            self._desktop.skeleton = skeleton
 
     def set_prompt(self, text: str) -> None:
         """Shown in the window, under its first line as a title."""

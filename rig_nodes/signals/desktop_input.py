@@ -27,4 +27,7 @@ class DesktopInput(NamedTuple):
     """How far ahead of the eyes to hold things."""
 
     hands: tuple[HandState, HandState] = EMPTY_HANDS
+    fists: tuple[Vec3, Vec3] | None = None
+    """Where the simulated hands are."""
+
     grounded: bool = True

@@ -22,7 +22,7 @@ _STOOP_M_S, _HAND_M_S, _WRIST_RAD_S, _HAUL_M_S = 1.3, 2.2, 9.0, 0.6
 _EASE_S = 0.07
 _LONGEST_STEP_S = 0.05
 
-_READY, _READY_CLIMBING = (0.17, 0.11, -0.12), (0.05, 0.12, -0.08)
+_READY, _READY_CLIMBING = (0.17, 0.11, -0.12), (0.02, 0.12, -0.08)
 """The left hand from the eyes, in parts of the height: low in the picture, or clear of a wall."""
 
 _READY_FOLLOWS_PITCH = 0.4
@@ -32,10 +32,16 @@ _OVERHAND_ROLL_RAD, _PALM_FORWARD_RAD = math.radians(90), math.radians(40)
 _SHORT_OF_AIM_M = 0.035
 """The centre of the fist stops this far from the surface."""
 
-_BACK_PER_OFF_LINE, _TUCKED_M, _STRAIGHTENING_M = 2.0, 0.15, 0.2
+_BACK_PER_OFF_LINE, _TUCKED_M, _BESIDE_HEAD_M = 2.0, 0.1, 0.15
+_STRAIGHTENING_M = 0.2
+_NEAR_ENOUGH_M = 0.1
+"""A simulated hand that is further than this from where it was sent has caught on something."""
+
 _HAULED_IN_M = 0.26
 """Arms can lift the body only with the hands this near to it."""
 
+_CARRIED_ASIDE_M, _CARRIED_BELOW_M = 0.12, 0.16
+_SAME_LEDGE_M = 0.15
 _ARRIVED_M = 0.015
 _CLOSE_AFTER_S, _RETRY_AFTER_S = 0.08, 0.6
 _FREE, _PULLING, _CARRYING, _ANCHORED = range(4)
@@ -56,7 +62,7 @@ class DesktopPlayer:
         self._goals = list(self._hands)
         self._carried_in_head: dict[int, Pose] = {}
         self._arrived_s = [0.0, 0.0]
-        self._tick = 0
+        self._tick = self._first_hold = 0
 
     def step(self, tick: int, asked: DesktopInput) -> Tracking:
         """Ticks may be skipped or repeated."""
@@ -95,26 +101,41 @@ class DesktopPlayer:
 
     def _haul(self, asked: DesktopInput, dt_s: float) -> None:
         """Hands on something fixed move against the keys, so that the body moves with them."""
-        anchored = [side for side, hold in enumerate(self._holds) if hold == _ANCHORED]
-        level = (0.0, 0.0) if asked.grounded else (asked.forward, -asked.rightward)
-        way = quat.rotate(quat.about(vec.Z, self._yaw_rad), (*level, asked.upward))
+        held = {side: goal.position for side, goal in enumerate(self._goals)}
+        held = {side: at for side, at in held.items() if self._holds[side] == _ANCHORED}
+        if not held:
+            return
+        if len(held) == 1:
+            (self._first_hold,) = held
+        elif asked.fists:
+            # As far apart as the holds really are, or the arms would spend their strength on that.
+            first, second = self._first_hold, 1 - self._first_hold
+            held[second] = vec.add(held[first], vec.sub(asked.fists[second], asked.fists[first]))
+            self._goals[second] = Pose(held[second], self._goals[second].rotation)
         neck, arm_m = neck_of(self._person), reach_m(self._person)
-        if anchored and asked.upward > 0.0 and level == (0.0, 0.0):
-            first, last = (self._goals[side].position for side in (anchored[0], anchored[-1]))
-            out = vec.level(vec.sub(vec.lerp(first, last, 0.5), neck))
-            excess = vec.add_scaled(out, vec.unit(out), -_HAULED_IN_M)
-            way = vec.add(way, vec.limit(vec.scale(excess, 1.0 / _EASE_S), 1.0))
         # Axis by axis, so that arms at their full length one way can still go another.
-        for part in (vec.level(way), (0.0, 0.0, way[2])):
-            step = vec.scale(part, -_HAUL_M_S * dt_s)
-            moved = {side: self._goals[side].moved(step) for side in anchored}
-            if step != vec.ZERO and all(
-                math.dist(goal.position, neck)
-                <= max(arm_m, math.dist(self._goals[side].position, neck))
-                for side, goal in moved.items()
+        for way in self._ways(asked, [vec.sub(at, neck) for at in held.values()]):
+            moved = {side: vec.add_scaled(at, way, -_HAUL_M_S * dt_s) for side, at in held.items()}
+            if way != vec.ZERO and all(
+                math.dist(at, neck) <= max(arm_m, math.dist(held[side], neck))
+                for side, at in moved.items()
             ):
-                for side, goal in moved.items():
-                    self._goals[side] = Pose(goal.position, self._grasping(side, goal.position))
+                held = moved
+                for side, at in held.items():
+                    self._goals[side] = Pose(at, self._grasping(side, at))
+
+    def _ways(self, asked: DesktopInput, from_neck: list[Vec3]) -> tuple[Vec3, Vec3]:
+        """Where the body is to go, along the level and upright, in parts of the full speed."""
+        keys = vec.ZERO if asked.grounded else (asked.forward, -asked.rightward, 0.0)
+        level = quat.rotate(quat.about(vec.Z, self._yaw_rad), keys)
+        if asked.upward > 0.0 and keys == vec.ZERO:
+            out = vec.level(vec.lerp(from_neck[0], from_neck[-1], 0.5))
+            excess = vec.add_scaled(out, vec.unit(out), -_HAULED_IN_M)
+            level = vec.limit(vec.scale(excess, 1.0 / _EASE_S), 1.0)
+        # Hand over hand, a stroke ends with the upper one at the chest, where it can hold alone.
+        heights_m = [hand[2] for hand in from_neck]
+        is_done = max(heights_m) < 0.0 and max(heights_m) - min(heights_m) > _SAME_LEDGE_M
+        return level, (0.0, 0.0, min(asked.upward, 0.0) if is_done else asked.upward)
 
     def _move_head(self, asked: DesktopInput, dt_s: float) -> None:
         self._yaw_rad = _eased(self._yaw_rad, asked.yaw_rad, dt_s)
@@ -137,10 +158,11 @@ class DesktopPlayer:
     def _move_hand(self, side: int, asked: DesktopInput, dt_s: float) -> float:
         """Returns its grip."""
         aim, hold, hand = asked.aims[side], self._holds[side], self._hands[side]
+        fist = asked.fists[side] if asked.fists else hand.position
         if aim is None:
             goal = self._ready(side)
         elif hold == _FREE:
-            goal = self._reaching(side, aim)
+            goal = self._reaching(side, aim, fist)
         elif hold == _CARRYING:
             goal = self._carrying(side, asked.carry_m)
         else:
@@ -154,6 +176,7 @@ class DesktopPlayer:
         if hold != _FREE:
             return 1.0
         there = aim and math.dist(aim, hand.position) < _SHORT_OF_AIM_M + _ARRIVED_M
+        there = there and math.dist(fist, hand.position) < _NEAR_ENOUGH_M
         # A hand that closed on nothing opens and tries again.
         self._arrived_s[side] = (self._arrived_s[side] + dt_s) % _RETRY_AFTER_S if there else 0.0
         return float(self._arrived_s[side] > _CLOSE_AFTER_S)
@@ -168,15 +191,20 @@ class DesktopPlayer:
         )
         return Pose(frame.apply((x, sign * y, z)), rotation)
 
-    def _reaching(self, side: int, aim: Vec3) -> Pose:
-        """Back toward the face first, and then out along the line of sight, which must be clear."""
+    def _reaching(self, side: int, aim: Vec3, fist: Vec3) -> Pose:
+        """Back to the body first and then straight out, so as not to catch on the rung between."""
         hand = self._hands[side].position
         if stoop_to(self._person, aim) is None:
             return Pose(self._within_reach(aim), self._overhand(side, vec.sub(aim, hand), 0.0))
-        sight = vec.sub(aim, self._head.position)
-        off_line_m = vec.norm(vec.reject(vec.sub(hand, aim), vec.unit(sight)))
-        back_m = min(_BACK_PER_OFF_LINE * off_line_m, max(0.0, vec.norm(sight) - _TUCKED_M))
-        position = vec.add_scaled(aim, vec.unit(sight), -max(back_m, _SHORT_OF_AIM_M))
+        beside = (0.0, SIDE_SIGNS[side] * _BESIDE_HEAD_M, 0.0)
+        x, y, _ = Pose(self._neck(), quat.about(vec.Z, self._yaw_rad)).apply(beside)
+        line = vec.sub(aim, (x, y, max(aim[2], self._head.position[2])))
+        sent_m, seen_m = (
+            vec.norm(vec.reject(vec.sub(at, aim), vec.unit(line))) for at in (hand, fist)
+        )
+        off_line_m = max(sent_m, seen_m - _NEAR_ENOUGH_M)
+        back_m = min(_BACK_PER_OFF_LINE * off_line_m, max(0.0, vec.norm(line) - _TUCKED_M))
+        position = vec.add_scaled(aim, vec.unit(line), -max(back_m, _SHORT_OF_AIM_M))
         return Pose(self._within_reach(position), self._grasping(side, aim))
 
     def _grasping(self, side: int, point: Vec3) -> Quat:
@@ -193,10 +221,11 @@ class DesktopPlayer:
         )
 
     def _carrying(self, side: int, carry_m: float) -> Pose:
-        """As it was in the picture when it was taken. Two hands keep their distance."""
-        ahead_m = [pose.position[0] for pose in self._carried_in_head.values()]
-        nearer = (carry_m - sum(ahead_m) / len(ahead_m), 0.0, 0.0)
-        position, rotation = self._head.compose(self._carried_in_head[side].moved(nearer))
+        """Turned as it was when taken, and clear of the crosshair. Two hands keep their distance."""
+        taken = [pose.position for pose in self._carried_in_head.values()]
+        aside_m = SIDE_SIGNS[side] * _CARRIED_ASIDE_M * (len(taken) == 1)
+        shift = vec.sub((carry_m, aside_m, -_CARRIED_BELOW_M), vec.lerp(taken[0], taken[-1], 0.5))
+        position, rotation = self._head.compose(self._carried_in_head[side].moved(shift))
         return Pose(self._within_reach(position), rotation)
 
     def _pointing(self, side: int, yaw_rad: float, pitch_rad: float, roll_rad: float) -> Quat:

@@ -3,6 +3,7 @@
 import math
 import random
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 
@@ -238,3 +239,13 @@ def test_a_seated_player_stands_up_in_the_world_and_walks_there():
     assert squatting[2] == pytest.approx(1.19, abs=0.03)
     assert (view[2], standing[2], walked[2]) == pytest.approx((1.638,) * 3, abs=0.02)
     assert walked[0] - standing[0] > 1.8
+
+
+def test_a_floor_that_is_put_right_takes_the_body_from_lying_to_standing_at_once():
+    head, hands = Pose((0.09, 0, 0.238)), (Pose((0.3, 0.2, -0.3)), Pose((0.3, -0.2, -0.3)))
+    samples = (Tracking(n, n * TICK_S, head, hands) for n in range(40))
+    with Rig(RigConfig()) as rig:
+        list(rig.play(islice(samples, 10)))
+        rig.rebuild(Measurements(floor_offset_m=1.4))
+        views = [tick.state.room.apply(head.position)[2] for tick in rig.play(samples)]
+    assert views == pytest.approx([1.638] * 30, abs=0.02)
