@@ -221,7 +221,7 @@ class DesktopPlayer:
         )
 
     def _carrying(self, side: int, carry_m: float) -> Pose:
-        """Turned as it was when taken, and clear of the crosshair. Two hands keep their distance."""
+        """Turned as when taken, and clear of the crosshair. Two hands keep their distance."""
         taken = [pose.position for pose in self._carried_in_head.values()]
         aside_m = SIDE_SIGNS[side] * _CARRIED_ASIDE_M * (len(taken) == 1)
         shift = vec.sub((carry_m, aside_m, -_CARRIED_BELOW_M), vec.lerp(taken[0], taken[-1], 0.5))
