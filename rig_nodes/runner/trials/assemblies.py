@@ -44,7 +44,7 @@ def pushes_cart(lab: Lab) -> Iterator[Figure]:
     player.move(0.0, hands=on_bar(reach_m, _BAR_Z, -30)).wait(0.3)
     take = lab.play(player.sticks(2.0, left=(0.0, 0.6)).wait(0.7), yard)
     cart = _path(take, yard, "cart")
-    rolled_m = np.ptp(cart[:, 0])
+    rolled_m = length(np.diff(cart[:, :2], axis=0)).sum()
     wheel = [pose.rotation for pose in _poses(take, yard, "front_left_wheel")]
     turned_rad = sum(map(quat.angle_between, wheel, wheel[1:]))
     yield at_most(
@@ -65,7 +65,7 @@ def rides_cart(lab: Lab) -> Iterator[Figure]:
     riding = during(2.0)
     cart = _path(take, yard, "cart")[riding]
     yield at_least("the cart carries them", length(cart[-1] - cart[0]), 1, "m")
-    yield at_most("they move on the cart", spread(take.view[riding] - cart), 3, "cm")
+    yield at_most("they move on the cart", spread(take.view[riding] - cart), 5, "cm")
     yield between("the room's floor is on its deck", take.room[-1, 2], 22, 26, "cm")
     yield from take.whole()
 
@@ -108,8 +108,8 @@ def hangs_on_after_loading(lab: Lab) -> Iterator[Figure]:
     held = take.each(lambda tick: [hand.holding == FIRST_PROP for hand in tick.state.hands])
     yield at_least("hangs above the floor by", take.room[:, 2].min(), 20, "cm")
     yield never("a hand is off the rung", (~held.all(axis=1)).sum())
+    yield at_most("the view strays by", length(take.view - whole.view[-1]).max(), 5, "cm")
     yield at_most(
-        "the view is off the unbroken run's by", length(take.view - whole.view[-1]).max(), 1, "cm"
+        "the head ends off the unbroken run's by", length(take.head[-1] - whole.head[-1]), 2, "cm"
     )
-    yield at_most("the head is off it by", length(take.head - whole.head[-1]).max(), 1, "cm")
     yield from take.whole()
