@@ -13,12 +13,14 @@ _BOTH: Curls = (1.0, 1.0, 1.0, 1.0, 1.0)
 # Fingers of the default body close fully round a rod of this radius.
 _THINNEST_M = 0.012
 
-_RELAXED_RAD = math.radians(12)
+_RELAXED_RAD, HOOKED_RAD = math.radians(12), math.radians(60)
+_HOOK_POWER = 0.75
+"""Fingers are a hook, a little past square, before the grip is half closed."""
 
 
 def knuckle_rad(curls: Curls) -> float:
     """The angle of the one hinge that stands for four fingers."""
-    return max(math.pi * (curls[2] + curls[3]) / 2.0, _RELAXED_RAD)
+    return max(math.pi * ((curls[2] + curls[3]) / 2.0) ** _HOOK_POWER, _RELAXED_RAD)
 
 
 def finger_curls(grip: float, trigger: float, held_radius_m: float | None = None) -> Curls:

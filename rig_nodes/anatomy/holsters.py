@@ -6,14 +6,15 @@ from rig_nodes.anatomy.segments import SEGMENT_INDEX
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
-# The segment, and the place on it in parts of the body's height.
+# The segment, the place on it and its reach, in parts of the body's height. One that cannot be
+# seen has more reach, and none is where a hand hangs at rest.
 _PLACES = {
-    "left_back": ("chest", (-0.075, 0.06, 0.15)),
-    "right_back": ("chest", (-0.075, -0.06, 0.15)),
-    "left_hip": ("pelvis", (0.0, 0.12, 0.03)),
-    "right_hip": ("pelvis", (0.0, -0.12, 0.03)),
-    "left_thigh": ("left_thigh", (0.0, 0.06, -0.135)),
-    "right_thigh": ("right_thigh", (0.0, -0.06, -0.135)),
+    "left_back": ("chest", (-0.075, 0.06, 0.15), 0.095),
+    "right_back": ("chest", (-0.075, -0.06, 0.15), 0.095),
+    "left_hip": ("pelvis", (0.0, 0.12, 0.03), 0.06),
+    "right_hip": ("pelvis", (0.0, -0.12, 0.03), 0.06),
+    "left_thigh": ("left_thigh", (0.0, 0.06, -0.135), 0.055),
+    "right_thigh": ("right_thigh", (0.0, -0.06, -0.135), 0.055),
 }
 HOLSTER_NAMES = tuple(_PLACES)
 
@@ -22,10 +23,11 @@ class Holster(NamedTuple):
     name: str
     segment: int
     in_segment: Vec3
+    reach_m: float
 
 
 def holsters_of(height_m: float) -> tuple[Holster, ...]:
     return tuple(
-        Holster(name, SEGMENT_INDEX[segment], vec.scale(place, height_m))
-        for name, (segment, place) in _PLACES.items()
+        Holster(name, SEGMENT_INDEX[segment], vec.scale(place, height_m), reach * height_m)
+        for name, (segment, place, reach) in _PLACES.items()
     )

@@ -141,9 +141,10 @@ class Guide:
 
     def _short_of_contacts(self, room: Pose, grip: Pose, side: int, state: BodyState) -> Pose:
         actual = self._skeleton.grip(state.segments, side).position
-        goal = room.apply(grip.position)
+        goal, tethered = room.apply(grip.position), state.hands[side].tethered
         for contact in state.contacts:
-            if contact.segment in (HANDS[side], FINGERS[side]) and not state.hands[side].tethered:
+            squeezes = contact.segment == ARM_SEGMENTS[side][2] and not contact.static
+            if (squeezes or contact.segment in (HANDS[side], FINGERS[side])) and not tethered:
                 depth_m = vec.dot(vec.sub(actual, goal), contact.normal) - max(contact.gap_m, 0.0)
                 goal = vec.add_scaled(goal, contact.normal, max(depth_m - _PRESS_DEPTH_M, 0.0))
                 if depth_m > 0.0 and contact.gap_m < _SWIVEL_CLEAR_M:

@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from rig_nodes.anatomy.dynamics import STILL, Dynamics
+from rig_nodes.anatomy.hand_pose import HOOKED_RAD, knuckle_rad
 from rig_nodes.anatomy.joints import ARMS, HINGES
 from rig_nodes.muscles.arm_angle import parts_of_caps
 from rig_nodes.muscles.fatigue import Fatigue
@@ -20,6 +21,7 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.scalar import clamp
 
 _LIGHTEST_PRESS, _PRESS_PER_M, _PRESS_DAMPING_S = 0.3, 1.75, 0.2
+_LIGHTEST_CARRY, _WRIST_HINGES = 0.55, 3
 _LIGHTEST_PULL, _FULL_PULL_M = 0.15, 0.06
 
 # The second is well under the engine's own limit, which breaks the balance of momentum.
@@ -88,12 +90,18 @@ class MuscleController:
         """A blocked arm pushes harder the deeper its target lies, so a touch is not a shove."""
         exertion = np.ones(len(HINGES))
         before, self._pressed_m = self._pressed_m, list(self._guide.pressing_m)
-        for arm, depth_m, before_m in zip(ARMS, self._pressed_m, before, strict=True):
+        for side, (arm, depth_m, before_m) in enumerate(
+            zip(ARMS, self._pressed_m, before, strict=True)
+        ):
             if depth_m is not None:
                 # Harder going in than coming out, or the body would bounce on its arms.
                 sinking_m_s = 0.0 if before_m is None else (depth_m - before_m) / TICK_S
                 press = (depth_m + _PRESS_DAMPING_S * sinking_m_s) * _PRESS_PER_M
-                exertion[arm] = clamp(_LIGHTEST_PRESS + press, _LIGHTEST_PRESS, 1.0)
+                carries = state is not None and not any(c.static for c in state.contacts)
+                lightest = _LIGHTEST_CARRY if carries else _LIGHTEST_PRESS
+                exertion[arm] = clamp(lightest + press, lightest, 1.0)
+                if state is not None and knuckle_rad(state.hands[side].curls) > HOOKED_RAD:
+                    exertion[arm][-_WRIST_HINGES:] = 1.0
         # Likewise a hand that rests on a rail does not haul on it.
         for side, hand in enumerate(state.hands if state and stance.support.grounded else ()):
             if hand.tethered:

@@ -124,9 +124,8 @@ class Grip:
         if not squeeze.hanging:
             return vec.ZERO
         turn = (0.0, 0.0, squeeze.turned_away_rad * -_TURN_ON_FIXED_PART)
-        if self.mass_kg == 0.0:
-            # Through so light a hand the solver finds little friction, unless asked for more.
-            turn = vec.add_scaled(turn, self.tie.swing_rad_s, -_STILLING_S)
+        # Through so light a hand the solver finds little friction, unless asked for more.
+        turn = vec.add_scaled(turn, self.tie.swing_rad_s, -_STILLING_S)
         body = self._scenery.pose(self.body).rotation
         return quat.unrotate(body, vec.limit(turn, _MOST_STILLING_RAD))
 

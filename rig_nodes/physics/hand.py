@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from rig_nodes.anatomy.hand_pose import finger_curls
+from rig_nodes.anatomy.hand_pose import HOOKED_RAD, finger_curls, knuckle_rad
 from rig_nodes.anatomy.segments import HANDS
 from rig_nodes.physics.grip import Grip
 from rig_nodes.physics.holsters import Holsters
@@ -44,11 +44,11 @@ class Hand:
     def pose(self) -> Pose:
         return self._around.ragdoll.segments[self._holder.segment].compose(self._holder.in_segment)
 
-    def decide(self, controls: Controls, other: "Hand", underfoot: int) -> None:
+    def decide(self, controls: Controls, tracked: Pose, other: "Hand", underfoot: int) -> None:
         was_closed = self._closed
         self._closed = controls.grip > (GRIP_OPENS if was_closed else GRIP_CLOSES)
         if self.grip and not self._closed:
-            self._release(may_stow=not (other.grip and other.grip.body == self.grip.body))
+            self._release(tracked, may_stow=not (other.grip and other.grip.body == self.grip.body))
         elif self.grip and self.grip.torn_off:
             self.let_go()
         if self._closed and (not was_closed or self.pulling != NO_BODY):
@@ -69,6 +69,7 @@ class Hand:
             pairs = zip(self._curls, wanted, strict=True)
             a, b, c, d, e = (move_toward(now, goal, _CURL_PER_TICK) for now, goal in pairs)
             self._curls = a, b, c, d, e
+            self._around.ragdoll.roughen_fingers(self._side, knuckle_rad(self._curls) > HOOKED_RAD)
 
     def take_hold(self, surface: Surface) -> None:
         around = self._around
@@ -147,18 +148,17 @@ class Hand:
         surfaces = self._around.reach.surfaces(self.pose.position, REACH_M)
         return next((surface for surface in surfaces if surface.body not in excluded), None)
 
-    def _release(self, may_stow: bool) -> None:
-        grip, around = self.grip, self._around
+    def _release(self, tracked: Pose, may_stow: bool) -> None:
+        grip, around, fist = self.grip, self._around, self.pose.position
         assert grip is not None
         self.let_go()
-        fist = self.pose.position
-        if (
-            may_stow
-            and not grip.tethered
-            and (holster := self._holsters.empty_at(fist)) is not None
-        ):
-            speed = vec.sub(
-                around.scenery.velocity(grip.body, fist)[0], around.ragdoll.velocity.linear
-            )
-            if vec.norm(speed) < _SLOWEST_THROW_M_S:
-                self._holsters.stow(holster, grip.body, grip.tie.place.position)
+        holster = self._holsters.empty_at(fist)
+        if holster is None:
+            # A long thing may keep the hand from getting there.
+            holster = self._holsters.empty_at(tracked.position)
+        moving = vec.sub(
+            around.scenery.velocity(grip.body, fist)[0], around.ragdoll.velocity.linear
+        )
+        thrown = vec.norm(moving) > _SLOWEST_THROW_M_S
+        if may_stow and holster is not None and not (grip.tethered or thrown):
+            self._holsters.stow(holster, grip.body, grip.tie.place.position)

@@ -129,7 +129,9 @@ class Handling:
         self._forget_removed()
         underfoot = command.stance.support.ground_body
         for side, hand in enumerate(self._hands):
-            hand.decide(command.controls[side], self._hands[1 - side], underfoot)
+            hand.decide(
+                command.controls[side], command.hands[side], self._hands[1 - side], underfoot
+            )
 
     def before_step(self, command: MuscleCommand) -> None:
         self.decide(command)
@@ -213,7 +215,9 @@ class Handling:
         scenery = self._around.scenery
         for grip in self.grips:
             if grip:
-                uses.update(dict.fromkeys(scenery.assembly(grip.body), "held"))
+                # The rest of a bridge is still ground to someone who holds its rail.
+                parts = (grip.body,) if grip.tethered else scenery.assembly(grip.body)
+                uses.update(dict.fromkeys(parts, "held"))
         uses.update({tie.body: "stowed" for _, tie in self.holsters})
         if uses != self._uses:
             for body in sorted({*uses, *self._uses}):

@@ -13,7 +13,7 @@ from rig_nodes.signals.events import HOLSTER
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
-_STOW_WITHIN_M, _TAKE_WITHIN_M = 0.1, 0.15
+_TAKING_SPARE_M = 0.05
 
 # For each kilogram stowed, so that a holster stands any landing.
 _MOST_N, _MOST_NM = 500.0, 100.0
@@ -30,19 +30,19 @@ class Holsters:
         return iter([(holster, tie) for holster, (tie, _) in sorted(self._stowed.items())])
 
     def pose(self, holster: int) -> Pose:
-        _, segment, in_segment = self.places[holster]
+        _, segment, in_segment, _ = self.places[holster]
         return self._around.ragdoll.segments[segment].compose(Pose(in_segment))
 
     def empty_at(self, hand: Vec3) -> int | None:
         empty = [holster for holster in range(len(self.places)) if holster not in self._stowed]
-        return self._nearest(empty, hand, _STOW_WITHIN_M)
+        return self._nearest(empty, hand, 0.0)
 
     def full_at(self, hand: Vec3) -> int | None:
-        return self._nearest(sorted(self._stowed), hand, _TAKE_WITHIN_M)
+        return self._nearest(sorted(self._stowed), hand, _TAKING_SPARE_M)
 
     def stow(self, holster: int, body: int, by_point: Vec3) -> None:
         """The point of the body that it was held by goes to the holster."""
-        _, segment, in_segment = self.places[holster]
+        _, segment, in_segment, _ = self.places[holster]
         tie = self._around.tie(Holder(segment, Pose(in_segment)), body)
         self._stowed[holster] = tie, Pose(by_point, tie.place.rotation)
         self._around.announce(HOLSTER, tie)
@@ -64,7 +64,10 @@ class Holsters:
         bodies = self._around.scenery.scene.bodies
         return tuple(Holstered(at, tie.body, bodies[tie.body].mass_kg) for at, tie in self)
 
-    def _nearest(self, holsters: list[int], hand: Vec3, within_m: float) -> int | None:
-        gaps = [(math.dist(self.pose(holster).position, hand), holster) for holster in holsters]
+    def _nearest(self, holsters: list[int], hand: Vec3, spare_m: float) -> int | None:
+        gaps = [
+            (math.dist(self.pose(holster).position, hand) - self.places[holster].reach_m, holster)
+            for holster in holsters
+        ]
         gap_m, holster = min(gaps, default=(math.inf, 0))
-        return holster if gap_m <= within_m else None
+        return holster if gap_m <= spare_m else None

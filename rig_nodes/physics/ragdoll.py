@@ -76,16 +76,24 @@ class Ragdoll:
         for link in (BASE_LINK, *links.values()):
             mask = _EVERYTHING if link in self._segment_of_link else Group.NOTHING
             set_collision(client, self.handle, link, Group.RAGDOLL, mask)
-        for segment, link in enumerate(self.links):
-            # Fingers that meet a wall end on must fold, not jam.
-            friction = _FINGER_FRICTION if segment in FINGERS else _SKIN_FRICTION
-            pybullet.changeDynamics(
-                self.handle, link, lateralFriction=math.sqrt(friction), physicsClientId=client
-            )
+        for segment in range(len(self.links)):
+            self._set_friction(segment, _FINGER_FRICTION if segment in FINGERS else _SKIN_FRICTION)
         # Like the probes, fingers pass through small loose things: they would scatter them.
         for segment in FINGERS:
             set_collision(client, self.handle, self.links[segment], Group.PROBE, _EVERYTHING)
         self.read()
+
+    def roughen_fingers(self, side: int, rough: bool) -> None:
+        """A hook must hold. Straight fingers that meet a wall end on must fold, not jam."""
+        self._set_friction(FINGERS[side], _SKIN_FRICTION if rough else _FINGER_FRICTION)
+
+    def _set_friction(self, segment: int, friction: float) -> None:
+        pybullet.changeDynamics(
+            self.handle,
+            self.links[segment],
+            lateralFriction=math.sqrt(friction),
+            physicsClientId=self.client,
+        )
 
     def in_engine(self, segment: int, in_segment: Pose) -> tuple[int, Pose]:
         """The link, and the pose from its centre of mass."""

@@ -50,9 +50,11 @@ class Tie:
 
     @property
     def swing_rad_s(self) -> vec.Vec3:
-        """Of the ragdoll's centre of mass about the holder, taking that to be still."""
-        arm = vec.sub(self._ragdoll.centre_of_mass, self.holder_pose().position)
-        swept = vec.cross(arm, self._ragdoll.centre_of_mass_m_s)
+        """Of the ragdoll's centre of mass about the holder."""
+        ragdoll, pivot = self._ragdoll, self.holder_pose().position
+        arm = vec.sub(ragdoll.centre_of_mass, pivot)
+        pivot_m_s, _ = self._scenery.velocity(self.body, pivot)
+        swept = vec.cross(arm, vec.sub(ragdoll.centre_of_mass_m_s, pivot_m_s))
         return vec.scale(swept, 1.0 / max(vec.dot(arm, arm), _SHORTEST_SWING_M**2))
 
     def holder_pose(self) -> Pose:

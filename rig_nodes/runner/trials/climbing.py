@@ -2,16 +2,22 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from rig_nodes.runner.trials.figure import Figure, at_least, at_most, between, never
 from rig_nodes.runner.trials.gear import BOTH, LEFT, RIGHT, holding, ladder, on_bar, rod
 from rig_nodes.runner.trials.lab import Lab
-from rig_nodes.runner.trials.props import FIRST_PROP, block, on_floor
+from rig_nodes.runner.trials.props import FIRST_PROP, FORWARD, block, on_floor
 from rig_nodes.runner.trials.take import during, length, spread, tick_at
+from rig_nodes.scene.fitting import joint_at
 from rig_nodes.scene.model import Scene
+from rig_nodes.signals.clock import TICK_RATE_HZ
+from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
 
 
 def _only(side: int, pair: tuple[Pose, Pose]) -> tuple[Pose | None, Pose | None]:
@@ -109,3 +115,44 @@ def crawls(lab: Lab) -> Iterator[Figure]:
     yield never("on the feet", take.grounded[during(0.5)].sum())
     yield at_most("sinks into the roof", take.overlap_m(FIRST_PROP), 1, "cm")
     yield from take.whole()
+
+
+def _rope(foot: Vec3, top: Vec3, links: int = 12) -> Scene:
+    ends = [vec.lerp(top, foot, n / links) for n in range(links + 1)]
+    bodies = [rod(f"link{n}", ends[n], ends[n + 1], "dynamic", 0.3) for n in range(links)]
+    joints = (
+        joint_at(f"knot{n}", "ball", above, body, Pose(ends[n]), damping=0.02)
+        for n, (above, body) in enumerate(zip([None, *bodies], bodies, strict=False))
+    )
+    return Scene(tuple(bodies), joints=tuple(joints))
+
+
+def swings_on_rope(lab: Lab) -> Iterator[Figure]:
+    """Holding a rope that hangs over a pit, the player steps off, swings across and lands."""
+    player = holding(lab, *BOTH)
+    low, high = (player.head((x_m, 0.0, z_m), -120) for x_m, z_m in ((0.2, 1.7), (0.25, 1.84)))
+    top = vec.lerp(low.position, high.position, 28.0)
+    rope = _rope(vec.lerp(low.position, high.position, -2.0), top)
+    near = block("near", (-3.0, 0.2), (-1.0, 0.0))
+    far = block("far", (top[0] + 0.7, 9.0), (-1.5, -0.8))
+    player.move(0.0, hands=(low, high)).wait(0.1).sticks(0.3, left=FORWARD).wait(1.6)
+    let_go_s = player.time_s
+    take = lab.play(
+        player.press(*BOTH, grip=0.0).wait(1.3), replace(rope, bodies=(*rope.bodies, near, far))
+    )
+    yield at_least(
+        "swings by the hands for",
+        (~take.grounded[during(0.0, let_go_s)]).sum() / TICK_RATE_HZ,
+        0.6,
+        "s",
+    )
+    yield never("loses the rope", (take.holding(LEFT)[during(0.0, let_go_s)] == NO_BODY).sum())
+    yield between("lands above the far side by", take.room[-1, 2] + 0.8, -1, 1, "cm")
+    yield from take.whole()
+    low, high = (player.head((0.12, 0.0, z_m), -150) for z_m in (1.85, 1.97))
+    x_m, _, z_m = low.position
+    rope = _rope((x_m, 0.0, z_m - 0.1), (x_m, 0.0, z_m + 3.9))
+    take = lab.play(holding(lab, *BOTH).move(0.0, hands=(low, high)).wait(4.0), rope)
+    yield at_most("hanging: the hands sink", np.ptp(take.hands[:, :, 2], axis=0).max(), 2, "cm")
+    jitter_m = length(np.diff(take.view[during(1.5)], 2, axis=0)).max()
+    yield at_most("hanging: the view jitters", jitter_m, 2, "mm")
