@@ -8,10 +8,12 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.graph import topics
 from rig_nodes.graph.join import Join
 from rig_nodes.graph.recent import Recent
+from rig_nodes.graph.scene_topics import DRAG, SceneFollower
 from rig_nodes.graph.shell import Shell
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import NO_TICK
+from rig_nodes.signals.world import Drag
 
 Sight = tuple[BodyState, BodyTarget | None]
 
@@ -29,6 +31,10 @@ class Feed:
         self._recent: Recent[BodyTarget] = Recent()
         self._bodies = ros.listen(topics.MEASUREMENTS)
         self._prompts = ros.listen(topics.PROMPT)
+        self._scene = run.config.scene
+        self._scenes = SceneFollower(ros, self._scene)
+        self._send_drag = ros.sender(DRAG)
+        self._drag = Drag()
         self._measurements = run.config.measurements
         self._body = topics.Body(self._measurements)
         self._earlier_ticks = 0
@@ -48,6 +54,9 @@ class Feed:
         self._body = self._bodies.newest() or self._body
         if (prompt := self._prompts.newest()) is not None:
             view.set_prompt(prompt)
+        if (drag := Drag(*view.drag or ())) != self._drag:
+            self._drag = drag
+            self._send_drag(drag)
 
     def take(self) -> list[Sight]:
         if not self._is_live:
@@ -65,6 +74,9 @@ class Feed:
         if self._body.measurements != self._measurements and state.tick >= self._body.tick:
             self._measurements = self._body.measurements
             view.set_skeleton(Skeleton(self._measurements))
+        if (scene := self._scenes.at(state.scene_revision)) is not self._scene:
+            self._scene = scene
+            view.set_scene(scene)
         if self._earlier_ticks:
             state = replace(state, tick=state.tick + self._earlier_ticks)
         view.push(state, target)

@@ -13,9 +13,11 @@ from rig_nodes.files import check_new_folder, check_readable, quoted
 from rig_nodes.graph.description import NODE_NAMES, ROLES, TOPICS_SOURCE, Process, processes_of
 from rig_nodes.graph.domain import checked_namespace
 from rig_nodes.graph.run_files import read_scene
-from rig_nodes.runner import desktop
 from rig_nodes.runner.config import RigConfig, load_plugin
+from rig_nodes.runner.desktop import DESKTOP_SETTINGS
 from rig_nodes.runner.sources import replay_config
+from rig_nodes.scene.model import ENDLESS_FLOOR
+from rig_nodes.scene.saving import document_text
 from rig_nodes.tracking.profile import read_profile, user_profile_path, write_profile
 from rig_nodes.tracking.recording import open_recording
 
@@ -74,7 +76,7 @@ def plan_launch(kind: str, given: Mapping[str, str], folder: Path) -> Plan:
     settings = _settings(arguments)
     RigConfig(settings=settings).check_settings()
 
-    usual: Mapping[str, object] = desktop.DESKTOP_SETTINGS if kind == "desktop" else {}
+    usual: Mapping[str, object] = DESKTOP_SETTINGS if kind == "desktop" else {}
     run |= _source(arguments, [process.name for process in processes])
     run |= _checked_files(kind, arguments)
     if run["source"] in _RECORDINGS:
@@ -153,6 +155,9 @@ def _as_recorded(run: dict[str, object], folder: Path) -> Mapping[str, object]:
     if person is None:
         write_profile(folder / "profile.yaml", config.measurements)
         run["profile"] = str(folder / "profile.yaml")
+    if not run["scene"] and config.scene != ENDLESS_FLOOR:
+        (folder / "scene.rig").write_text(document_text(config.scene), encoding="utf-8")
+        run["scene"] = str(folder / "scene.rig")
     return config.settings
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.graph import topics
+from rig_nodes.graph.nodes.scene_services import SceneServices
 from rig_nodes.graph.operations import Operations
 from rig_nodes.graph.parameters import LiveSettings, declare_settings
 from rig_nodes.graph.shell import Shell
@@ -35,6 +36,7 @@ class Simulation:
         self._vibrations = (0.0, 0.0)
         self.stage: PhysicsStage = self._config.build_stage(_ROLE)
         self.state: BodyState | None = None
+        self._scene = SceneServices(shell, self.stage, self._config)
         shell.cleanup.callback(lambda: self.stage.close())
 
     @property
@@ -44,8 +46,10 @@ class Simulation:
     def begin(self) -> None:
         """Start an epoch, and ask for the command of tick 0."""
         if self.state:
-            self.stage.close()
-            self.stage, self.state = self._config.build_stage(_ROLE), None
+            spent, self.stage, self.state = self.stage, self._config.build_stage(_ROLE), None
+            with self._scene.world.together():  # A service may be reading the old one.
+                self._scene.attach(self.stage, self._config)
+                spent.close()
         self._operations.start_over()
         self._send_body(topics.Body(self._config.measurements))
         self._announce(topics.SimStatus(epoch=time.time_ns()))
@@ -58,7 +62,8 @@ class Simulation:
         body = self._new_bodies.newest()
         if body and body.measurements != self._config.measurements:
             self._config = replace(self._config, measurements=body.measurements)
-            self.stage.rebuild(Skeleton(body.measurements))
+            with self._scene.world.together():
+                self.stage.rebuild(Skeleton(body.measurements))
             self._send_body(topics.Body(body.measurements, self.tick + 1))
         return not self._operations.wants_reset
 
@@ -73,7 +78,7 @@ class Simulation:
 
     def step(self, command: MuscleCommand) -> None:
         began_s, tick = time.monotonic(), self.tick + 1
-        state = self.state = self.stage.step(tick, command)
+        state = self.state = self._scene.step(tick, command)
         self._send_state(state)
         self._send_clock(tick)
         if not self._status.spawned:

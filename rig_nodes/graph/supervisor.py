@@ -25,6 +25,7 @@ from rig_nodes.graph.processes import NodeDied, NodeProcess, stop_all
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Tick
 from rig_nodes.runner.sources import SourceSpec
+from rig_nodes.runner.world import check_scene
 
 _READY_WITHIN_S = 90.0
 _REPORT_POLL_S = 0.05
@@ -179,6 +180,7 @@ def play_graph(
     A run that is left before its end writes no video, unless its window was closed.
     """
     config.check_settings()
+    check_scene(config)
     processes = processes_of(shared, without, records=record is not None)
     peers = frozenset({"supervisor", *(node for process in processes for node in process.nodes)})
     load_interfaces()

@@ -9,6 +9,7 @@ from rig_nodes.graph.description import Run
 from rig_nodes.graph.endpoint import Endpoint
 from rig_nodes.graph.join import Join
 from rig_nodes.graph.recent import Recent
+from rig_nodes.graph.scene_topics import SceneFollower
 from rig_nodes.runner.embedded import Tick
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
@@ -25,6 +26,7 @@ class TickReader:
         self._states = ros.listen(topics.BODY_STATE)
         self._targets = ros.listen(topics.BODY_TARGET)
         self._samples = ros.listen(topics.TRACKING)
+        self._scenes = SceneFollower(ros, run.config.scene)
         self._tick_count = ros.listen(topics.TICK_COUNT)
         self._send_read = ros.sender(topics.TICKS_READ)
 
@@ -46,7 +48,7 @@ class TickReader:
                     f"{topics.QUEUE_TICKS * TICK_S:.0f} s ahead of its reader; run it in lock-step"
                 )
             read = state.tick + 1
-            yield Tick(tracking, target, state)
+            yield Tick(tracking, target, state, self._scenes.at(state.scene_revision))
 
     def _lock_step(self) -> Iterator[_Signals | None]:
         join = Join({self._states: 0, self._targets: 0, self._samples: 0})

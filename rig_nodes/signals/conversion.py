@@ -19,10 +19,13 @@ at again in the loop.
 import struct
 from array import array
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import chain, repeat, starmap
 from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from rig_nodes.signals.body_state import BodyPose
 from rig_nodes.signals.cdr import Layout
 from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.muscle_command import Floats
@@ -32,6 +35,7 @@ Signal = TypeVar("Signal")
 
 NS_PER_S = 1_000_000_000
 _NUMBERS = (int, float, bool)
+_ROWS_REMEMBERED = 2048
 
 
 def stamp_of(tick: int) -> tuple[int, int]:
@@ -66,6 +70,29 @@ class Conversion(Generic[Signal]):
             return self._assemble(flat)
         except struct.error:
             raise ValueError("a flat array does not hold a whole number of rows") from None
+
+
+class _RestingRows:
+    """For the bodies of a scene: there may be hundreds, and most are as they were a tick ago."""
+
+    def __init__(
+        self, form: struct.Struct, flatten: Callable[[Any], Any], assemble: Callable[[Any], Any]
+    ) -> None:
+        self._chunks = f"{form.size}s"
+        self._pack = lambda row: form.pack(*flatten(row))
+        self._unpack = lru_cache(_ROWS_REMEMBERED)(lambda data: assemble(form.unpack(data)))
+        self._written: list[tuple[Any, bytes]] = []
+
+    def write(self, rows: tuple[Any, ...]) -> bytes:
+        before = chain(self._written, repeat((None, b"")))
+        written = self._written = [
+            old if old[0] is row else (row, self._pack(row))
+            for row, old in zip(rows, before, strict=False)
+        ]
+        return b"".join([data for _, data in written])
+
+    def read(self, data: bytes) -> tuple[Any, ...]:
+        return tuple(starmap(self._unpack, struct.iter_unpack(self._chunks, data)))
 
 
 class _Source:
@@ -137,7 +164,15 @@ class _Source:
     def _rows(self, kind: Any, typecode: str, value: str) -> str:
         row = _Source(self.names)
         made = row.value(kind, None, "row")
+        form = f"<{len(row.flattened)}{typecode}"
+        if kind is BodyPose:
+            rows = _RestingRows(
+                struct.Struct(form),
+                eval(f"lambda row: ({', '.join(row.flattened)},)", self.names),
+                eval(f"lambda flat: {made}", self.names),
+            )
+            self.names[name := f"rows_{id(rows)}"] = rows
+            return f"{name}.read({self._part(f'{name}.write({value})')})"
         numbers = f"[number for row in {value} for number in ({', '.join(row.flattened)},)]"
         data = self._part(f"array('{typecode}', {numbers}).tobytes()")
-        form = f"<{len(row.flattened)}{typecode}"
         return f"tuple([{made} for flat in struct.iter_unpack('{form}', {data})])"

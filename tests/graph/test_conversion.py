@@ -11,7 +11,7 @@ from rig_msgs import msg
 from std_msgs.msg import Float32
 
 from rig_nodes.graph import topics
-from rig_nodes.signals.body_state import BodyState, Contact
+from rig_nodes.signals.body_state import BodyPose, BodyState, Contact
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.cdr import Layout
 from rig_nodes.signals.conversion import Conversion
@@ -72,6 +72,14 @@ def test_every_field_survives_a_passage_through_rclpy_bit_for_bit(topic, kind):
         signal = invent(kind, rng)
         message = deserialize_message(topic.write(signal), topic.message_type)
         assert bits(topic.read(serialize_message(message))) == bits(signal)
+
+
+def test_bodies_that_rest_move_come_and_go_are_each_sent_as_they_are():
+    rng = random.Random(3)
+    state, rows = invent(BodyState, rng), [invent(BodyPose, rng) for _ in range(6)]
+    for _ in range(50):
+        state = replace(state, bodies=tuple(rng.sample(rows, rng.randrange(6))))
+        assert bits(topics.BODY_STATE.read(topics.BODY_STATE.write(state))) == bits(state)
 
 
 def test_another_node_finds_each_value_under_its_documented_name():

@@ -21,9 +21,11 @@ from rig_nodes.graph.display.person import PersonTopics
 from rig_nodes.graph.endpoint import Endpoint
 from rig_nodes.graph.parameters import declare_own
 from rig_nodes.graph.recent import Recent
+from rig_nodes.graph.scene_topics import SCENE
 from rig_nodes.graph.shell import Shell
 from rig_nodes.graph.topics import Topic, Value
 from rig_nodes.runner.pacing import MAX_CATCH_UP_TICKS
+from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.cdr import tick_in
@@ -32,6 +34,8 @@ from rig_nodes.signals.stages import Settings
 from rig_nodes.signals.tracking import Tracking
 
 _IDLE_NAP_S = 0.1
+_SCENE_RATE_HZ = 4
+"""The most often that a scene which keeps changing is drawn anew."""
 
 
 class PublisherSettings(Settings):
@@ -119,15 +123,17 @@ class _Display:
         self._markers = node.create_publisher(MarkerArray, "body_markers", topics.NEWEST_FEW)
         self._hands = [HandTopics(node, side) for side in range(len(SIDES))]
         self._person = PersonTopics(node)
-        self._scene = shell.run.config.scene
-        self._removed: tuple[int, ...] | None = None
+        self._scenes = ros.listen(SCENE)
+        self._scene: Scene | None = None
+        self._removed: tuple[int, ...] = ()
         self._show_body(Skeleton(shell.run.config.measurements))
         hands = [publisher for hand in self._hands for publisher in hand.publishers]
         self.outputs = [
             _Output(self._publish_frames, lambda: settings().tf_rate_hz, self._tf, self._joints),
             _Output(self._publish_markers, lambda: settings().marker_rate_hz, self._markers),
             _Output(self._publish_hands, lambda: settings().hand_rate_hz, *hands),
-            _Output(self._publish_slowly, lambda: 1),
+            _Output(self._publish_scene, lambda: _SCENE_RATE_HZ, self._scene_markers),
+            _Output(self._publish_person, lambda: 1),
         ]
 
     def refresh(self) -> None:
@@ -151,6 +157,13 @@ class _Display:
         self._tf.publish(tf.TF.write((state.tick, links)))
         self._joints.publish(robot.joint_state(state))
 
+    def _publish_scene(self, tick: _Tick) -> None:
+        heard, removed = self._scenes.newest(), tick.state.removed_bodies
+        self._scene = heard.scene if heard else self._scene
+        if self._scene and (heard or removed != self._removed):
+            self._removed = removed
+            self._scene_markers.publish(markers.scene_markers(self._scene, removed))
+
     def _publish_markers(self, tick: _Tick) -> None:
         self._markers.publish(markers.body_markers(self._skeleton, tick.state, tick.target))
 
@@ -158,13 +171,10 @@ class _Display:
         for hand in self._hands:
             hand.publish(self._skeleton, tick.state, tick.target)
 
-    def _publish_slowly(self, tick: _Tick) -> None:
+    def _publish_person(self, tick: _Tick) -> None:
         state, _, tracking = tick
         is_fresh = tracking is not None and state.tick - tracking.tick < TICK_RATE_HZ
         self._person.publish(is_seen=bool(is_fresh and tracking and tracking.head))
-        if state.removed_bodies != self._removed:
-            self._removed = state.removed_bodies
-            self._scene_markers.publish(markers.scene_markers(self._scene, self._removed))
 
 
 def serve(shell: Shell) -> None:
