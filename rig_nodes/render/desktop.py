@@ -122,7 +122,8 @@ class Desktop:
             if self._taken[side] is None and spot and (in_reach or spot.is_dynamic):
                 self._taken[side] = spot
             taken = self._taken[side]
-            aims[side] = moment.room.unapply(self._canvas.whereabouts(taken) if taken else far)
+            if taken or self._inside:
+                aims[side] = moment.room.unapply(self._canvas.whereabouts(taken) if taken else far)
         left, right = (
             moment.room.unapply(self.skeleton.grip(moment.segments, side).position)
             for side in range(2)

@@ -26,7 +26,7 @@ _READY, _READY_CLIMBING = (0.17, 0.11, -0.12), (0.02, 0.12, -0.08)
 """The left hand from the eyes, in parts of the height: low in the picture, or clear of a wall."""
 
 _READY_FOLLOWS_PITCH = 0.4
-_READY_PITCH_RAD, _READY_ROLL_RAD = math.radians(-20), math.radians(35)
+_READY_PITCH_RAD, _READY_ROLL_RAD = math.radians(-25), math.radians(65)
 _OVERHAND_ROLL_RAD, _PALM_FORWARD_RAD = math.radians(90), math.radians(40)
 
 _SHORT_OF_AIM_M = 0.035

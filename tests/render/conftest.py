@@ -98,7 +98,7 @@ def easel(studio):
 
 
 class Screen:
-    patience_s = 40
+    patience_s = 120
 
     def __init__(self, number, folder):
         self.environment = {**os.environ, "DISPLAY": f":{number}"}

@@ -1,0 +1,132 @@
+"""Whole commands in a real window, played with a real mouse and keyboard."""
+
+import csv
+import json
+import math
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rig_nodes.graph.interfaces import load_interfaces
+
+RIG = Path(sys.executable).with_name("rig")
+SMALL = ("video_width=320", "video_height=240", "video_fps=8", "video_antialias=false")
+QUARTER_TURN_PX = 600
+
+
+def solid(name, position, collider, rgb, **components):
+    return {
+        "id": name,
+        "components": {
+            "rig.spatial.transform": {"position": position},
+            "rig.sim.collider": collider,
+            "x.rig_nodes.colour": {"rgb": rgb},
+            **components,
+        },
+    }
+
+
+def box(*half_extents):
+    return {"kind": "box", "halfExtents": half_extents}
+
+
+@pytest.fixture
+def start(screen, tmp_path):
+    """A green cube stands at eye height, within reach, and a magenta wall 2 m to the left."""
+    loose = {"rig.sim.rigidbody": {"mass": 0.5}}
+    entities = [
+        solid("floor", (0, -0.5, 0), box(20, 0.5, 20), (0.8, 0.8, 0.8)),
+        solid("shelf", (0, 1.55, -0.85), box(0.1, 0.01, 0.08), (0.8, 0.8, 0.8)),
+        solid("cube", (0, 1.63, -0.85), box(0.07, 0.07, 0.07), (0, 1, 0), **loose),
+        solid("wall", (-2.1, 1.5, 0), box(0.1, 1.5, 1), (1, 0, 1)),
+    ]
+    (tmp_path / "room.rig").write_text(json.dumps({"rig": "0.36.0", "entities": entities}))
+
+    @contextmanager
+    def start(*words):
+        """Yields a list, which holds the trace's rows once Esc has ended the run."""
+        if "--graph" in words or words == ("desktop",):
+            pytest.importorskip("rclpy", reason='the graph needs ROS 2: pip install ".[ros]"')
+            load_interfaces()
+        settings = (word for setting in SMALL for word in ("--set", setting))
+        command = [RIG, *words, "--scene", "room.rig", "--out", "trace.csv", *settings]
+        rows = []
+        with subprocess.Popen(command, cwd=tmp_path, env=screen.environment) as run:
+            try:
+                screen.do("mousemove 160 120")
+                yield rows
+                screen.do("key Escape")
+                assert run.wait(screen.patience_s) == 0
+            finally:
+                run.terminate()
+        with (tmp_path / "trace.csv").open() as file:
+            rows += csv.DictReader(file)
+
+    return start
+
+
+def green(picture):
+    picture = picture[:240, :320]
+    return picture[..., 1] > np.maximum(picture[..., 0], picture[..., 2]) + 80
+
+
+def wall_part(picture):
+    return (picture[:240, :320, 2] > picture[:240, :320, 1] + 100).mean()
+
+
+def help_part(picture):
+    return (picture[20:100, 20:100].max(axis=-1) < 90).mean()
+
+
+@pytest.mark.parametrize("how", [["--embedded"], []], ids=["embedded", "graph"])
+def test_desktop_mode_grabs_looks_and_walks(screen, start, how):
+    with start("desktop", *how) as rows:
+        screen.wait_for(lambda picture: help_part(picture) > 0.5 and picture[235, 315].min() > 100)
+        screen.do("key h")
+        screen.wait_for(lambda picture: help_part(picture) == 0)
+        screen.do("mousedown 3")
+        screen.wait_for(lambda picture: green(picture)[170:].any())
+        screen.do("mousemove_relative 1 0 sleep 0.2")  # The first only shows where the mouse is.
+        for _ in range(6):
+            screen.do(f"mousemove_relative -- {-QUARTER_TURN_PX // 6} 0 sleep 0.15")
+        screen.wait_for(lambda picture: wall_part(picture) > 0.1)
+        screen.do("keydown w")
+        screen.wait_for(lambda picture: wall_part(picture) > 0.8 and green(picture).any())
+        screen.do("keyup w")
+    last = rows[-1]
+    assert (last["left_holding"], last["right_holding"]) == ("", "cube")
+    assert float(last["pelvis_y"]) > 0.7
+    assert float(last["body_cube_y"]) > float(last["pelvis_y"]) + 0.2
+
+
+@pytest.mark.parametrize(
+    "how", [[], pytest.param(["--graph"], marks=pytest.mark.long)], ids=["embedded", "graph"]
+)
+def test_the_mouse_drags_a_body_by_the_point_that_it_hits(studio, screen, start, tmp_path, how):
+    pose = "0.09,0,1.64,0,0,0,1,0.1,0.25,0.8,0,0,0,1,0.1,-0.25,0.8,0,0,0,1"
+    fields = ("x", "y", "z", "qx", "qy", "qz", "qw")
+    header = ",".join(f"{part}_{field}" for part in ("head", "left", "right") for field in fields)
+    still = "".join(f"{n / 10},{pose}\n" for n in range(6000))
+    (tmp_path / "still.csv").write_text(f"t,{header}\n{still}")
+    camera = ("--set", "camera_azimuth_deg=-90")
+    with start("run", "--input", "still.csv", "--window", "--realtime", *camera, *how) as rows:
+        first = screen.wait_for(lambda picture: green(picture).sum() > 100)
+        column, row = studio.middle(green(first)).round().astype(int)
+        screen.do(f"mousemove {column} {row} mousedown 1 mousemove {column + 40} {row - 15}")
+        dragged = screen.wait_for(
+            lambda picture: (
+                green(picture).sum() > 100
+                and math.dist(studio.middle(green(picture)), (column + 40, row - 15)) < 9
+            )
+        )
+        screen.do("mouseup 1")
+        screen.wait_for(lambda picture: not green(picture)[:150].any())
+    assert studio.middle(studio.shirt(dragged)) == pytest.approx(
+        studio.middle(studio.shirt(first)), abs=3
+    )
+    assert float(rows[-1]["body_cube_x"]) > 1.1
+    assert float(rows[-1]["body_cube_z"]) < 1.0
