@@ -22,8 +22,9 @@ class Card:
 
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
-        self._program: Any = context.program(*shaders.CARD)
-        self._program["picture"].value = _TEXTURE_UNIT
+        program: Any = context.program(*shaders.CARD)
+        program["picture"].value = _TEXTURE_UNIT
+        self._program = program
         self._array = context.vertex_array(self._program, [])
         self._texture = context.texture((1, 1), 4, b"\xff" * 4)
 

@@ -170,7 +170,8 @@ def rotate(rotations: Floats, vectors: Floats) -> Floats:
 
 
 def matrices(rotations: Floats) -> Floats:
-    return (_pairwise_products(rotations, rotations) @ _ROTATION_MATRIX).reshape(-1, 3, 3)
+    flat: Floats = _pairwise_products(rotations, rotations) @ _ROTATION_MATRIX
+    return flat.reshape(-1, 3, 3)
 
 
 def _pairwise_products(a: Floats, b: Floats) -> Floats:

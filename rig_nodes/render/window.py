@@ -82,7 +82,7 @@ class Window:
             elif action != glfw.REPEAT and key in _KEYS:
                 listener.on_press(_KEYS[key], action == glfw.PRESS)
 
-        def on_focus(_: Any, _focused: bool) -> None:
+        def on_focus(_: Any, _focused: int) -> None:
             self._cursor = None
 
         glfw.set_cursor_pos_callback(self._handle, on_cursor)
@@ -114,7 +114,6 @@ class Window:
             return
         canvas.resize((width, height))
         picture = canvas.draw(moment)
-        self.context.screen.scissor = None
         self.context.screen.use()
         self.context.copy_framebuffer(self.context.detect_framebuffer(0), picture)
         self.context.viewport = (0, 0, width, height)

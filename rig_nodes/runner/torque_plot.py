@@ -67,7 +67,7 @@ def read_loads(path: Path) -> Loads:
             "expected a trace, as `rig run --out` writes"
         )
     times, highest, lowest, upper, lower, part = bins[:, :, present].swapaxes(0, 1)
-    joints = [name for name, is_there in zip(names, present, strict=True) if is_there]
+    joints = [names[joint] for joint in np.flatnonzero(present)]
     return Loads(joints, times[:, 0], highest, -lowest, -upper, lower, part)
 
 

@@ -129,6 +129,7 @@ def test_a_prompt_is_ahead_wherever_the_player_looks_and_shows_in_the_dark(studi
             pixel_of((1.29, 0, 1.488)), abs=2
         )
         assert (image.min(axis=-1) > 90).sum() > 50
+    assert see(crate, prompt="W" * 100_000).max() > 90
 
 
 def test_each_finger_curls_as_the_simulated_hand_has_it(studio, see):

@@ -160,3 +160,11 @@ def test_an_empty_scene_is_sky(studio, paint):
     image = paint(studio.state(), scene=Scene(), fader=Fader())
     assert studio.shirt(image).any()
     assert image[0, 0, 2] > image[0, 0, 0] + 20
+
+
+def test_a_mirror_reflects_for_a_camera_outside_the_body_too(studio, paint):
+    glass = SceneBody("m", "static", Pose((-1.05, 0, 1.2)), (Box((0.05, 3, 1.2)),), mirror=True)
+    image = paint(studio.state(at=(0, 1.5, 0)), scene=with_floor(glass), fader=Fader())
+    assert studio.shirt(colour_at(image, (-2, 1.5, SHIRT_Z_M)))
+    plain = paint(studio.state(at=(0, 1.5, 0)), scene=with_floor(replace(glass, mirror=False)))
+    assert not studio.shirt(colour_at(plain, (-2, 1.5, SHIRT_Z_M)))

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from rig_nodes.graph import topics
 from rig_nodes.graph.feed import Feed
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.outlet import Outlet
@@ -26,7 +25,6 @@ def serve(tracker: Shell, renderer: Shell) -> None:
     view = renderer.build_stage("renderer").open_desktop()
     renderer.cleanup.callback(view.close)
     keyboard = _Keyboard(DesktopPlayer(tracker.run.config.measurements), view)
-    tracker.ros.sender(topics.TICK_COUNT)  # Nothing is ever sent, but others wait for it.
     tracker.join_graph()
     tracker.in_background(lambda: outlet.follow(keyboard))
     while view.refresh():
