@@ -68,5 +68,5 @@ def _continued(draft: Draft, scenery: LiveScenery, joint: Joint) -> Joint:
     ):
         _, position, rate = scenery.joint_state(joint.id)
         return replace(joint, position=position, rate=rate)
-    is_new = all(other.id != joint.id for other in scenery.scene.joints)
+    is_new = joint.id not in scenery.engaged and all(joint.id != j.id for j in scenery.scene.joints)
     return joint if is_new else replace(joint, position=None, rate=None)
