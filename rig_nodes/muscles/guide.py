@@ -158,7 +158,9 @@ class Guide:
         radius_m = vec.norm(outward)
         actual = quat.unrotate(room.rotation, vec.unit(outward))
         for contact in state.contacts:
-            if contact.segment in ARM_SEGMENTS[side][1:3] and radius_m > _PRESS_DEPTH_M:
+            # Not for a loose thing, which forearms may be meant to squeeze.
+            blocks = contact.static and contact.segment in ARM_SEGMENTS[side][1:3]
+            if blocks and radius_m > _PRESS_DEPTH_M:
                 normal = quat.unrotate(room.rotation, contact.normal)
                 aimed = vec.unit(vec.add(wanted, self._swivels[side]))
                 # Pressed, it moves on a little further: the hand's own way may need the room.

@@ -32,9 +32,9 @@ class HandGoals:
         if left.holding != NO_BODY and right.holding != NO_BODY:
             holds = _after_sliding(tracked, hands, room)
             immovable = left.held_mass_kg == right.held_mass_kg == 0.0
-            if immovable or (hanging and left.tethered and right.tethered):
+            if immovable:
                 line = _line(holds)
-            elif left.holding == right.holding:
+            elif left.holding == right.holding or (hanging and left.tethered and right.tethered):
                 line = _steered(tracked, holds, hands)
         wanted = vec.scale(vec.sub(line, tracked_line), 0.5)
         self._spread = vec.toward(self._spread, wanted, _FASTEST_CHANGE_M_S * TICK_S)

@@ -123,7 +123,8 @@ class Grip:
         """On something fixed a grip is friction, but it keeps a hanging body facing its way."""
         if not squeeze.hanging:
             return vec.ZERO
-        turn = (0.0, 0.0, squeeze.turned_away_rad * -_TURN_ON_FIXED_PART)
+        # A rope would only be spun.
+        turn = (0.0, 0.0, 0.0 if self.mass_kg else -_TURN_ON_FIXED_PART * squeeze.turned_away_rad)
         # Through so light a hand the solver finds little friction, unless asked for more.
         turn = vec.add_scaled(turn, self.tie.swing_rad_s, -_STILLING_S)
         body = self._scenery.pose(self.body).rotation

@@ -67,9 +67,11 @@ class PhysicsSim:
             physicsClientId=client,
         )
         self._scenery = Scenery(client, setup.scene)
-        self._scenery.on_unload(lambda handle: self._handling.unload(handle))
+        self._scenery.on_unload(self._unload)
         self._saved = setup.scene.rig
-        self._to_attach: dict[str, Attachment] | None = self._saved and self._saved.attachments
+        self._to_attach: dict[str, Attachment] | None = (
+            None if self._saved is None else self._saved.attachments
+        )
         self._steps = 0
         self._passes = 0
         self._build(setup.skeleton)
@@ -90,6 +92,9 @@ class PhysicsSim:
         self._warp: Pose | None = None
         self._in_the_clear = False
         self._reaction_n = vec.ZERO
+
+    def _unload(self, handle: int) -> None:
+        self._handling.unload(handle)
 
     def rebuild(self, skeleton: Skeleton) -> None:
         if self._warp is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rig_nodes.runner.trials import (
+    assemblies,
     climbing,
     dropouts,
     fingers,
@@ -99,4 +100,12 @@ HANDLING = _by_name(
     juggling.random_handling,
 )
 
-TRIALS = RECORDED | SCRIPTED | HANDLING
+ASSEMBLIES = _by_name(
+    assemblies.pushes_cart,
+    assemblies.rides_cart,
+    assemblies.crosses_bridge,
+    assemblies.tips_see_saw,
+    assemblies.hangs_on_after_loading,
+)
+
+TRIALS = RECORDED | SCRIPTED | HANDLING | ASSEMBLIES

@@ -30,7 +30,7 @@ def hooks_ledge(lab: Lab) -> Iterator[Figure]:
 
 
 def pushes_flat(lab: Lab) -> Iterator[Figure]:
-    """Only the fingers reach the edge of a shelf: an open hand meets it, and a fist passes under."""
+    """Only the fingers reach the edge of a shelf: an open hand meets it, and a fist does not."""
     for how, grip in (("open", 0.0), ("fist", 1.0)):
         player = lab.script().press(*BOTH, grip=grip)
         size = player.scale

@@ -247,7 +247,7 @@ def walks_into_its_grip(lab: Lab) -> Iterator[Figure]:
     """Holding a post, and then a 500 kg crate, the player tries to walk away by the stick."""
     for kind in ("static", "dynamic"):
         player = holding(lab, RIGHT)
-        x, y, _ = player.ready[RIGHT].position
+        x, _, _ = player.ready[RIGHT].position
         thing = block("thing", (x + 0.03, x + 1.0), (0.0, 1.3), 1.0, kind, 500.0)
         take = lab.play(player.sticks(2.0, left=(0.0, -FORWARD[1])), on_floor(thing))
         yield at_most(f"{kind}: walks", -take.room[:, 0].min(), 0.8, "m")
