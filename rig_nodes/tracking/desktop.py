@@ -16,9 +16,10 @@ from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp, move_toward
 from rig_nodes.spatial.vec import Vec3
+from rig_nodes.tracking.hauling import hauled
 
 _TURN_RAD_S = 7.0
-_STOOP_M_S, _HAND_M_S, _WRIST_RAD_S, _HAUL_M_S = 1.3, 2.2, 9.0, 0.6
+_STOOP_M_S, _HAND_M_S, _WRIST_RAD_S = 1.3, 2.2, 9.0
 _EASE_S = 0.07
 _LONGEST_STEP_S = 0.05
 
@@ -37,11 +38,7 @@ _STRAIGHTENING_M = 0.2
 _NEAR_ENOUGH_M = 0.1
 """A simulated hand that is further than this from where it was sent has caught on something."""
 
-_HAULED_IN_M = 0.26
-"""Arms can lift the body only with the hands this near to it."""
-
 _CARRIED_ASIDE_M, _CARRIED_BELOW_M = 0.12, 0.16
-_SAME_LEDGE_M = 0.15
 _ARRIVED_M = 0.015
 _CLOSE_AFTER_S, _RETRY_AFTER_S = 0.08, 0.6
 _FREE, _PULLING, _CARRYING, _ANCHORED = range(4)
@@ -100,7 +97,6 @@ class DesktopPlayer:
         }
 
     def _haul(self, asked: DesktopInput, dt_s: float) -> None:
-        """Hands on something fixed move against the keys, so that the body moves with them."""
         held = {side: goal.position for side, goal in enumerate(self._goals)}
         held = {side: at for side, at in held.items() if self._holds[side] == _ANCHORED}
         if not held:
@@ -112,30 +108,9 @@ class DesktopPlayer:
             first, second = self._first_hold, 1 - self._first_hold
             held[second] = vec.add(held[first], vec.sub(asked.fists[second], asked.fists[first]))
             self._goals[second] = Pose(held[second], self._goals[second].rotation)
-        neck, arm_m = neck_of(self._person), reach_m(self._person)
-        # Axis by axis, so that arms at their full length one way can still go another.
-        for way in self._ways(asked, [vec.sub(at, neck) for at in held.values()]):
-            moved = {side: vec.add_scaled(at, way, -_HAUL_M_S * dt_s) for side, at in held.items()}
-            if way != vec.ZERO and all(
-                math.dist(at, neck) <= max(arm_m, math.dist(held[side], neck))
-                for side, at in moved.items()
-            ):
-                held = moved
-                for side, at in held.items():
-                    self._goals[side] = Pose(at, self._grasping(side, at))
-
-    def _ways(self, asked: DesktopInput, from_neck: list[Vec3]) -> tuple[Vec3, Vec3]:
-        """Where the body is to go, along the level and upright, in parts of the full speed."""
-        keys = vec.ZERO if asked.grounded else (asked.forward, -asked.rightward, 0.0)
-        level = quat.rotate(quat.about(vec.Z, self._yaw_rad), keys)
-        if asked.upward > 0.0 and keys == vec.ZERO:
-            out = vec.level(vec.lerp(from_neck[0], from_neck[-1], 0.5))
-            excess = vec.add_scaled(out, vec.unit(out), -_HAULED_IN_M)
-            level = vec.limit(vec.scale(excess, 1.0 / _EASE_S), 1.0)
-        # Hand over hand, a stroke ends with the upper one at the chest, where it can hold alone.
-        heights_m = [hand[2] for hand in from_neck]
-        is_done = max(heights_m) < 0.0 and max(heights_m) - min(heights_m) > _SAME_LEDGE_M
-        return level, (0.0, 0.0, min(asked.upward, 0.0) if is_done else asked.upward)
+        for side, at in hauled(held, asked, self._person, self._yaw_rad, dt_s).items():
+            if at != held[side]:
+                self._goals[side] = Pose(at, self._grasping(side, at))
 
     def _move_head(self, asked: DesktopInput, dt_s: float) -> None:
         self._yaw_rad = _eased(self._yaw_rad, asked.yaw_rad, dt_s)
