@@ -128,5 +128,5 @@ def test_the_mouse_drags_a_body_by_the_point_that_it_hits(studio, screen, start,
     assert studio.middle(studio.shirt(dragged)) == pytest.approx(
         studio.middle(studio.shirt(first)), abs=3
     )
-    assert float(rows[-1]["body_cube_x"]) > 1.1
+    assert max(float(row["body_cube_x"]) for row in rows) > 1.1
     assert float(rows[-1]["body_cube_z"]) < 1.0

@@ -70,6 +70,7 @@ def start():
         game.rig.close()
 
 
+@pytest.mark.long
 def test_a_crate_is_picked_off_the_floor_carried_where_the_player_looks_and_dropped(start):
     game = start(SceneBody("crate", "dynamic", Pose((0.6, 0, 0.1)), (Box((0.1, 0.1, 0.1)),)))
     game.look(0, 1.2)
@@ -106,6 +107,7 @@ def test_a_ladder_is_climbed_hand_over_hand(start, strokes, pause_s):
     assert not game.state.grounded
 
 
+@pytest.mark.long
 def test_a_ledge_is_mantled(start):
     game = start(SceneBody("ledge", "static", Pose((1.4, 0, 0.6)), (Box((1, 1, 0.6)),)))
     game.look(0, 0.6)
