@@ -3,7 +3,6 @@
 Every command's module is imported at start-up, so what is slow to import is imported on use.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,6 @@ from rig_nodes.files import check_new_folder, check_outputs, quoted
 
 if TYPE_CHECKING:
     from rig_nodes.runner.config import RigConfig
-    from rig_nodes.scene.model import Scene
     from rig_nodes.tracking.dialect import Dialect
 
 
@@ -96,22 +94,14 @@ def read_config(
     from dataclasses import replace
 
     from rig_nodes.runner.config import RigConfig
+    from rig_nodes.scene.shipped import scene_from
     from rig_nodes.tracking.profile import read_profile
 
     config = RigConfig(settings=settings)
     config.check_settings()
     if profile:
         config = replace(config, measurements=read_profile(profile))
-    return replace(config, scene=read_scene(scene)) if scene else config
-
-
-def read_scene(scene: Path) -> "Scene":
-    """A bare name, such as `playground`, is a shipped scene's unless a file has it."""
-    from rig_nodes.scene.document import load_scene
-    from rig_nodes.scene.shipped import shipped_scene
-
-    is_bare_name = str(scene) == scene.stem and not os.path.isfile(scene)
-    return shipped_scene(scene.name) if is_bare_name else load_scene(scene)
+    return replace(config, scene=scene_from(scene)) if scene else config
 
 
 def read_dialect(
