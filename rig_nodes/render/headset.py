@@ -36,6 +36,9 @@ if TYPE_CHECKING:
 _SPECTATOR_SHARE = 0.1
 """The most of this thread's time that the window may take from the headset."""
 
+_LONGEST_REST_S = 0.5
+"""So that one slow picture, such as the first, does not freeze the window."""
+
 
 class HeadsetView:
     """Use it from the main thread. Its OpenGL context stays current there, for the session."""
@@ -146,7 +149,7 @@ class HeadsetView:
         start_s = time.perf_counter()
         if self._spectator and start_s >= self._spectate_at_s and (moment := self._moment(start_s)):
             self._window.show(self._spectator, moment)
-            rest_s = (time.perf_counter() - start_s) / _SPECTATOR_SHARE
+            rest_s = min((time.perf_counter() - start_s) / _SPECTATOR_SHARE, _LONGEST_REST_S)
             self._spectate_at_s = start_s + max(1.0 / self._settings.video_fps, rest_s)
         return True
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -49,6 +50,10 @@ class NoRuntimeError(RigError):
 class Runtime:
     def __init__(self, wanted: tuple[str, ...] = ()) -> None:
         """Enables those of the wanted extensions that the runtime offers."""
+        if sys.platform != "win32":
+            # Monado does not retry a read that a signal cuts short, and then misreads every reply.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.siginterrupt(number, False)
         try:
             with _quietly():
                 found = xr.enumerate_instance_extension_properties()

@@ -226,13 +226,16 @@ def test_rig_vr_embedded_needs_no_ros_nor_linux_calls_and_shows_a_spectator(
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=tmp_path, env=environment, **pipes) as rig:
 
-        def shows_the_shirt():
+        def shirt_pixels():
             assert rig.poll() is None, rig.stderr.read()
             red, green, blue = np.moveaxis(np.asarray(ImageGrab.grab(xdisplay=display), int), -1, 0)
-            return ((red > green + 55) & (green > blue + 15)).sum() > 100
+            return ((red > green + 55) & (green > blue + 15)).sum()
 
         try:
-            wait_for(shows_the_shirt, "the spectator window", pause_s=0.2)
+            wait_for(lambda: shirt_pixels() > 100, "the spectator window", pause_s=0.1)
+            standing = shirt_pixels()
+            monado.move(replace(STANDING, hands=Script().hands((0.3, 0.4, 1.7))))
+            wait_for(lambda: abs(shirt_pixels() - standing) > 20, "raised arms", pause_s=0.1)
             rig.send_signal(signal.SIGINT)
             output, errors = rig.communicate(timeout=PATIENCE_S)
         finally:

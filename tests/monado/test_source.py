@@ -1,7 +1,9 @@
 """The tracker alone, in a headless session."""
 
 import math
+import signal
 import socket
+import threading
 from dataclasses import replace
 
 import pytest
@@ -102,3 +104,23 @@ def test_bare_hands_give_joints_a_grip_pose_and_a_grip(puppet):
     lost = player.move(replace(STANDING, hands=(None, None)), lambda got: not any(got.hands))
     assert player.source.joints == ((), ())
     assert lost.controls[1].grip > 0.9
+
+
+def test_signals_do_not_break_the_runtimes_connection(puppet):
+    caught, stop = [], threading.Event()
+    before = signal.signal(signal.SIGTERM, lambda *_: caught.append(None))
+
+    def pester():
+        while not stop.wait(0.0002):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGTERM)
+
+    player, thread = puppet(openxr.controllers), threading.Thread(target=pester)
+    player.move(STANDING)
+    thread.start()
+    try:
+        while len(caught) < 200:
+            assert matches(player.source.sample(0), STANDING)
+    finally:
+        stop.set()
+        thread.join()
+        signal.signal(signal.SIGTERM, before)
