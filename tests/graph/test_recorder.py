@@ -1,19 +1,27 @@
 import os
 import resource
 import signal
+from itertools import islice
 from pathlib import Path
 
 import pytest
 from rig_msgs import msg
 
+from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.bags import topics as recorded
 from rig_nodes.bags.definitions import typestore
 from rig_nodes.bags.reader import Bag
+from rig_nodes.graph import topics
+from rig_nodes.graph.endpoint import open_endpoint
+from rig_nodes.graph.scene_client import open_scene_client
 from rig_nodes.graph.supervisor import play_graph
+from rig_nodes.runner.bag_notes import Change, read_notes
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.runner.replay import Replay
 from rig_nodes.runner.sources import open_input, replay_config
+from rig_nodes.scene.shipped import shipped_scene
+from rig_nodes.signals.world import SceneEdit
 
 
 def replayed(bag, **options):
@@ -86,6 +94,35 @@ def test_a_live_run_replays_exactly_through_the_graph_too(recording, start_rig):
     assert start_rig("run", "--input", recording(2), *flags).wait() == 0
     assert start_rig("run", "--input", "bag", "--graph", "--out", "b.csv").wait() == 0
     assert Path("b.csv").read_bytes() == Path("a.csv").read_bytes()
+
+
+@pytest.mark.long
+def test_a_live_run_replays_with_its_edits_and_its_new_body(recording):
+    spec, _ = open_input(recording(60))
+    config = RigConfig(scene=shipped_scene("playground"))
+    prop = next(body.id for body in config.scene.bodies if body.kind == "dynamic")
+    with (
+        play_graph(
+            spec, config, realtime=True, video=None, window=False, record=Path("bag")
+        ) as run,
+        open_scene_client(run.domain, 60.0) as scene,
+        open_endpoint("calibrator", run.domain, lambda: None) as ros,
+    ):
+        ticks = iter(run)
+        played = [tick.state for tick in islice(ticks, 160)]
+        scene.edit([SceneEdit("push", prop, impulse_n_s=(0.0, 0.0, 20.0))])
+        ros.sender(topics.NEW_MEASUREMENTS)(topics.Body(Measurements(1.6, 50.0)))
+        bodies = ros.listen(topics.MEASUREMENTS)
+        while not ((body := bodies.newest()) and body.tick):
+            played.append(next(ticks).state)
+        while len(played) < body.tick + 60:
+            played.append(next(ticks).state)
+    _, bag = open_input("bag")
+    changes = list(read_notes(bag.bag, recorded.CHANGES_TOPIC, Change))
+    assert sorted(bool(change.world) for change in changes) == [False, True]
+    with Rig(replay_config(bag)) as rig:
+        again = [tick.state for tick in islice(rig.play(bag), len(played))]
+    assert [(s.segments, s.bodies) for s in again] == [(s.segments, s.bodies) for s in played]
 
 
 @pytest.mark.long
