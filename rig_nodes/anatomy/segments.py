@@ -173,9 +173,9 @@ def _arm(person: Measurements, body: Proportions, side: int) -> tuple[Segment, .
 
 
 def _fingers(person: Measurements, side: int) -> Segment:
-    """All four as one plate. Straight, it carries on the palm; closed, it lies inside the fist."""
+    """All four as one. Straight, they carry on the palm; closed, they lie inside the fist."""
     height = person.height_m
-    size = vec.scale((0.036, 0.012, 0.042), height)
+    size = vec.scale((0.036, 0.016, 0.044), height)
     centre = (0.0, 0.0, -0.5 * size[2])
     return Segment(
         SEGMENT_NAMES[FINGERS[side]],
@@ -183,9 +183,10 @@ def _fingers(person: Measurements, side: int) -> Segment:
         (0.0, -SIDE_SIGNS[side] * 0.012 * height, -GRIP_PAST_WRIST_M - 0.014 * height),
         _FINGERS_MASS * person.mass_kg,
         centre,
-        # With the inertia of so small a plate, the solver would let a load sink into it.
+        # With the inertia of so small a thing, the solver would let a load sink into it.
         vec.scale(size, 3.0),
-        (Box(vec.scale(size, 0.5), Pose(centre)),),
+        # Not a box: Bullet sees two boxes only once they overlap.
+        (Capsule(0.5 * size[1], size[2] - size[1], Pose(centre)),),
     )
 
 

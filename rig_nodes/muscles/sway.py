@@ -24,6 +24,7 @@ _WIDE_M, _LEVELLING_PART = 0.3, 0.25
 
 # Aimed joint by joint at a pose far out of its strength, an arm would twist the body about.
 _MOST_LEAD_M = 0.08
+_DAMPING_HEIGHT_M = 0.25
 _KEEPING_UP_M, _CLAVICLE_RAD_S = 0.03, 3.0
 
 
@@ -59,7 +60,16 @@ class Sway:
             pairs = zip(self.clavicles[side], _clavicle(target, side), strict=True)
             forward_rad, up_rad = (move_toward(now, wanted, step_rad) for now, wanted in pairs)
             self.clavicles[side] = forward_rad, up_rad
-        return tipped.compose(target.chest).moved(vec.shortened(vec.scale(lead, -1), _MOST_LEAD_M))
+        back = vec.shortened(vec.scale(lead, -1.0), _MOST_LEAD_M)
+        return tipped.compose(target.chest).moved(vec.add(back, self._damping(target, tip, state)))
+
+    def _damping(self, target: BodyTarget, tip: Vec3, state: BodyState) -> Vec3:
+        """On a rope, tipping late damps a swing under high hands, and pumps one under low hands."""
+        pairs = zip(target.hands, state.hands, strict=True)
+        heights_m = [at.position[2] for at, hand in pairs if hand.tethered and hand.held_mass_kg]
+        hands_z_m = max(heights_m, default=math.inf)
+        short_m = max(_DAMPING_HEIGHT_M - (hands_z_m - target.head.position[2]), 0.0)
+        return vec.cross(vec.sub(tip, self.tip_in_room), (0.0, 0.0, -short_m))
 
     def wrist(self, side: int, wanted_rad: Sequence[float], state: BodyState) -> Vec3:
         """A hanging wrist moves slowly, so that the grip's friction stills a swing."""

@@ -115,7 +115,7 @@ def pushes_wall(lab: Lab) -> Iterator[Figure]:
         left, right = (hand.moved((0.05 + depth_m, 0.0, 0.0)) for hand in near)
         player.move(0.0, hands=near).wait(0.4).move(0.6, hands=(left, right)).wait(0.7)
         take = lab.play(player, on_floor(block("wall", (wall_x, wall_x + 1.0), (0.0, 3.0))))
-        back_m = take.pelvis[0, 0] - take.pelvis[-1, 0]
+        back_m = take.head[0, 0] - take.head[-1, 0]
         bounds = (-1, 1) if how == "touch" else (10, 100)
         yield between(f"{how}: the body moves back", back_m, *bounds, "cm")
     player = lab.script()
