@@ -31,7 +31,7 @@ _SEAT = "seat"
 _LEFT_BEHIND_M = 0.6
 """A teleport that takes a hand this far from something fixed breaks its grip."""
 
-_HAND_SIZE_M = 0.15
+_HAND_SIZE_M, _TRIFLE_KG = 0.15, 1.0
 _TURN_LEAD_S = 0.3
 
 # A handle runs through a sliding hand at this speed when upright, and not at all when near level.
@@ -51,6 +51,12 @@ class Handling:
     @property
     def grips(self) -> list[Grip | None]:
         return [hand.grip for hand in self._hands]
+
+    @property
+    def loaded(self) -> bool:
+        """Something more than a trifle in a holster is attached."""
+        stowed_kg = sum(each.mass_kg for each in self.holsters.state())
+        return any(self.grips) or self.seat.tie is not None or stowed_kg > _TRIFLE_KG
 
     def ties(self) -> Iterator[tuple[str, Tie]]:
         """By holder."""

@@ -194,7 +194,7 @@ class PhysicsSim:
         passes = self._settings.solver_iterations
         if any(burden.mass_kg > _HEAVY_KG for burden in burdens):
             passes *= _PASSES_WHEN_HEAVY
-        elif self._in_the_clear and not self._drive.straining and not any(self._handling.ties()):
+        elif self._in_the_clear and not self._drive.straining and not self._handling.loaded:
             passes = min(passes, _PASSES_IN_THE_CLEAR)
         if passes != self._passes:
             self._passes = passes
