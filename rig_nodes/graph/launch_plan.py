@@ -12,12 +12,12 @@ from rig_nodes.errors import InputError
 from rig_nodes.files import check_new_folder, check_readable, quoted
 from rig_nodes.graph.description import NODE_NAMES, ROLES, TOPICS_SOURCE, Process, processes_of
 from rig_nodes.graph.domain import checked_namespace
-from rig_nodes.graph.run_files import read_scene
 from rig_nodes.runner.config import RigConfig, load_plugin
 from rig_nodes.runner.desktop import DESKTOP_SETTINGS
 from rig_nodes.runner.sources import replay_config
 from rig_nodes.scene.model import ENDLESS_FLOOR
 from rig_nodes.scene.saving import document_text
+from rig_nodes.scene.shipped import scene_from
 from rig_nodes.tracking.profile import read_profile, user_profile_path, write_profile
 from rig_nodes.tracking.recording import open_recording
 
@@ -139,7 +139,7 @@ def _checked_files(kind: str, arguments: Mapping[str, str]) -> dict[str, object]
     if not profile and kind != "replay" and user_profile_path().exists():
         profile = str(user_profile_path())
     if scene:
-        read_scene(Path(scene))
+        scene_from(Path(scene))
     if profile:
         read_profile(profile)
     if record:

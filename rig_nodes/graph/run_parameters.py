@@ -11,9 +11,9 @@ from rig_nodes.errors import InputError
 from rig_nodes.graph.description import ROLES, RUN_PARAMETERS, Run
 from rig_nodes.graph.domain import Domain
 from rig_nodes.graph.parameters import declare_fixed, given_value
-from rig_nodes.graph.run_files import read_scene
 from rig_nodes.runner.config import DEFAULT_PLUGINS, RigConfig
 from rig_nodes.runner.sources import SourceSpec
+from rig_nodes.scene.shipped import scene_from
 from rig_nodes.tracking.profile import read_profile
 
 
@@ -29,7 +29,7 @@ def run_of(nodes: Sequence[Node], domain: Domain) -> Run:
         Path(given[name]) if given[name] else None for name in ("scene", "profile", "record")
     )
     if scene:
-        config = replace(config, scene=read_scene(scene))
+        config = replace(config, scene=scene_from(scene))
     if profile:
         config = replace(config, measurements=read_profile(profile))
     source = SourceSpec(given["source"], given["source_argument"], given["loop"])

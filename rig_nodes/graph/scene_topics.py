@@ -1,5 +1,6 @@
 """The topics that carry the scene and what happens to it."""
 
+import time
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from rig_nodes.signals.cdr import Layout
 from rig_nodes.signals.world import Changes, Drag, SceneEvent
 
 _BODIES_REMEMBERED = 16_384
+_PATIENCE_S = 3.0
 _CHANGES = TypeAdapter(Changes)
 
 
@@ -100,14 +102,23 @@ class SceneFollower:
     def __init__(self, ros: Endpoint, first: Scene | None = None) -> None:
         """`first` is the scene of revision 0, if it is known."""
         self._ros, self._inbox, self._first = ros, ros.listen(SCENE), first
-        self._heard = Revision(-1, first or Scene())
+        self._heard = self._given = Revision(-1, first or Scene())
+        self._is_patient = True
 
     def at(self, revision: int) -> Scene:
-        """That of a body state, or a later one: indices last. The same object until it changes."""
+        """That of a body state, or a later one: indices last. The same object until it changes.
+
+        A reset can overtake a scene. The states that were still queued then get the last known.
+        """
         if revision == 0 and self._first:
-            self._heard = Revision(-1, self._first)
-        elif revision != self._heard.revision:
-            while (heard := self._inbox.newest() or self._heard).revision < revision:
+            self._given, self._is_patient = Revision(0, self._first), True
+        elif revision != self._given.revision:
+            deadline_s = time.monotonic() + _PATIENCE_S * self._is_patient
+            self._heard = self._inbox.newest() or self._heard
+            while self._heard.revision < revision and time.monotonic() < deadline_s:
                 self._ros.wait(self._inbox)
-            self._heard = heard
-        return self._heard.scene
+                self._heard = self._inbox.newest() or self._heard
+            self._is_patient = self._heard.revision >= revision
+            if self._is_patient:
+                self._given = self._heard
+        return self._given.scene

@@ -64,7 +64,7 @@ class TraceFormat:
         points = landmarks(state.segments)
         bodies, gone = [_NO_POSE] * len(self.columns), set(state.removed_bodies)
         for index, pose in state.bodies:
-            if index < len(known) and index not in gone:
+            if index < len(known) and index not in gone and known[index].id in self.columns:
                 bodies[self.columns[known[index].id]] = _pose_cells(pose)
         held = [known[h.holding].id if 0 <= h.holding < len(known) else "" for h in state.hands]
         cells = [

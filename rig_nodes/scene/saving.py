@@ -64,6 +64,8 @@ class _Saving:
     def document(self) -> tuple[Json, list[Json]]:
         for body in self._scene.bodies:
             self._write_body(body)
+        # A body with no source was there before any that was spawned, and keeps that order.
+        self._entities = dict(sorted(self._entities.items(), key=lambda e: e[0] in self._kept))
         for joint in self._scene.joints:
             self._write_joint(joint)
         self._write_surroundings()

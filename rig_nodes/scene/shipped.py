@@ -1,12 +1,20 @@
 """The scenes that come with the package."""
 
+import os
 from importlib.resources import as_file, files
+from pathlib import Path
 
 from rig_nodes.errors import unknown_name
 from rig_nodes.scene.document import load_scene
 from rig_nodes.scene.model import Scene
 
 _SUFFIX = ".rig"
+
+
+def scene_from(place: Path) -> Scene:
+    """A bare name, such as `playground`, is a shipped scene's unless a file has it."""
+    is_bare_name = str(place) == place.stem and not os.path.isfile(place)
+    return shipped_scene(place.name) if is_bare_name else load_scene(place)
 
 
 def shipped_scene(name: str) -> Scene:
