@@ -14,5 +14,13 @@ endif()
 file(GLOB definitions CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${definitions} DEPENDENCIES geometry_msgs std_msgs)
 
+# Most of their compile time goes on the same few headers.
+foreach(part typesupport_fastrtps_c typesupport_c generator_py)
+  if(TARGET ${PROJECT_NAME}__rosidl_${part})
+    set_target_properties(
+      ${PROJECT_NAME}__rosidl_${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+endforeach()
+
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

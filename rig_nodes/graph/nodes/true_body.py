@@ -16,7 +16,8 @@ def serve(shell: Shell) -> None:
     inbox = shell.ros.listen(topics.TRACKING)
     send = shell.ros.sender(topics.BODY_TARGET)
     shell.join_graph()
-    last_sample, target = None, None
+    last_sample: Tracking | None = None
+    target = None
     for sample in (_live if shell.run.realtime else _lock_step)(shell, running, inbox):
         if target is None or sample is not last_sample:
             began_s = time.monotonic()
