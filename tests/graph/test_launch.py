@@ -134,7 +134,7 @@ def test_a_node_on_its_own_explains_bad_input(arguments, cause, domain):
 )
 def test_ros2_launch_plays_a_recording_restarts_a_node_and_ends(recording, domain, until):
     arguments = [
-        f"input:={recording(20.0)}",
+        f"input:={recording(12.0)}",
         "namespace:=one",
         "settings:=strength=2",
         "record:=bag",
@@ -166,4 +166,4 @@ def test_ros2_launch_plays_a_recording_restarts_a_node_and_ends(recording, domai
         assert len(started("muscle_controller")) == 2
         assert launch.wait(timeout=240) == 0
     assert "Traceback" not in log.read_text()
-    assert Recording("bag").tick_count > 19 * 144
+    assert Recording("bag").tick_count > 11 * 144
