@@ -77,7 +77,7 @@ def test_an_installed_demo_runs_six_processes(environment, checkout, wheel, tmp_
         author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
         for command in (["init"], ["add", "."], [*author, "commit", "-m", "A copy"]):
             run("git", *command, cwd=checkout)
-        url = f"git+{checkout.as_uri()}"
+        url = "git+" + checkout.as_uri().replace("file://", "file://localhost")  # For an old pip.
     pip = (environment / "bin" / "python", "-m", "pip", "--quiet")
     run(*pip, "uninstall", "--yes", "rig_nodes")
     run(*pip, "install", f"rig_nodes[ros] @ {url}")
