@@ -1,9 +1,8 @@
 """Ground control: support, where the room sits in the world, and where the feet go."""
 
-import enum
 import math
 
-from rig_nodes.anatomy.segments import PELVIS
+from rig_nodes.ground.bearing import ON_THE_GROUND, Bearing, Posture
 from rig_nodes.ground.blocking import Contacts, LowObstacles
 from rig_nodes.ground.gait import Gait
 from rig_nodes.ground.hip_kick import HipKick, Limit
@@ -23,30 +22,11 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
 from rig_nodes.spatial.vec import Vec3
 
-_LIE_DOWN_AT, _GET_UP_AT = 0.115, 0.125
-"""Heights of the hips, as parts of the body's."""
-
 _LYING_SLACK_M = 0.05
-_LANDING_M = 0.05
-_OFF_THE_FEET_M = 0.4
-"""Hips that are this far above their target have left the ground, whatever lifted them."""
-
-_LIFTED_M, _LIFTED_WEIGHT = 0.012, 0.5
-_KNEELING_M_S, _KNEELING_M_S2, _KNEELING_PER_S, _KNEELING_SLACK_M = 1.0, 5.0, 6.0, 0.1
-_ONTO_LEDGE_M_S, _ONTO_LEDGE_S = 0.7, 1.5
-
+_ONTO_LEDGE_M_S = 0.7
 _BESIDE_SEAT_M = 1.5
 _LEGS_CLEAR_S = 0.25
 _LOOSE_FIRMNESS = 0.25
-
-
-class _Posture(enum.Enum):
-    STANDING = enum.auto()
-    LYING = enum.auto()
-    FALLING = enum.auto()
-    HANGING = enum.auto()
-    KNEELING = enum.auto()
-    """Still placed by the hands, with a knee on a ledge."""
 
 
 class GroundControl:
@@ -67,11 +47,10 @@ class GroundControl:
         self._gait = Gait(setup.skeleton)
         self._tether = Tether(person.mass_kg)
         self._sitting: Sitting | None = None
-        self._ledge: ProbeHit | None = None
-        self._onto_ledge_left_s = self._pending_turn_rad = 0.0
+        self._bearing = Bearing(person, self._room, self._tether, self._terrain.step_m)
+        self._pending_turn_rad = 0.0
         self._warp = ORIGIN
         self._teleport: tuple[Vec3, float] | None = None
-        self._posture = _Posture.STANDING
         self._footing: Footing | None = None
         self._footing_tick = self._tick = NO_TICK
         self._falling_s = 0.0
@@ -99,7 +78,6 @@ class GroundControl:
         room.stand_under(target)
         if current is not None:
             self._feel(target, current)
-        if current is not None:
             self._sit_or_rise(target, current)
         if self._sitting:
             self._sit(target, current, self._sitting)
@@ -111,9 +89,11 @@ class GroundControl:
 
         pelvis = room.pose.compose(target.pelvis)
         path = vec.scale(self._walk_m_s, SETTLE_S)
-        by_hands = self._posture in (_Posture.HANGING, _Posture.KNEELING) and self._tether.holds
+        by_hands = (
+            self._bearing.posture in (Posture.HANGING, Posture.KNEELING) and self._tether.holds
+        )
         hold = self._tether.middle if by_hands else None
-        weak_or_lying = self._limits.limp or self._posture is _Posture.LYING
+        weak_or_lying = self._limits.limp or self._bearing.posture is Posture.LYING
         return Stance(
             tick=target.tick,
             state_tick=NO_TICK if state is None else state.tick,
@@ -142,78 +122,35 @@ class GroundControl:
 
     def _hip_limits(self, state: BodyState | None) -> list[Limit]:
         """For a person who leans. One who walks by the stick is stopped or clambers instead."""
-        standing = self._posture is _Posture.STANDING and self._stick_m_s == vec.ZERO
+        standing = self._bearing.posture is Posture.STANDING and self._stick_m_s == vec.ZERO
         if state is None or self._footing is None or not standing:
             return []
         return self._contacts.hip_limits(state) + LowObstacles.hip_limits(self._footing.obstacles)
 
     def _feel(self, target: BodyTarget, state: BodyState) -> None:
-        """Read the probes, and decide whether the body stands, lies or falls."""
+        """Read the probes, and decide what bears the body."""
         at_spawn = self._footing is None
-        self._footing, self._footing_tick = self._terrain.read(state.probes), state.tick
-        room, tether = self._room, self._tether
-        tether.feel(room, target, state)
-        ground = self._ground(self._footing)
-        if ground is not None and at_spawn:
-            room.velocity_m_s = ground.velocity_m_s
-        if tether.holds and not self._limits.limp and self._on_the_hands(target, state, ground):
-            if self._posture in (_Posture.STANDING, _Posture.LYING):
-                tether.leash.start(self._head_lead(target, state))
-            self._ledge = self._footing.ledge
-            self._posture = _Posture.KNEELING if self._ledge else _Posture.HANGING
-            self._onto_ledge_left_s = _ONTO_LEDGE_S if self._ledge else 0.0
-            return
-        if ground is not None and self._posture in (_Posture.FALLING, _Posture.HANGING):
-            closing_m_s = ground.velocity_m_s[2] - room.velocity_m_s[2]
-            if room.base[2] - ground.point[2] > _LANDING_M + 2.0 * closing_m_s * TICK_S:
-                ground = None
-        risen_m = state.segments[PELVIS].position[2] - room.pose.apply(target.pelvis.position)[2]
-        if ground is None or self._limits.limp or risen_m > _OFF_THE_FEET_M:
-            self._posture = _Posture.FALLING
-            return
-        hips = (target.pelvis.position[2] - target.floor_z_m) / self._skeleton.measurements.height_m
-        lying = hips < (_GET_UP_AT if self._posture is _Posture.LYING else _LIE_DOWN_AT)
-        self._posture = _Posture.LYING if lying else _Posture.STANDING
-
-    def _ground(self, footing: Footing) -> ProbeHit | None:
-        """A ledge that a knee was on stays the ground until the hips are over it."""
-        ledge, ground = self._ledge, footing.ground
-        if ledge is None or self._tether.holds:
-            return ground
-        self._onto_ledge_left_s -= TICK_S
-        over_it = vec.norm(vec.level(vec.sub(ledge.point, self._room.base))) < _LANDING_M
-        if over_it or self._onto_ledge_left_s <= 0.0:
-            self._ledge = None
-            return ground
-        self._footing = Footing(ledge, ledge.point[2])
-        return ledge
-
-    def _on_the_hands(self, target: BodyTarget, state: BodyState, ground: ProbeHit | None) -> bool:
-        """The body is above where its legs would have it, or not yet up on a ledge."""
-        if ground is None:
-            return True
-        above_m = self._room.base[2] + self._head_lead(target, state)[2] - ground.point[2]
-        if self._posture is _Posture.KNEELING and above_m < -self._terrain.step_m:
-            return True
-        if self._posture in (_Posture.STANDING, _Posture.LYING):
-            carried = self._tether.force_n[2] > _LIFTED_WEIGHT * self._limits.weight_n
-            return carried and above_m > _LIFTED_M and self._posture is _Posture.STANDING
-        return above_m > 0.0
+        self._tether.feel(self._room, target, state)
+        self._footing = footing = self._bearing.with_ledge(self._terrain.read(state.probes))
+        self._footing_tick = state.tick
+        if footing.ground is not None and at_spawn:
+            self._room.velocity_m_s = footing.ground.velocity_m_s
+        self._bearing.decide(target, state, footing, self._head_lead(target, state), self._limits)
 
     def _move(self, target: BodyTarget, state: BodyState | None, footing: Footing) -> None:
         room, ground = self._room, footing.ground
         self._turn_smoothly(target)
-        if self._posture is _Posture.KNEELING and state is not None:
+        if self._bearing.posture is Posture.KNEELING and state is not None:
             self._kneel(target, state)
             return
-        if self._posture not in (_Posture.STANDING, _Posture.LYING) or ground is None:
+        if self._bearing.posture not in ON_THE_GROUND or ground is None:
             self._go_with_the_body(target, state)
             return
         self._falling_s = 0.0
         self._ride(target, footing, ground)
         if state is not None:
             self._contacts.push_back(room, target, state)
-        if self._posture is _Posture.STANDING:
+        if self._bearing.posture is Posture.STANDING:
             if state is not None:
                 self._tether.draw(room, target, state, self._head_lead(target, state))
             self._step_feet(target, footing.footholds)
@@ -235,7 +172,9 @@ class GroundControl:
     def _go_with_the_body(self, target: BodyTarget, state: BodyState | None) -> None:
         """No feet hold the body, so the room goes where its head goes."""
         room = self._room
-        self._falling_s = self._falling_s + TICK_S if self._posture is _Posture.FALLING else 0.0
+        self._falling_s = (
+            self._falling_s + TICK_S if self._bearing.posture is Posture.FALLING else 0.0
+        )
         self._walk_m_s = vec.ZERO
         if self._settings.full_tilt:
             room.tilt_toward(vec.Z, room.pose.apply(target.head.position))
@@ -251,12 +190,9 @@ class GroundControl:
     def _kneel(self, target: BodyTarget, state: BodyState) -> None:
         """The legs carry the body again, so the room leads it, to where the hands would have it."""
         room = self._room
-        wanted_m_s = vec.limit(vec.scale(self._tether.lead, _KNEELING_PER_S), _KNEELING_M_S)
-        room.velocity_m_s = vec.toward(room.velocity_m_s, wanted_m_s, _KNEELING_M_S2 * TICK_S)
-        room.shift(vec.scale(room.velocity_m_s, TICK_S))
+        self._tether.lead_room(room)
         self._contacts.push_back(room, target, state)
-        room.shift(vec.shortened(self._head_lead(target, state), _KNEELING_SLACK_M))
-        self._tether.leash.start(self._head_lead(target, state))
+        self._tether.keep_near_head(room, self._head_lead(target, state))
         self._gait.relax(room.pose.compose(target.pelvis), "hanging")
 
     def _sit_or_rise(self, target: BodyTarget, state: BodyState) -> None:
@@ -270,7 +206,7 @@ class GroundControl:
             # A seat that was left far behind has already been left by a teleport.
             if math.dist(self._sitting.way_out, room.base) < _BESIDE_SEAT_M:
                 self._teleport = self._teleport or (self._sitting.way_out, 0.0)
-            self._sitting, self._posture = None, _Posture.STANDING
+            self._sitting, self._bearing.posture = None, Posture.STANDING
 
     def _sit(self, target: BodyTarget, state: BodyState | None, sitting: Sitting) -> None:
         self._falling_s, self._walk_m_s = 0.0, vec.ZERO
@@ -289,10 +225,10 @@ class GroundControl:
         """Go with the ground and the stick, as far as the legs can."""
         room, settings = self._room, self._settings
         stick_m_s = vec.ZERO
-        if self._posture is _Posture.STANDING:
+        if self._bearing.posture is Posture.STANDING:
             stick_m_s = self._contacts.allowed(self._stick_velocity(target, ground))
-        if self._ledge is not None:
-            onto = vec.unit(vec.level(vec.sub(self._ledge.point, room.base)))
+        if self._bearing.ledge is not None:
+            onto = vec.unit(vec.level(vec.sub(self._bearing.ledge.point, room.base)))
             stick_m_s = vec.scale(onto, _ONTO_LEDGE_M_S)
         base, self._stick_m_s = room.base, stick_m_s
         carried_m_s = velocity_under(ground, base)
@@ -349,7 +285,7 @@ class GroundControl:
             turn = turn_about(room.base, quat.about(vec.Z, turn_rad))
             self._warp_by(turn.moved(vec.sub(point, room.base)))
             self._obstacles.forget()
-            self._ledge = None
+            self._bearing.ledge = None
 
     def _warp_by(self, motion: Pose) -> None:
         self._room.warp(motion)
@@ -364,18 +300,9 @@ class GroundControl:
             self._footing = Footing(ground._replace(point=point), point[2])
 
     def _support(self) -> Support:
-        limits, tether, base = self._limits, self._tether, self._room.base
-        ground = self._footing.ground if self._footing else None
-        if self._posture is _Posture.FALLING and self._settings.full_tilt:
-            return limits.righting()
-        if self._sitting or limits.limp:
+        if self._sitting:
             return NO_SUPPORT
-        if self._posture is _Posture.STANDING:
-            body, point = (ground.body, ground.point) if ground else (NO_BODY, base)
-            steady = self._contacts.arms_braced or tether.loaded
-            return limits.standing(body, point, steady, tether.force_n[2] if tether.holds else None)
-        if self._posture is _Posture.KNEELING and (ledge := self._ledge):
-            return limits.on_ledge(ledge.body, ledge.point, ledge.point[2] - base[2])
-        if self._posture is _Posture.HANGING and ground:
-            return limits.on_tiptoe(base[2] - ground.point[2])
-        return NO_SUPPORT
+        if self._bearing.posture is Posture.FALLING and self._settings.full_tilt:
+            return self._limits.righting()
+        ground = self._footing.ground if self._footing else None
+        return self._bearing.support(ground, self._limits, self._contacts.arms_braced)

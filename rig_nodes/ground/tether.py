@@ -11,6 +11,7 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
 _STANDING_SLACK_M = 0.04
+_KNEELING_M_S, _KNEELING_M_S2, _KNEELING_PER_S, _KNEELING_SLACK_M = 1.0, 5.0, 6.0, 0.1
 _LOADED_N_PER_KG = 1.2
 _FASTEST_M_S = 3.0
 
@@ -50,6 +51,16 @@ class Tether:
     def view_lead(self, head_lead: Vec3) -> Vec3:
         """How far to move a room that no feet hold, given how far off the head is."""
         return self.leash.step(head_lead, self.lead if self.holds else None)
+
+    def lead_room(self, room: Room) -> None:
+        """With a knee on a ledge: one tick toward where the hands would have it."""
+        wanted_m_s = vec.limit(vec.scale(self.lead, _KNEELING_PER_S), _KNEELING_M_S)
+        room.velocity_m_s = vec.toward(room.velocity_m_s, wanted_m_s, _KNEELING_M_S2 * TICK_S)
+        room.shift(vec.scale(room.velocity_m_s, TICK_S))
+
+    def keep_near_head(self, room: Room, head_lead: Vec3) -> None:
+        room.shift(vec.shortened(head_lead, _KNEELING_SLACK_M))
+        self.leash.start(vec.limit(head_lead, _KNEELING_SLACK_M))
 
     def draw(self, room: Room, target: BodyTarget, state: BodyState, head_lead: Vec3) -> None:
         """On the ground: go to a hold that will not come, and stay with a body held back."""

@@ -76,7 +76,7 @@ def _excess_m_s(take: Take, body: int, extent_m: float) -> float:
         )
     ]
     throw_m_s = speed(take.hands).max(axis=1) + np.array(turned) * extent_m
-    energy = np.maximum.accumulate(throw_m_s**2 + 2.0 * EARTH_GRAVITY_M_S2 * path[1:, 2])
+    energy = np.maximum.accumulate(throw_m_s**2 + 2.0 * EARTH_GRAVITY_M_S2 * path[:-1, 2])
     return float(
         (
             speed(path) - np.sqrt(np.maximum(energy - 2.0 * EARTH_GRAVITY_M_S2 * path[1:, 2], 0.0))
