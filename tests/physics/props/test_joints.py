@@ -1,12 +1,14 @@
 import math
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
 from rig_nodes.physics.bullet import pybullet
+from rig_nodes.scene.document import parse_scene
 from rig_nodes.scene.fitting import joint_at
 from rig_nodes.scene.joint import Latch
 from rig_nodes.scene.model import Scene, SceneBody
@@ -341,3 +343,13 @@ def test_carrying_an_assembly_takes_its_velocities_along(bench):
     world.scenery.carry(2, Pose((0, 0, 1), quat.about(vec.Z, math.pi / 2)))
     world.run(1)
     assert world.at("l2") == approx((0, 1, 4.75), abs=1e-6)
+
+
+def test_the_manuals_door_opens_only_by_its_handle(bench, caplog):
+    manual = (Path(__file__).parents[3] / "docs" / "joints.md").read_text()
+    world = bench(parse_scene(manual.split("```json")[1].split("```")[0].encode(), "manual"))
+    world.run(0.5, lambda: world.push("lever", (100, 0, 0)))
+    assert abs(world.coordinate("hinge")) < 0.001
+    world.run(0.5, lambda: world.push("lever", (100, 0, -30)))
+    assert world.coordinate("hinge") > 0.2
+    assert not caplog.messages
