@@ -155,7 +155,8 @@ class GraphRun:
         if node.process.is_restarted:
             _log.warning("%s\nstarting it again", error)
             self._nodes.append(NodeProcess(node.process, self._run))
-            self._nodes[-1].tell(replace(self._run, peers=frozenset()))
+            # It cannot wait for the others, one of which may be down too.
+            self._nodes[-1].tell(replace(self._run, peers=frozenset({"supervisor"})))
         else:
             _log.error("%s\nthe run goes on without it", error)
             self.recorder_failure = error

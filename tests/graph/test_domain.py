@@ -46,3 +46,17 @@ def test_discovery_is_local_whatever_a_sourced_ros_has_set(domain, monkeypatch):
         assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
     assert dict(os.environ) == before
     assert domain.variables()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+
+
+def test_discovery_is_left_to_ros_only_when_that_is_asked_for(domain, monkeypatch):
+    monkeypatch.setenv("RIG_OPEN_DISCOVERY", "1")
+    assert not {"ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS"} & domain.variables().keys()
+
+
+def test_a_command_finds_the_domain_of_a_running_rig(monkeypatch):
+    monkeypatch.setattr(domains, "_CLAIM", f"rig_nodes_test_{os.getpid()}/")
+    assert domains.find_domain().id == 0
+    with claim_domain() as running:
+        assert domains.find_domain("npc/") == domains.Domain(running.id, "/npc")
+        with claim_domain(), pytest.raises(InputError, match="set ROS_DOMAIN_ID"):
+            domains.find_domain()

@@ -49,19 +49,20 @@ def assert_nothing_is_left(rig, nodes, out):
     return errors
 
 
-def test_ctrl_c(running):
-    os.killpg(running[0].pid, signal.SIGINT)
-    assert assert_nothing_is_left(*running) == "rig: interrupted\n"
-
-
-def test_sigterm_with_a_node_that_is_frozen(running):
+def test_ctrl_c_with_a_node_that_is_frozen(running):
     rig, nodes, _ = running
     os.kill(nodes["true_body"], signal.SIGSTOP)
-    rig.terminate()
+    os.killpg(rig.pid, signal.SIGINT)
     assert assert_nothing_is_left(*running) == "rig: interrupted\n"
 
 
-def test_the_death_of_a_node_is_named(running):
+@pytest.mark.long
+def test_sigterm(running):
+    running[0].terminate()
+    assert assert_nothing_is_left(*running) == "rig: interrupted\n"
+
+
+def test_in_lock_step_the_death_of_a_node_is_named_and_ends_the_run(running):
     os.kill(running[1]["renderer"], signal.SIGKILL)
     errors = assert_nothing_is_left(*running)
     assert errors.startswith("rig: node renderer died with signal 9")

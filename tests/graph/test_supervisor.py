@@ -86,17 +86,28 @@ def test_a_node_s_input_error_is_raised_as_it_is():
 
 
 @pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs both")
-def test_closing_the_window_ends_the_run(recording, monkeypatch, tmp_path):
+def test_live_nodes_are_started_again_until_the_window_is_closed(
+    recording, monkeypatch, tmp_path, caplog
+):
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "64x48x24"]
     video = tmp_path / "watched.mp4"
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
-            with play(recording(60), True, video, window=True, **SMALL_VIDEO) as graph:
-                for tick in graph:
-                    if tick.state.tick % 144 == 143:
+            with play(recording(20), True, video, window=True, **SMALL_VIDEO) as graph:
+                ticks = (tick.state for tick in graph)
+                next(ticks)
+                os.kill(graph.process_ids["ground_control"], signal.SIGKILL)
+                held = next(state for state in ticks if state.tick - state.command_tick > 50)
+                next(state for state in ticks if state.command_tick > held.tick)
+                os.kill(graph.process_ids["physics_sim"], signal.SIGTERM)
+                next(state for state in ticks if state.tick < held.tick)
+                for state in ticks:
+                    if state.tick % 36 == 35:
                         subprocess.run(["xdotool", "mousemove", "9", "9", "key", "Escape"])
         finally:
             server.terminate()
-    assert 143 <= tick.state.tick < 60 * 144
+    assert 35 <= state.tick < 19 * 144
+    assert "node ground_control died with signal 9" in caplog.text
+    assert "node physics_sim was stopped from outside" in caplog.text
     assert frames(video)

@@ -82,7 +82,13 @@ def test_a_killed_node_is_named_while_the_body_holds_and_is_taken_back(rig, node
     rig.until(lambda _: rig.says("physics_sim", f"walker/{node} was restarted"))
 
 
-@pytest.mark.parametrize("node", [*CONTROLLERS, "physics_sim"])
+@pytest.mark.parametrize(
+    "node",
+    [
+        *("true_body", "muscle_controller", "physics_sim"),
+        *(pytest.param(n, marks=pytest.mark.long) for n in ("openxr_tracker", "ground_control")),
+    ],
+)
 def test_a_node_that_is_stopped_for_two_seconds_makes_no_burst_and_flings_nothing(rig, node):
     commands = rig.ros.listen(topics.MUSCLE_COMMAND)
     states = rig.until(lambda _: commands.take())
@@ -222,7 +228,8 @@ def test_reset_starts_the_clock_the_world_and_the_recording_again(rig):
     rig.ticks(20)
     assert rig.call(Trigger, "reset").success
     states = rig.until(lambda state: state.tick < before) + rig.until(is_walking)
-    first = next(state for state in states if state.tick == 0)
+    first = min(states, key=lambda state: state.tick)
+    assert first.tick == 0
     assert first.centre_of_mass[:2] == pytest.approx((0.0, 0.0), abs=0.2)
     grabs = [(each.segment, each.body) for each in iter(events.take, None) if each.kind == "grab"]
     assert grabs == [("right_hand", "parcel")]
