@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -13,6 +14,7 @@ from rig_nodes.signals.clock import TICK_RATE_HZ
 
 _RESTING, _MOVING, _IN_A_ROW = 256, 20, 16
 _SETTLING_TICKS = 2 * TICK_RATE_HZ
+_UNSEEN_M = 0.001
 _SIZES = (1_000, 4_000, 16_000)
 
 
@@ -54,7 +56,10 @@ def measure_graph(path: Path) -> None:
         ]
     (began_s, late, dropped, before), last = heard[_SETTLING_TICKS], heard[-1]
     ticks = len(heard) - 1 - _SETTLING_TICKS
-    moved = sum(one != other for one, other in zip(before, last[3], strict=True))
+    moved = sum(
+        math.dist(one.pose.position, other.pose.position) > _UNSEEN_M
+        for one, other in zip(before, last[3], strict=True)
+    )
     print(f"{len(before)} props, of which {moved} moved")
     print(f"{ticks} ticks at {ticks / (last[0] - began_s):.1f} Hz")
     print(f"{last[1] - late} late, {last[2] - dropped} dropped")

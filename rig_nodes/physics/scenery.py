@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from rig_nodes.errors import unknown_name
@@ -26,6 +28,7 @@ from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
 _TICKS_BETWEEN_LULLS = 24
+_BODY_POSES = attrgetter("body_poses")
 
 
 class EnginePart(NamedTuple):
@@ -297,16 +300,22 @@ class Scenery:
                 lump.put(motion.compose(lump.pose), *turned)
 
     def set_use(self, index: int, use: Use) -> None:
-        """A held body is never ground and never sleeps. A stowed one also touches nothing."""
+        """A held body is never ground and never sleeps. A stowed one also touches nothing.
+
+        One that is let go may have been thrown, so it is continuous from then on.
+        """
         population = self._population
         if index in population.lumps:
             self._uses[index] = use
             lump = self._wake(index)
+            was_held = lump.use == "held"
             uses = {self._uses.get(member, "free") for member in lump.bodies}
             lump.use = "stowed" if "stowed" in uses else "held" if "held" in uses else "free"
             population.filters.set(lump.solid, lump_filter(lump))
             if lump.jointed:
                 population.prepare(population.linkages[lump])
+            elif was_held and lump.use == "free" and lump.dynamic:
+                population.sweep(lump)
 
     def is_adrift(self, index: int) -> bool:
         """Neither the world nor the player has hold of it."""
@@ -351,7 +360,7 @@ class Scenery:
         self.update(replace(self.scene, joints=joints), removed, {})
 
     def poses(self) -> tuple[BodyPose, ...]:
-        return tuple(pose for lump in self._population.in_order for pose in lump.body_poses)
+        return tuple(chain.from_iterable(map(_BODY_POSES, self._population.in_order)))
 
     def cast(self, rays: Sequence[Ray]) -> tuple[ProbeHit, ...]:
         if not rays:

@@ -72,6 +72,7 @@ class Limb:
                 node.lump.jointed = True
             if node.joint:
                 self._start(node, node.joint, str(at))
+        self.has_latch = any(axis.joint.latch for axis in self.axes)
         self._lumps = [node.lump for node in tree.nodes[1:] if node.lump and not node.is_twin]
         if self.root:
             pybullet.resetBaseVelocity(handle, self.root.velocity, self.root.spin, client)

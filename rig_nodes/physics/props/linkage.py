@@ -118,7 +118,8 @@ class Linkage:
                 limb.handle, BASE_LINK, weight_n, pose.position, pybullet.WORLD_FRAME, self._client
             )
         for limb in self.limbs:
-            limb.drive()
+            if self._was_pushed or not limb.asleep or limb.has_latch:
+                limb.drive()
         for lump in () if self.asleep else self._dragged:
             per_s = _loss_per_s(lump.drag)
             lump.push(vec.scale(lump.velocity, -per_s * lump.mass_kg), lump.pose.position)

@@ -129,9 +129,12 @@ class Lump:
         """The lower and upper corners of a box round it and where it can get to in two ticks."""
         if self._bounds is None:
             low, high = pybullet.getAABB(self.handle, self.link, self.client)
-            speed_m_s = vec.norm(self.velocity) + vec.norm(self.spin) * math.dist(low, high)
-            way_m = 2.0 * TICK_S * speed_m_s
-            self._bounds = (*(each - way_m for each in low), *(each + way_m for each in high))
+            swing_m = TICK_S * vec.norm(self.spin) * math.dist(low, high)
+            x, y, z = vec.scale(self.velocity, 2.0 * TICK_S)
+            self._bounds = (
+                *vec.add(low, (min(x, 0) - swing_m, min(y, 0) - swing_m, min(z, 0) - swing_m)),
+                *vec.add(high, (max(x, 0) + swing_m, max(y, 0) + swing_m, max(z, 0) + swing_m)),
+            )
         return self._bounds
 
     def yield_per_kg(self, point: Vec3, direction: Vec3) -> float:

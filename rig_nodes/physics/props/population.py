@@ -142,8 +142,12 @@ class Population:
         elif lump.dynamic:
             if not lump.jointed:
                 self.rest.awake[lump] = None
-            if any(body.continuous for body in lump.bodies.values()) and start_sweeping(lump):
-                self.swept[lump] = None
+            if any(body.continuous for body in lump.bodies.values()):
+                self.sweep(lump)
+
+    def sweep(self, lump: Lump) -> None:
+        if start_sweeping(lump):
+            self.swept[lump] = None
 
     def _load_linkage(self, lumps: list[Lump], edges: list[Edge]) -> None:
         linkage = Linkage(self._client, lumps, edges)

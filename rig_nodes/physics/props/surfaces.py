@@ -20,6 +20,7 @@ from rig_nodes.spatial.vec import Vec3
 LEAST_FRICTION = 1e-4
 """Of the engine's factors, so that the other side can always make up the product."""
 
+_ROUNDING_M_S = 1e-9
 _PRECEDENCE = (None, *get_args(Combine))
 _MIX: dict[Combine | None, Callable[[float, float], float]] = {
     None: lambda a, b: math.sqrt(a * b),
@@ -57,7 +58,7 @@ class Surfaces:
         met: set[tuple[Solid, Solid]] = set()
         for lump in awake:
             may_bounce = lump.body.restitution or self._combines_restitution
-            if not (self._combines_friction or (may_bounce and lump.still_ticks < 2)):
+            if not (self._combines_friction or (may_bounce and self._was_struck(lump))):
                 continue
             touching: defaultdict[Solid, list[Any]] = defaultdict(list)
             for point in pybullet.getContactPoints(
@@ -70,6 +71,11 @@ class Surfaces:
                 if solid in self._owners and (solid, lump.solid) not in met:
                     met.add((lump.solid, solid))
                     self._bounce(lump, self._owners[solid], points)
+
+    def _was_struck(self, lump: Lump) -> bool:
+        """It is neither at rest nor in free fall."""
+        falling = vec.add_scaled(lump.before[1], self._gravity, TICK_S)
+        return lump.still_ticks <= 1 and math.dist(lump.velocity, falling) > _ROUNDING_M_S
 
     def _match_friction(self, lump: Lump, pressed: Solid) -> None:
         friction = math.sqrt(lump.body.friction)

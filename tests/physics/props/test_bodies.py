@@ -280,3 +280,17 @@ def test_props_without_joints_move_exactly_as_in_the_bare_engine(bench):
         world.run(TICK_S)
         pybullet.stepSimulation(bare.client)
         assert world["it"].pose == pybullet.getBasePositionAndOrientation(handle, bare.client)
+
+
+@pytest.mark.parametrize(
+    "shape", [{"kind": "sphere", "radius": 0.02}, {"kind": "box", "halfExtents": [0.02] * 3}]
+)
+def test_a_thrown_prop_stops_at_the_floor_and_still_slides_along_it(bench, shape):
+    def thrown(height_m, velocity):
+        world = bench(floor=floor(friction=0), it=prop((0, height_m, 0), shape, velocity=velocity))
+        world.scenery.set_use(1, "held")
+        world.scenery.set_use(1, "free")
+        return np.array(world.run(0.25, lambda: world.at("it")))
+
+    assert min(thrown(0.3 + n / 100, [0, -8, 0])[:, 2].min() for n in range(5)) > 0.018
+    assert thrown(0.02, [0, 0, -8])[-1, 0] == approx(8 * 35 * TICK_S, rel=0.01)
