@@ -110,6 +110,8 @@ class Lump:
     def described(self, index: int, body: SceneBody) -> SceneBody:
         """One of its bodies, with its present pose and velocities."""
         pose = self.pose.compose(self.engine_from[index])
+        if not self.dynamic:
+            return replace(body, pose=pose)
         velocity = self.velocity
         if len(self.bodies) > 1:
             centre = distribution_of(body).body_from_principal.position

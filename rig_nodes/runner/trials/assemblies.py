@@ -44,8 +44,9 @@ def pushes_cart(lab: Lab) -> Iterator[Figure]:
     player.move(0.0, hands=on_bar(reach_m, _BAR_Z, -30)).wait(0.3)
     take = lab.play(player.sticks(2.0, left=(0.0, 0.6)).wait(0.7), yard)
     cart = _path(take, yard, "cart")
-    rolled_m = length(np.diff(cart[:, :2], axis=0)).sum()
-    wheel = [pose.rotation for pose in _poses(take, yard, "front_left_wheel")]
+    steady = during(0.9, 2.2)
+    rolled_m = length(np.diff(cart[steady], axis=0)).sum()
+    wheel = [pose.rotation for pose in _poses(take, yard, "front_left_wheel")[steady]]
     turned_rad = sum(map(quat.angle_between, wheel, wheel[1:]))
     yield at_most(
         "the hands leave the bar by",
@@ -53,8 +54,8 @@ def pushes_cart(lab: Lab) -> Iterator[Figure]:
         3,
         "cm",
     )
-    yield at_least("the cart rolls", rolled_m, 2, "m")
-    yield between("of that, the wheels turn", turned_rad * _WHEEL_RADIUS_M / rolled_m, 95, 105, "%")
+    yield at_least("the cart rolls", cart[-1, 0] - cart[0, 0], 2, "m")
+    yield between("the wheels keep pace", turned_rad * _WHEEL_RADIUS_M / rolled_m, 95, 105, "%")
     yield from take.whole()
 
 

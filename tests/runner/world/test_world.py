@@ -369,3 +369,17 @@ def test_a_hand_keeps_its_hold_while_the_bodys_joints_change():
                 (rig.world.activate if tick.state.tick % 2 else rig.world.deactivate)("string")
     assert tick.state.hands[0].holding == 1
     assert math.dist(tick.state.bodies[0].pose.position, prop.pose.position) < 0.06
+
+
+def test_a_kinematic_body_stops_while_inactive_and_then_goes_on(stand, documents):
+    run = stand()
+    lift = documents.ball("lift", (3, 0, 1), bodyType="kinematic", velocity=[0, 1.44, 0])
+    run.world.spawn(documents.of(lift))
+    for change, height_m in (
+        (run.world.activate, 1.1),
+        (run.world.deactivate, 1.1),
+        (run.world.activate, 1.2),
+    ):
+        change("lift")
+        run.step(10)
+        assert run["lift"].pose.position == approx((3, 0, height_m))
