@@ -1,6 +1,7 @@
 """The joint angles that put a hand somewhere, in closed form."""
 
 import math
+from collections.abc import Sequence
 
 from rig_nodes.anatomy.ball_joint import BallJoint
 from rig_nodes.anatomy.joints import ARMS, HINGE_INDEX, HINGES, SIDE_SIGNS, SIDES
@@ -69,6 +70,17 @@ class Arm:
             upper, fold = self._with_stiff_wrist(grip.position, upper, wrist)
             _, shoulder = self._swivelled_into_range(upper, grip.position)
         return (forward_rad, up_rad, *shoulder, fold, *wrist)
+
+    def with_wrist(
+        self, angles_rad: Sequence[float], grip: Vec3, wrist_rad: Vec3
+    ) -> tuple[float, ...]:
+        """The nearest angles to these that put the fist there with the wrist as given."""
+        forward_rad, up_rad, first, second, third, *_ = angles_rad
+        goal = self.clavicle(forward_rad, up_rad).unapply(grip)
+        upper, fold = self._with_stiff_wrist(
+            goal, self._shoulder.rotation((first, second, third)), wrist_rad
+        )
+        return (forward_rad, up_rad, *self._swivelled_into_range(upper, goal)[1], fold, *wrist_rad)
 
     def _swivelled_into_range(self, upper: Quat, end: Vec3) -> tuple[Quat, Vec3]:
         """The upper arm and its angles, after the least swivel that the shoulder's range asks."""

@@ -4,6 +4,7 @@ It changes nothing but the muscles' targets, so caps and contacts still decide w
 """
 
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from rig_nodes.anatomy.joints import ARMS, TORSO
 from rig_nodes.anatomy.leg import Leg
 from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, FINGERS, HANDS, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.muscles.droop import Droop
 from rig_nodes.muscles.hand_goals import HandGoals
 from rig_nodes.muscles.sway import Sway
 from rig_nodes.signals.body_state import BodyState
@@ -66,6 +68,8 @@ class Guide:
         self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
         self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
         self._goals, self._sway = HandGoals(), Sway(skeleton)
+        self._droops = [Droop(skeleton.proportions, side) for side in range(2)]
+        self._arms_rad: list[Sequence[float]] = [(), ()]
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
         self._chest_error = self._pelvis_error = ORIGIN
         self._swivels = [vec.ZERO, vec.ZERO]
@@ -82,39 +86,61 @@ class Guide:
         angles = list(target.angles_rad[TORSO])
         hands, room = (state.hands, state.room) if state else (EMPTY_HANDS, stance.room)
         goals = self._goals.step(target.hands, hands, room, not stance.support.grounded)
-        real_chest = swaying_chest = target.chest.compose(self._chest_error)
+        swaying_chest = None
         if state is not None and (hands[0].tethered or hands[1].tethered):
             swaying_chest = self._sway.chest(target, self._chest_error, state)
         else:
             self._sway.rest(target)
-        as_tracked = goals is target.hands and swaying_chest is real_chest
-        touching = state is not None and bool(state.contacts) and state.warp == stance.warp
-        for side, arm in enumerate(self._arms):
-            forward_rad, up_rad = self._sway.clavicles[side]
-            grip, self.pressing_m[side] = goals[side], None
-            room_from_chest = swaying_chest if hands[side].tethered else real_chest
-            elbow = ARM_SEGMENTS[side][1:3]
-            if state is None or not any(c.segment in elbow and c.force_n for c in state.contacts):
-                self._swivels[side] = vec.shortened(
-                    self._swivels[side], _SWIVEL_BACK_PER_S * TICK_S
-                )
-            if state is not None and touching:
-                grip = self._short_of_contacts(stance.room, grip, side, state)
-                self._yield_elbow(stance.room, target.elbows_toward[side], side, state)
-            elif self._chest_error is ORIGIN and self._swivels[side] == vec.ZERO and as_tracked:
-                angles += target.angles_rad[ARMS[side]]
-                continue
-            grip = room_from_chest.relative(grip)
-            elbow_toward = vec.add(target.elbows_toward[side], self._swivels[side])
-            elbow_toward = quat.unrotate(room_from_chest.rotation, elbow_toward)
-            solved = arm.angles(grip, forward_rad, up_rad, elbow_toward)
-            if state is not None and hands[side].tethered and not stance.support.grounded:
-                solved = (*solved[:_WRIST], *self._sway.wrist(side, solved[_WRIST:], state))
-            else:
-                self._sway.wrists[side] = None
-            angles += solved
+        self._sway.tuck(hands, not (stance.support.grounded or stance.legs_rest))
+        for side, goal in enumerate(goals):
+            chest = swaying_chest if hands[side].tethered else None
+            self._arms_rad[side] = self._arm_angles(side, goal, chest, target, stance, state)
+            angles += self._arms_rad[side]
         knuckles = [knuckle_rad(hand.curls) for hand in hands]
         return np.concatenate((angles, self._leg_angles(target, stance), knuckles))
+
+    def _arm_angles(
+        self,
+        side: int,
+        grip: Pose,
+        swaying_chest: Pose | None,
+        target: BodyTarget,
+        stance: Stance,
+        state: BodyState | None,
+    ) -> Sequence[float]:
+        self.pressing_m[side] = None
+        if state is None:
+            return target.angles_rad[ARMS[side]]
+        elbow, droop = ARM_SEGMENTS[side][1:3], self._droops[side]
+        if not any(contact.segment in elbow and contact.force_n for contact in state.contacts):
+            self._swivels[side] = vec.shortened(self._swivels[side], _SWIVEL_BACK_PER_S * TICK_S)
+        droop.measure(state, self._arms_rad[side] or target.angles_rad[ARMS[side]])
+        if droop.in_room != vec.ZERO:
+            grip = grip.moved(vec.scale(droop.in_room, -1.0))
+        if state.contacts and state.warp == stance.warp:
+            grip = self._short_of_contacts(stance.room, grip, side, state)
+            self._yield_elbow(stance.room, target.elbows_toward[side], side, state)
+        as_tracked = grip is target.hands[side] and self._swivels[side] == vec.ZERO
+        if (
+            as_tracked
+            and self._chest_error is ORIGIN
+            and swaying_chest is None
+            and not self._sway.tucked[side]
+        ):
+            return target.angles_rad[ARMS[side]]
+        chest = swaying_chest or target.chest.compose(self._chest_error)
+        elbow_toward = vec.add(target.elbows_toward[side], self._swivels[side])
+        elbow_toward = self._sway.elbow(side, elbow_toward, chest)
+        solved = self._arms[side].angles(
+            chest.relative(grip),
+            *self._sway.clavicles[side],
+            quat.unrotate(chest.rotation, elbow_toward),
+        )
+        if swaying_chest and not stance.support.grounded:
+            wrist_rad = self._sway.wrist(side, solved[_WRIST:], state)
+            return self._arms[side].with_wrist(solved, chest.unapply(grip.position), wrist_rad)
+        self._sway.wrists[side] = None
+        return solved
 
     def _leg_angles(self, target: BodyTarget, stance: Stance) -> Floats:
         pelvis = stance.pelvis

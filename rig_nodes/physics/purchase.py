@@ -77,7 +77,8 @@ def purchase_on(body: SceneBody, fist: Vec3, surface: Vec3, normal: Vec3) -> Pur
     if choices := [each for each in thin if _gap_m(each, surface) <= each.radius_m]:
         return min(choices, key=lambda each: _gap_m(each, fist))
     size_m = min(_FLAT_RADIUS_M, *map(_half_thickness_m, body.shapes))
-    return Purchase(vec.add_scaled(surface, normal, _PALM_M), size_m)
+    inside = vec.dot(vec.sub(fist, surface), normal) < 0.0
+    return Purchase(fist if inside else vec.add_scaled(surface, normal, _PALM_M), size_m)
 
 
 def extent_m(body: SceneBody, point: Vec3) -> float:

@@ -38,6 +38,15 @@ def pull_up(lab: Lab) -> Iterator[Figure]:
     yield at_most("two hands: the view shakes", spread(take.view[during(3.0)]), 2, "mm")
     yield from take.whole()
 
+    player = holding(lab, *BOTH)
+    twisted, lowered = (player.hands((0.27, 0.22, height_m), 0) for height_m in (2.0, 1.5))
+    x_ahead_m, _, z_ahead_m = twisted[LEFT].position
+    ahead = rod("bar", (x_ahead_m, -1.0, z_ahead_m), (x_ahead_m, 1.0, z_ahead_m))
+    take = lab.play(
+        player.move(0.0, hands=twisted).move(0.8, hands=lowered).wait(0.8), on_floor(ahead)
+    )
+    yield at_least("with awkward wrists they lift", take.head[-1, 2] - take.head[0, 2], 30, "cm")
+
     player = holding(lab, RIGHT).move(0.0, hands=_only(RIGHT, high)).wait(0.3)
     player.move(1.2, hands=_only(RIGHT, low)).wait(1.5)
     take = lab.play(player, on_floor(bar))
@@ -74,7 +83,9 @@ def climbs_ladder(lab: Lab) -> Iterator[Figure]:
     take = lab.play(player.wait(2.0), on_floor(ladder(x_m, rungs)))
     yield at_least("climbs", take.head[-1, 2] - take.head[0, 2], 3, "m")
     yield at_most("a still hang shakes the view", spread(take.view[during(still_s)]), 2, "mm")
-    yield at_most("the view is off the head by", length(take.view - take.head).max(), 10, "cm")
+    yield at_most(
+        "the view is off the head, along an axis, by", np.abs(take.view - take.head).max(), 10, "cm"
+    )
     yield from take.whole()
 
 

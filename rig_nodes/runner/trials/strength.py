@@ -58,6 +58,15 @@ def leverage(lab: Lab) -> Iterator[Figure]:
         take = _hold(lab, 12.0, place, 1.2)
         yield at_most(f"{how}: off by", take.hand_error_m[:, RIGHT].max(), 5, "cm")
         yield at_most(f"{how}: shakes", spread(take.hands[during(0.8)]), 2, "mm")
+    player = holding(lab, RIGHT)
+    hand = player.hands((0.3, 0.14, 1.25), -90)[RIGHT]
+    at = hand.moved((0.125, 0.0, 0.0))
+    crate = SceneBody(
+        "crate", "dynamic", Pose(at.position), (Box((0.1, 0.1, 0.1)),), scaled_kg(lab, 12.0)
+    )
+    take = lab.play(player.move(0.0, hands=(None, hand)).wait(1.5), on_floor(crate))
+    yield at_least("by its side: the wrist gives by", take.hand_error_rad[-1, RIGHT], 20, "deg")
+    yield at_most("by its side: off by", take.hand_error_m[during(1.0), RIGHT].max(), 5, "cm")
     player = holding(lab, *BOTH)
     left, right = player.hands((0.36, 0.2, 1.25), -75)
     half = Box((0.1, left.position[1] - 0.04, 0.1))
