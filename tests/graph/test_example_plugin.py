@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from rig_nodes.bags.reader import Bag
+
 EXAMPLE = Path(__file__).parents[2] / "examples" / "plugin"
 
 
@@ -24,7 +26,7 @@ def installed(tmp_path):
 
 def test_a_package_of_its_own_replaces_the_source_and_the_true_body(installed, start_rig):
     flags = "--source wave --input 0.4 --set true_body=upright --set elbows_out_deg=80 --graph"
-    run = start_rig("run", *flags.split(), "--out", "trace.csv", **installed)
+    run = start_rig("run", *flags.split(), "--out", "trace.csv", "--record", "bag", **installed)
     assert (run.communicate()[1], run.returncode) == ("", 0)
     with open("trace.csv", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -32,3 +34,9 @@ def test_a_package_of_its_own_replaces_the_source_and_the_true_body(installed, s
     furthest = {name: float(cell) for name, cell in rows[36].items() if cell}
     assert furthest["right_y"] == pytest.approx(-0.25 + 0.12, abs=0.01)
     assert furthest["left_elbow_y"] > furthest["left_shoulder_y"] + 0.15
+
+    # A graph is slow to start, so this one also shows that lock-step replays from tracking alone.
+    assert set(Bag(Path("bag")).topics) == {"/recording/setup", "/tracking", "/body_state"}
+    replay = start_rig("run", "--input", "bag", "--out", "again.csv", **installed)
+    assert "replay      exact\n" in replay.communicate()[0]
+    assert Path("again.csv").read_bytes() == Path("trace.csv").read_bytes()

@@ -18,7 +18,6 @@ from rig_nodes.graph.supervisor import play_graph
 from rig_nodes.runner.bag_notes import Change, read_notes
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig
-from rig_nodes.runner.replay import Replay
 from rig_nodes.runner.sources import open_input, replay_config
 from rig_nodes.scene.shipped import shipped_scene
 from rig_nodes.signals.world import SceneEdit
@@ -73,19 +72,6 @@ def test_a_live_run_replays_exactly_up_to_the_second_before_its_recorder_was_kil
 def on_disk():
     files = [file for file in Path().glob("bag/*.mcap") if file.stat().st_size]
     return sum(1 for file in files for _ in Bag(file).messages([recorded.BODY_STATE.name]))
-
-
-def test_a_lock_step_run_replays_from_its_tracking_in_one_process(recording, start_rig):
-    run = start_rig(
-        "run", "--input", recording(0.5), "--graph", "--record", "bag", "--out", "a.csv"
-    )
-    assert (run.communicate()[1], run.returncode) == ("", 0)
-    _, bag = open_input("bag")
-    assert recorded.MUSCLE_COMMAND.name not in bag.bag.topics
-    assert not Replay.of(replay_config(bag)).live
-    replay = start_rig("run", "--input", "bag", "--out", "b.csv")
-    assert "replay      exact\n" in replay.communicate()[0]
-    assert Path("b.csv").read_bytes() == Path("a.csv").read_bytes()
 
 
 @pytest.mark.long
