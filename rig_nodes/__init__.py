@@ -13,13 +13,16 @@ if TYPE_CHECKING:
     from rig_nodes.runner.config import RigConfig
     from rig_nodes.runner.embedded import Rig, Tick
     from rig_nodes.scene.document import load_scene
+    from rig_nodes.signals.events import Event
     from rig_nodes.signals.tracking import Controls, Tracking
+    from rig_nodes.signals.world import SceneEvent, SceneItem
     from rig_nodes.spatial.pose import Pose
     from rig_nodes.tracking.profile import read_profile
     from rig_nodes.tracking.recording import Recording
 
 _HOMES = {
     "Controls": "signals.tracking",
+    "Event": "signals.events",
     "InputError": "errors",
     "Measurements": "anatomy.measurements",
     "Pose": "spatial.pose",
@@ -27,6 +30,8 @@ _HOMES = {
     "Rig": "runner.embedded",
     "RigConfig": "runner.config",
     "RigError": "errors",
+    "SceneEvent": "signals.world",
+    "SceneItem": "signals.world",
     "Tick": "runner.embedded",
     "Tracking": "signals.tracking",
     "load_scene": "scene.document",
@@ -35,6 +40,7 @@ _HOMES = {
 
 __all__ = [
     "Controls",
+    "Event",
     "InputError",
     "Measurements",
     "Pose",
@@ -42,6 +48,8 @@ __all__ = [
     "Rig",
     "RigConfig",
     "RigError",
+    "SceneEvent",
+    "SceneItem",
     "Tick",
     "Tracking",
     "load_scene",
