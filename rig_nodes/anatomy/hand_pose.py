@@ -28,6 +28,8 @@ def finger_curls(grip: float, trigger: float, held_radius_m: float | None = None
     if held_radius_m is not None:
         wrap = math.sqrt(_THINNEST_M / max(held_radius_m, _THINNEST_M))
         return wrap, wrap, wrap, wrap, wrap
+    if grip == trigger == 0.0:
+        return OPEN
     thumb, index, middle, ring, little = (
         (1.0 - grip) * ((1.0 - trigger) * a + trigger * c)
         + grip * ((1.0 - trigger) * b + trigger * d)

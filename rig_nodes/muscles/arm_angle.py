@@ -20,13 +20,14 @@ _STRAIGHT_RAD, _BENT_RAD = math.radians(60), math.radians(95)
 _RAISED_COS, _LOW_COS = math.cos(math.radians(105)), math.cos(math.radians(75))
 _OUT_PART, _DOWN_COS, _OUT_COS = 0.65, math.cos(math.radians(35)), math.cos(math.radians(65))
 
+_WHOLE = np.ones(len(HINGES))
 _ELBOWS = [HINGE_INDEX[f"{side}_elbow"] for side in SIDES]
 _SHOULDERS = [HINGE_INDEX[f"{side}_shoulder_raise"] for side in SIDES]
 
 
 def parts_of_caps(state: BodyState | None) -> tuple[Floats, Floats]:
     """What is left of each hinge's negative and positive cap in this pose."""
-    negative, positive = np.ones(len(HINGES)), np.ones(len(HINGES))
+    negative, positive = _WHOLE.copy(), _WHOLE.copy()
     if state is None:
         return negative, positive
     spine = quat.rotate(state.segments[CHEST].rotation, vec.Z)

@@ -63,6 +63,9 @@ class Hand:
                 taken = {underfoot, other.grip.body if other.grip else NO_BODY, *self._stowed()}
                 self.pulling = aimed_at(self._around.scenery, self.pose, taken)
             self._aiming_ticks += 1
+        self._curl(controls)
+
+    def _curl(self, controls: Controls) -> None:
         radius_m = self.grip.purchase.radius_m if self.grip else None
         wanted = finger_curls(controls.grip, controls.trigger, radius_m)
         if wanted != self._curls:

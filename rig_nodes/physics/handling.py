@@ -13,18 +13,17 @@ from rig_nodes.physics.holsters import Holsters
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.seat import Seat
+from rig_nodes.physics.sliding import slide
 from rig_nodes.physics.surroundings import BELOW_BOTH_ELBOWS, Surroundings
 from rig_nodes.physics.tie import Tie
 from rig_nodes.physics.touch import Touch
 from rig_nodes.scene.rig_state import Attachment
 from rig_nodes.signals.body_state import Contact
-from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.events import EventRow
 from rig_nodes.signals.hand_state import HandState
 from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stance import NO_BODY
-from rig_nodes.signals.tracking import TRIGGER_PULLS
-from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial import quat
 from rig_nodes.spatial.pose import ORIGIN, Pose
 
 _SEAT = "seat"
@@ -33,9 +32,6 @@ _LEFT_BEHIND_M = 0.6
 
 _HAND_SIZE_M, _TRIFLE_KG = 0.15, 1.0
 _TURN_LEAD_S = 0.3
-
-# A handle runs through a sliding hand at this speed when upright, and not at all when near level.
-_RUNNING_M_S, _STICKS_BELOW = 0.8, 0.5
 
 
 class Handling:
@@ -141,26 +137,29 @@ class Handling:
 
     def before_step(self, command: MuscleCommand) -> None:
         self.decide(command)
-        power_kg = command.strength * self._around.ragdoll.mass_kg
-        left, right = grips = self.grips
-        shared = left is not None and right is not None and left.body == right.body
-        hanging = not command.stance.support.grounded and self.seat.tie is None
-        ragdoll = self._around.ragdoll
-        turned_rad = quat.turn_between(command.stance.pelvis.rotation, ragdoll.pelvis.rotation)[2]
-        turned_rad += _TURN_LEAD_S * ragdoll.velocity.angular[2]
-        self._slide(command, shared, hanging)
-        for side, (hand, grip) in enumerate(zip(self._hands, grips, strict=True)):
-            hand.act(power_kg)
-            if grip:
-                partner = grips[1 - side] if shared else None
-                squeeze = Squeeze(
-                    command.controls[side].grip, power_kg, hanging, turned_rad, partner
-                )
-                grip.before_step(squeeze)
+        if any(hand.grip or hand.pulling != NO_BODY for hand in self._hands):
+            self._use_hands(command)
         self.holsters.before_step()
         self.seat.before_step(command)
         self._mark_uses()
         self._around.overlaps.settle()
+
+    def _use_hands(self, command: MuscleCommand) -> None:
+        ragdoll = self._around.ragdoll
+        power_kg = command.strength * ragdoll.mass_kg
+        left, right = grips = self.grips
+        shared = left is not None and right is not None and left.body == right.body
+        hanging = not command.stance.support.grounded and self.seat.tie is None
+        turned_rad = quat.turn_between(command.stance.pelvis.rotation, ragdoll.pelvis.rotation)[2]
+        turned_rad += _TURN_LEAD_S * ragdoll.velocity.angular[2]
+        slide(grips, command, shared, hanging, self._around.scenery.scene.gravity_m_s2)
+        for side, (hand, grip) in enumerate(zip(self._hands, grips, strict=True)):
+            hand.act(power_kg)
+            if grip:
+                partner = grips[1 - side] if shared else None
+                grip.before_step(
+                    Squeeze(command.controls[side].grip, power_kg, hanging, turned_rad, partner)
+                )
 
     def after_step(self) -> None:
         for grip in self.grips:
@@ -187,34 +186,6 @@ class Handling:
                 self.holsters.take(holster)
         if self.seat.tie and not scenery.has(self.seat.tie.body):
             self.seat.leave()
-
-    def _slide(self, command: MuscleCommand, shared: bool, unsupported: bool) -> None:
-        """A hand whose trigger is pulled goes along its handle to where the person's hand is."""
-        grips = self.grips
-        free = [
-            grip is not None and controls.trigger > TRIGGER_PULLS and grip.axis != vec.ZERO
-            for grip, controls in zip(grips, command.controls, strict=True)
-        ]
-        leads = [
-            vec.sub(tracked.position, grip.hold.position) if grip and any(free) else vec.ZERO
-            for grip, tracked in zip(grips, command.hands, strict=True)
-        ]
-        down = vec.unit(self._around.scenery.scene.gravity_m_s2, vec.ZERO)
-        for side, grip in enumerate(grips):
-            if grip is None:
-                continue
-            grip.sliding_along = vec.ZERO
-            if not free[side]:
-                continue
-            hanging = grip.tethered and unsupported
-            by_m = vec.dot(leads[side], grip.axis) if grip.tethered and not hanging else 0.0
-            if shared and (hanging or not grip.tethered):
-                by_m = vec.dot(vec.sub(leads[side], leads[1 - side]), grip.axis) / sum(free)
-            slope = vec.dot(down, grip.axis)
-            if (hanging or not grip.tethered) and (not shared or all(free)):
-                running = max(abs(slope) - _STICKS_BELOW, 0.0) / (1.0 - _STICKS_BELOW)
-                by_m += math.copysign(running * _RUNNING_M_S * TICK_S, slope if hanging else -slope)
-            grip.slide(by_m)
 
     def _mark_uses(self) -> None:
         uses: dict[int, Literal["held", "stowed"]] = {}

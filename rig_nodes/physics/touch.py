@@ -31,6 +31,8 @@ class Touch:
         self, tick: int, contacts: Sequence[Contact], grips: Sequence[Grip | None], effort: Floats
     ) -> None:
         """`effort` is each hinge's torque as a part of its cap."""
+        if not (contacts or any(grips) or any(self.vibrations)):
+            return
         touches = [
             EventRow(
                 CONTACT, contact.segment, contact.body, NO_BODY, contact.point, contact.force_n

@@ -84,6 +84,7 @@ HANDLING = _by_name(
     gripping.lets_go,
     gripping.throws,
     gripping.two_hands_on_pole,
+    gripping.slides_by_gravity,
     gripping.hands_over,
     gripping.holds_with_forearms,
     gripping.cannot_lift_itself,

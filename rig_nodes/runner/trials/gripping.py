@@ -147,6 +147,17 @@ def two_hands_on_pole(lab: Lab) -> Iterator[Figure]:
     yield never("fixed: let go", (take.holding(LEFT) == NO_BODY).sum())
 
 
+def slides_by_gravity(lab: Lab) -> Iterator[Figure]:
+    """With the trigger pulled, an upright pole runs down through one hand, as far as its end."""
+    player = holding(lab, RIGHT)
+    hand = player.head((0.4, -0.2, 1.3), -80)
+    pole = rod("pole", hand.apply((-0.1, 0.0, 0.0)), hand.apply((0.5, 0.0, 0.0)), "dynamic")
+    player.move(0.0, hands=(None, hand)).wait(0.2).press(RIGHT, trigger=1.0).wait(1.0)
+    take = lab.play(player, on_floor(pole))
+    yield between("it sinks by", np.ptp(take.path(FIRST_PROP)[:, 2]), 47, 51, "cm")
+    yield never("dropped", (take.holding(RIGHT) == NO_BODY).sum())
+
+
 def hands_over(lab: Lab) -> Iterator[Figure]:
     """A 3 kg box goes from the right hand to the left."""
     player = holding(lab, RIGHT)
