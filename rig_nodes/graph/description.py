@@ -26,8 +26,8 @@ TOPICS_SOURCE = "topics"
 """The source that reads standard messages. It needs a node, so it is no plugin."""
 
 RUN_PARAMETERS: dict[str, tuple[str | bool, str]] = {
-    "source": ("script", "The tracking source's plugin."),
-    "source_argument": ("demo", "What the source plays, such as a path."),
+    "source": ("openxr", "The tracking source's plugin."),
+    "source_argument": ("", "What the source plays, such as a path."),
     "loop": (False, "Play the source over and over."),
     "scene": ("", "A scene document, or a shipped scene's name. Empty is an endless floor."),
     "profile": ("", "The player's measurements, and where a calibration is saved."),

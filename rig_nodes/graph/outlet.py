@@ -4,8 +4,10 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Protocol, runtime_checkable
 
+from rig_nodes.errors import InputError
 from rig_nodes.graph import topics
 from rig_nodes.graph.calibrator import Calibrator
+from rig_nodes.graph.checks import FURTHEST_M, check_tracking
 from rig_nodes.graph.endpoint import LONGEST_WAIT_S
 from rig_nodes.graph.parameters import declare_fixed
 from rig_nodes.graph.retiming import LIVE_LEAD_TICKS
@@ -23,6 +25,17 @@ class LiveSource(Protocol):
 
     def sample(self, tick: int) -> Tracking:
         """For the tick that physics takes next. Ticks may be skipped, or start again from 0."""
+
+
+def _check_first(tracking: Tracking) -> None:
+    """It would be dropped further on, and the body never spawned."""
+    try:
+        check_tracking(tracking)
+    except ValueError as error:
+        raise InputError(
+            f"the source's first sample cannot be played live: {error}, and the limit is "
+            f"{FURTHEST_M:g} m from the room's origin; play it in lock-step"
+        ) from None
 
 
 class Outlet:
@@ -76,6 +89,8 @@ class Outlet:
         """A little ahead of the clock, from wherever that is. Returns when it starts again."""
         clock, count = self._clock, 0
         for count, tracking in enumerate(recording, 1):
+            if count == 1:
+                _check_first(tracking)
             if count % LIVE_LEAD_TICKS == 0:
                 self._shell.ros.nap(0.0)
                 if self._poll():

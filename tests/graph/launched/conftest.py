@@ -28,7 +28,7 @@ def box(name, position, half, **body):
 
 class LaunchedRig:
     def __init__(self, stack, domain_id, folder, call, arguments):
-        self.plan = plan_launch("replay", {"renderer": "none", **arguments}, folder)
+        self.plan = plan_launch("replay", arguments, folder)
         self.domain = Domain(domain_id, self.plan.namespace)
         self.ros = stack.enter_context(open_endpoint("tester", self.domain, lambda: None))
         stack.enter_context(self.ros.serving())
@@ -122,5 +122,5 @@ def walker(launch_rig, tmp_path_factory):
     ]
     (folder / "scene.rig").write_text(json.dumps({"rig": "0.36.0", "entities": entities}))
     files = {"input": str(folder / "walk.csv"), "scene": str(folder / "scene.rig")}
-    with launch_rig(**files, namespace="walker", state_publisher="none") as rig:
+    with launch_rig(**files, namespace="walker") as rig:
         yield rig

@@ -25,8 +25,14 @@ from rig_nodes.signals.tracking import Tracking
 from rig_nodes.spatial.pose import Pose
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "drive_with_topics.py"
-CONTROLLERS = ["openxr_tracker", "true_body", "ground_control", "muscle_controller"]
 PARCEL = 1
+
+
+def each_node(*always):
+    """The rest are `long`: downstream, their loss looks like that of a neighbour."""
+    rest = ("openxr_tracker", "true_body", "ground_control", "muscle_controller")
+    longer = [pytest.param(node, marks=pytest.mark.long) for node in rest if node not in always]
+    return pytest.mark.parametrize("node", [*always, *longer])
 
 
 def speed_m_s(state):
@@ -61,7 +67,8 @@ def rig(walker):
 
 def test_nodes_that_start_in_any_order_make_a_rig_with_events_and_diagnostics(rig):
     assert rig.state.hands[1].holding == PARCEL
-    rig.until(lambda _: len({each.name for each in rig.reports}) == 5)
+    rig.until(lambda _: len({each.name for each in rig.reports}) == 7)
+    rig.until(lambda _: sum(each.name.endswith("physics_sim") for each in rig.reports) > 2)
     rig.until(lambda _: rig.value("physics_sim", "tick time mean (ms)"))
     for key in ("tick time max (ms)", "late ticks", "dropped ticks", "muscle_command age (s)"):
         assert float(rig.value("physics_sim", key)) >= 0.0
@@ -69,7 +76,7 @@ def test_nodes_that_start_in_any_order_make_a_rig_with_events_and_diagnostics(ri
         assert float(rig.value("muscle_controller", f"{topic} age (s)")) >= 0.0
 
 
-@pytest.mark.parametrize("node", CONTROLLERS)
+@each_node("openxr_tracker", "muscle_controller")
 def test_a_killed_node_is_named_while_the_body_holds_and_is_taken_back(rig, node):
     rig.kill(node)
     held = rig.ticks(TICK_RATE_HZ)
@@ -82,13 +89,16 @@ def test_a_killed_node_is_named_while_the_body_holds_and_is_taken_back(rig, node
     rig.until(lambda _: rig.says("physics_sim", f"walker/{node} was restarted"))
 
 
-@pytest.mark.parametrize(
-    "node",
-    [
-        *("true_body", "muscle_controller", "physics_sim"),
-        *(pytest.param(n, marks=pytest.mark.long) for n in ("openxr_tracker", "ground_control")),
-    ],
-)
+def test_the_body_walks_on_without_the_nodes_that_only_watch(rig):
+    watchers = ("renderer", "state_publisher")
+    for node in watchers:
+        rig.kill(node)
+    states = rig.until(lambda _: all(rig.says("physics_sim", f"{n} is silent") for n in watchers))
+    assert states[-1].centre_of_mass[0] > states[0].centre_of_mass[0]
+    assert_unharmed(states)
+
+
+@each_node("true_body", "physics_sim")
 def test_a_node_that_is_stopped_for_two_seconds_makes_no_burst_and_flings_nothing(rig, node):
     commands = rig.ros.listen(topics.MUSCLE_COMMAND)
     states = rig.until(lambda _: commands.take())
@@ -281,7 +291,8 @@ def test_a_script_of_standard_messages_drives_a_second_rig_which_is_then_calibra
     assert "rig_" not in EXAMPLE.read_text()
     profile = tmp_path / "profile.yaml"
     profile.write_text("version: 1\nheight: 1.68\nmass: 60\n")
-    arguments = {"source": "topics", "profile": str(profile), "state_publisher": "none"}
+    arguments = {"source": "topics", "profile": str(profile)}
+    arguments |= {"renderer": "none", "state_publisher": "none"}
     rig.call(SetBool, "pause", data=True)  # Until the other is up, to spare the cores.
     with launch_rig(**arguments, namespace="driven") as driven:
         bodies = driven.ros.listen(topics.MEASUREMENTS)
