@@ -79,7 +79,7 @@ class _RestingRows:
         self, form: struct.Struct, flatten: Callable[[Any], Any], assemble: Callable[[Any], Any]
     ) -> None:
         self._chunks = f"{form.size}s"
-        self._pack = lambda row: form.pack(*flatten(row))
+        self._pack: Callable[[Any], bytes] = lambda row: form.pack(*flatten(row))
         self._unpack = lru_cache(_ROWS_REMEMBERED)(lambda data: assemble(form.unpack(data)))
         self._written: list[tuple[Any, bytes]] = []
 
