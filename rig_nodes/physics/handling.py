@@ -38,7 +38,7 @@ class Handling:
     def __init__(self, ragdoll: Ragdoll, scenery: Scenery, skeleton: Skeleton) -> None:
         self._around = around = Surroundings(ragdoll, scenery)
         self.holsters = Holsters(around, skeleton.measurements.height_m)
-        self.seat = Seat(around)
+        self.seat, self.overlaps = Seat(around), around.overlaps
         grip = skeleton.proportions.hand_from_grip
         self._hands = [Hand(around, self.holsters, side, grip) for side in range(len(SIDES))]
         self._touch = Touch(around)

@@ -30,6 +30,9 @@ class Overlaps:
     def allow_if_touching(self, solid: Solid, segments: Iterable[int]) -> None:
         self.allow(solid, [segment for segment in segments if not self._is_clear(solid, segment)])
 
+    def passes(self, solid: Solid, segment: int) -> bool:
+        return (solid, segment) in self._passing
+
     def settle(self) -> None:
         """Before a step."""
         wanted, self._wanted = self._wanted, set()

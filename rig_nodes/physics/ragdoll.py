@@ -5,6 +5,7 @@ free body. With them on, support is solved together with the contacts, with a ca
 """
 
 import math
+from collections.abc import Callable
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -151,12 +152,15 @@ class Ragdoll:
         x, y, z = (self._mass_parts @ [state[0] for state in states]).tolist()
         return segments, (x, y, z)
 
-    def contacts(self, scenery: Scenery) -> tuple[Contact, ...]:
+    def contacts(
+        self, scenery: Scenery, passes: Callable[[tuple[int, int], int], bool]
+    ) -> tuple[Contact, ...]:
         """Those that the solver had, and earlier ones whose two sides are still close."""
         points = list(pybullet.getContactPoints(self.handle, physicsClientId=self.client))
         for other, link, its_link in sorted(self._near - {point[2:5] for point in points}):
             exists = scenery.body_at(other, its_link) is not None
-            if exists and self._segment_of_link[link] not in _LEGS:
+            segment = self._segment_of_link[link]
+            if exists and segment not in _LEGS and not passes((other, its_link), segment):
                 points += pybullet.getClosestPoints(
                     self.handle, other, _STILL_NEAR_M, link, its_link, physicsClientId=self.client
                 )

@@ -222,7 +222,7 @@ class PhysicsSim:
             caps_nm = command.positive_caps_nm
             # At the spawn, ground control has not seen a probe yet.
             grounded = stance.support.grounded and any(scenery.has(hit.body) for hit in probes)
-        contacts = ragdoll.contacts(scenery)
+        contacts = ragdoll.contacts(scenery, self._handling.overlaps.passes)
         self._in_the_clear = not contacts and not scenery.anything_loose_moves()
         handling = self._handling
         effort = np.abs(applied.hinges) / np.maximum(caps_nm, np.finfo(float).tiny)

@@ -70,6 +70,7 @@ SCRIPTED = _by_name(
 HANDLING = _by_name(
     strength.arms_length,
     strength.leverage,
+    strength.picks_up,
     strength.swings_hammer,
     strength.pushes_wall,
     strength.fatigue,

@@ -79,6 +79,22 @@ def leverage(lab: Lab) -> Iterator[Figure]:
     )
 
 
+def picks_up(lab: Lab) -> Iterator[Figure]:
+    """The hand presses on a 12 kg ball on a table before it grips it, and lifts it to the chest."""
+    player = lab.script()
+    above, chest = player.head((0.35, -0.2, 1.05), -20), player.head((0.26, -0.14, 1.3), -100)
+    x, y, z = above.position
+    ball = weight(scaled_kg(lab, 12.0), (x, y, z - 0.17), radius_m=0.05)
+    table = block("table", (x - 0.08, x + 0.5), (0.0, z - 0.22))
+    player.press(RIGHT, grip=0.45).move(0.0, hands=(None, above))
+    player.move(0.4, hands=(None, above.moved((0.0, 0.0, -0.1)))).press(RIGHT, grip=1.0).wait(0.3)
+    take = lab.play(player.move(0.8, hands=(None, chest)).wait(0.4), on_floor(ball, table))
+    touching = take.each(lambda tick: any(c.body == FIRST_PROP for c in tick.state.contacts))
+    yield at_least("touched before the grip, for", touching[during(0.0, 0.4)].sum(), 1, "ticks")
+    yield never("still counted as in the hand's way", touching[during(0.5)].sum())
+    yield at_most("ends off by", take.hand_error_m[-1, RIGHT], 1, "cm")
+
+
 def _overshoots(error_m: Array) -> int:
     """Crossings of the resting place, each by more than 2 mm."""
     sides = np.sign(error_m[np.abs(error_m) > 0.002])

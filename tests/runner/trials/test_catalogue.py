@@ -1,27 +1,43 @@
 import pytest
 
-from rig_nodes.runner.trials.catalogue import RECORDED, SCRIPTED
+from rig_nodes.runner.trials.catalogue import ASSEMBLIES, HANDLING, RECORDED, SCRIPTED, TRIALS
+from rig_nodes.runner.trials.juggling import random_handling
 from rig_nodes.runner.trials.lab import PLAYERS, Lab
 
-# Half a minute or more of standing. `rig trials --player` runs these for the other sizes.
-LONG = {"stands_still", "stands_on_slope", "moving_ground"}
+# `make test-long` runs these, and the rest for the other sizes.
+LONG = {
+    *("follows_hard_vr", "follows_mocap", "follows_late_vr"),
+    *("stands_still", "stands_on_slope", "moving_ground", "random_handling"),
+}
+QUICK_FOR_EVERY_SIZE = {"wall_stops_hand", "stairs", "lean_over_table"}
 
 
-def missed(trial, lab):
-    figures = list(trial(lab))
+def case(name, player="default"):
+    is_quick = name not in LONG and (player == "default" or name in QUICK_FOR_EVERY_SIZE)
+    return pytest.param(name, player, marks=() if is_quick else pytest.mark.long)
+
+
+def missed(figures):
+    figures = list(figures)
     assert figures
     return [str(figure) for figure in figures if not figure.passed]
 
 
-@pytest.mark.timeout(1200)
-@pytest.mark.parametrize("name", RECORDED)
-def test_recorded_trial(name, data):
-    assert missed(RECORDED[name], Lab(data=data)) == []
+@pytest.mark.parametrize(("name", "player"), [case(name) for name in RECORDED])
+def test_recorded_trial(name, player, data):
+    assert missed(TRIALS[name](Lab(PLAYERS[player], data=data))) == []
 
 
 @pytest.mark.parametrize(
     ("name", "player"),
-    [(name, player) for name in SCRIPTED for player in (["default"] if name in LONG else PLAYERS)],
+    [
+        *(case(name, player) for name in SCRIPTED for player in PLAYERS),
+        *(case(name) for name in HANDLING | ASSEMBLIES),
+    ],
 )
 def test_scripted_trial(name, player):
-    assert missed(SCRIPTED[name], Lab(PLAYERS[player])) == []
+    assert missed(TRIALS[name](Lab(PLAYERS[player]))) == []
+
+
+def test_one_run_of_random_handling():
+    assert missed(random_handling(Lab(), seconds=1.0, seed=1)) == []
