@@ -44,6 +44,10 @@ BASE_LINK = -1
 ERROR_REDUCTION = 0.2
 """The part of a constraint's error that Bullet closes in a step."""
 
+CONTACT_LOOK_AHEAD = 0.25
+"""Bullet sees a contact coming from this part of the smaller body's radius away. At its default
+of 0.02 a hand is seen 2 mm from a wall, and so is a whole tick's travel inside before it stops."""
+
 MESH_TAG = "mesh"
 """An element of this name holds the text of its OBJ file, until `load_urdf` writes that."""
 

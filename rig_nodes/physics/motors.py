@@ -8,7 +8,7 @@ import numpy as np
 
 from rig_nodes.anatomy.dynamics import Freedoms
 from rig_nodes.anatomy.joints import KNUCKLES
-from rig_nodes.physics.bullet import pybullet
+from rig_nodes.physics.bullet import ERROR_REDUCTION, pybullet
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import Floats
@@ -16,9 +16,6 @@ from rig_nodes.signals.stance import NO_SUPPORT, Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
-
-JOINT_ERROR_REDUCTION = 0.2
-"""Bullet's `erp`, which the ball joint's motor multiplies its error by."""
 
 # A joint weaker than this is limp and has only this friction, without which it would never rest.
 _JOINT_FRICTION_NM_PER_KG = 1.5 / 65
@@ -105,7 +102,7 @@ class Motors:
             ragdoll.ball,
             pybullet.POSITION_CONTROL,
             targetPosition=ahead,
-            positionGain=TICK_S / (_LEAD_S * JOINT_ERROR_REDUCTION),
+            positionGain=TICK_S / (_LEAD_S * ERROR_REDUCTION),
             force=[self._support.max_torque_nm - abs(torque) for torque in known_nm],
             physicsClientId=ragdoll.client,
         )

@@ -12,7 +12,7 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp
-from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Plane, Shape, Sphere
+from rig_nodes.spatial.shapes import Box, Capsule, Shape, Sphere, outer_radius_m
 from rig_nodes.spatial.vec import Vec3
 
 REACH_M = 0.06
@@ -84,7 +84,7 @@ def purchase_on(body: SceneBody, fist: Vec3, surface: Vec3, normal: Vec3) -> Pur
 def extent_m(body: SceneBody, point: Vec3) -> float:
     """No part of a body that can move is further than this from the point."""
     return max(
-        (math.dist(shape.pose.position, point) + _bounding_m(shape) for shape in body.shapes),
+        (math.dist(shape.pose.position, point) + outer_radius_m(shape) for shape in body.shapes),
         default=0.0,
     )
 
@@ -123,13 +123,3 @@ def _half_thickness_m(shape: Shape) -> float:
     if isinstance(shape, Box):
         return min(shape.half_extents_m)
     return shape.radius_m if isinstance(shape, Sphere | Capsule) else _FLAT_RADIUS_M
-
-
-def _bounding_m(shape: Shape) -> float:
-    if isinstance(shape, Plane):
-        return 0.0
-    if isinstance(shape, Mesh):
-        return max(map(vec.norm, shape.vertices))
-    if isinstance(shape, Box):
-        return vec.norm(shape.half_extents_m)
-    return shape.radius_m + (0.5 * shape.shaft_m if isinstance(shape, Capsule) else 0.0)

@@ -6,11 +6,10 @@ from pydantic import Field
 from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
 from rig_nodes.anatomy.joints import HINGES
 from rig_nodes.anatomy.skeleton import Skeleton
-from rig_nodes.physics.bullet import Group, pybullet
+from rig_nodes.physics.bullet import CONTACT_LOOK_AHEAD, ERROR_REDUCTION, Group, pybullet
 from rig_nodes.physics.drive import Burden, Drive
 from rig_nodes.physics.handling import Handling
 from rig_nodes.physics.legs import Legs
-from rig_nodes.physics.motors import JOINT_ERROR_REDUCTION
 from rig_nodes.physics.pull import centre_of_mass
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
@@ -23,10 +22,6 @@ from rig_nodes.signals.stages import Setup, WorldSettings
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
-
-# Bullet sees a contact coming from this part of the smaller shape's radius away. At its default
-# of 0.02 a hand is seen 2 mm from a wall, and so is a whole tick's travel inside before it stops.
-_CONTACT_LOOK_AHEAD = 0.25
 
 # What is stood on feels the support a tick late. Smoothing keeps a light body from rattling.
 _REACTION_SMOOTHING_PER_TICK = 0.15
@@ -57,8 +52,8 @@ class PhysicsSim:
         pybullet.setGravity(*setup.scene.gravity_m_s2, physicsClientId=client)
         pybullet.setPhysicsEngineParameter(
             fixedTimeStep=TICK_S,
-            erp=JOINT_ERROR_REDUCTION,
-            contactBreakingThreshold=_CONTACT_LOOK_AHEAD,
+            erp=ERROR_REDUCTION,
+            contactBreakingThreshold=CONTACT_LOOK_AHEAD,
             collisionFilterMode=_BOTH_MASKS_MUST_AGREE,
             deterministicOverlappingPairs=1,
             # With split impulses, a joint that is well past its limit is never pushed back.

@@ -6,8 +6,7 @@ that holds the point, and a weak one whose limit is the torque that the tie can 
 
 from typing import NamedTuple
 
-from rig_nodes.physics.bullet import BASE_LINK, pybullet
-from rig_nodes.physics.motors import JOINT_ERROR_REDUCTION
+from rig_nodes.physics.bullet import BASE_LINK, ERROR_REDUCTION, pybullet
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import EnginePart, Scenery
 from rig_nodes.signals.clock import TICK_S
@@ -91,7 +90,7 @@ class Tie:
         last, self._last_place = self._last_place, self.place
         led = self.place
         if led != last:
-            led = last.blend(led, 1.0 / JOINT_ERROR_REDUCTION)
+            led = last.blend(led, 1.0 / ERROR_REDUCTION)
         child_from_body = part.engine_from_body if part else self._scenery.pose(self.body)
         pivot, frame = child_from_body.compose(led.compose(give))
         if part and self._is_rigid_body:

@@ -49,6 +49,17 @@ class Mesh:
 Shape = Box | Sphere | Capsule | Plane | Mesh
 
 
+def outer_radius_m(shape: Shape) -> float:
+    """About its own origin. A plane counts as none."""
+    if isinstance(shape, Plane):
+        return 0.0
+    if isinstance(shape, Mesh):
+        return max(map(vec.norm, shape.vertices))
+    if isinstance(shape, Box):
+        return vec.norm(shape.half_extents_m)
+    return shape.radius_m + (0.5 * shape.shaft_m if isinstance(shape, Capsule) else 0.0)
+
+
 def capsule_between(start: Vec3, end: Vec3, radius_m: float) -> Capsule:
     """The capsule whose caps are centred on two points."""
     shaft = vec.sub(end, start)

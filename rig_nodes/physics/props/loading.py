@@ -1,18 +1,21 @@
 """Static shapes and lumps without joints, as bodies of the engine."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
 from rig_nodes.anatomy.urdf import add_collider, add_link
-from rig_nodes.physics.bullet import MESH_TAG, load_urdf, pybullet
+from rig_nodes.physics.bullet import CONTACT_LOOK_AHEAD, MESH_TAG, load_urdf, pybullet
 from rig_nodes.physics.props.lump import Lump
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
-from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Shape, Sphere
+from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Shape, Sphere, outer_radius_m
+
+_SLENDER_MARGIN, _FOOT_PART = 1.3, 0.25
 
 
 def add_shapes(link: Element, shapes: Sequence[Shape], *, concave: bool = False) -> None:
@@ -33,9 +36,29 @@ def load_fixed(client: int, shape: Shape, body_pose: Pose, *, concave: bool = Tr
     return load_urdf(client, robot, body_pose.compose(shape.pose), fixed=True, articulated=False)
 
 
+def _feet(shapes: Sequence[Shape]) -> Iterator[Sphere]:
+    """Balls inside the corners of each box that is narrow beside its whole body.
+
+    Bullet takes a box's contact points for one if they are within its look-ahead of each other.
+    A slender box would then lie on a line, rattle, and sink.
+    """
+    boxes = [shape for shape in shapes if isinstance(shape, Box)]
+    size_m = max(
+        (vec.norm(each.pose.position) + outer_radius_m(each) for each in shapes), default=0.0
+    )
+    for box in boxes:
+        thinnest_m, middle_m, _ = sorted(box.half_extents_m)
+        if 2.0 * middle_m < _SLENDER_MARGIN * CONTACT_LOOK_AHEAD * size_m:
+            radius_m = _FOOT_PART * thinnest_m
+            ends = [(radius_m - half_m, half_m - radius_m) for half_m in box.half_extents_m]
+            for x, y, z in itertools.product(*ends):
+                yield Sphere(radius_m, Pose(box.pose.apply((x, y, z))))
+
+
 def load_free(lump: Lump) -> None:
+    shapes = [*lump.shapes, *(_feet(lump.shapes) if lump.dynamic else ())]
     robot = Element("robot", name="body")
-    add_shapes(add_link(robot, "body", lump.mass_kg, vec.ZERO, lump.inertia_kg_m2), lump.shapes)
+    add_shapes(add_link(robot, "body", lump.mass_kg, vec.ZERO, lump.inertia_kg_m2), shapes)
     lump.handle = load_urdf(lump.client, robot, lump.pose, fixed=False, articulated=False)
     if lump.dynamic:
         pybullet.changeDynamics(

@@ -294,3 +294,18 @@ def test_a_thrown_prop_stops_at_the_floor_and_still_slides_along_it(bench, shape
 
     assert min(thrown(0.3 + n / 100, [0, -8, 0])[:, 2].min() for n in range(5)) > 0.018
     assert thrown(0.02, [0, 0, -8])[-1, 0] == approx(8 * 35 * TICK_S, rel=0.01)
+
+
+@pytest.mark.parametrize("half", [(0.38, 0.01, 0.01), (0.5, 0.03, 0.003), (1.0, 0.05, 0.05)])
+def test_a_slender_box_comes_to_rest_on_a_table(bench, half):
+    world = bench(
+        table={"collider": {"kind": "box", "halfExtents": [1.5, 0.4, 1.0]}},
+        stick={
+            "transform": {"position": [0, 0.42 + half[2], 0]},
+            "body": {"canSleep": False},
+            "collider": {"kind": "box", "halfExtents": [half[0], half[2], half[1]]},
+        },
+    )
+    world.run(1.0)
+    assert world.at("stick") == pytest.approx((0, 0, 0.4 + half[2]), abs=1e-3)
+    assert world["stick"].angular_velocity_rad_s == pytest.approx((0, 0, 0), abs=0.01)
