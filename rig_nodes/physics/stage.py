@@ -13,6 +13,7 @@ from rig_nodes.physics.legs import Legs
 from rig_nodes.physics.pull import centre_of_mass
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
+from rig_nodes.physics.stale import StaleCommand
 from rig_nodes.scene.model import Scene
 from rig_nodes.scene.rig_state import Attachment, RigState
 from rig_nodes.signals.body_state import BodyState
@@ -63,6 +64,7 @@ class PhysicsSim:
         )
         self._scenery = Scenery(client, setup.scene)
         self._scenery.on_unload(self._unload)
+        self._stale = StaleCommand(self._scenery)
         self._saved = setup.scene.rig
         self._to_attach: dict[str, Attachment] | None = (
             None if self._saved is None else self._saved.attachments
@@ -125,6 +127,7 @@ class PhysicsSim:
         self._ragdoll.set_motion(saved.pelvis, angles, velocity)
 
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
+        command = self._stale.carried(tick, command)
         stance, ragdoll = command.stance, self._ragdoll
         if self._warp is None:
             self._spawn(command)
