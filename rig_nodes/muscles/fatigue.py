@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from rig_nodes.anatomy.joints import ARMS, HINGES, LEGS
-from rig_nodes.anatomy.segments import ARM_SEGMENTS, LEG_SEGMENTS
+from rig_nodes.anatomy.segments import ARM_SEGMENTS, FINGERS, LEG_SEGMENTS
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import Floats
@@ -24,7 +24,7 @@ _HINGES_OF_SEGMENT = {
     for limbs, spans in ((ARM_SEGMENTS, ARMS), (LEG_SEGMENTS, LEGS))
     for limb, hinges in zip(limbs, spans, strict=True)
     for segment in limb
-}
+} | dict(zip(FINGERS, ARMS, strict=True))
 
 
 class Fatigue:

@@ -22,14 +22,14 @@ from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.hand_state import EMPTY_HANDS
-from rig_nodes.signals.muscle_command import Floats
+from rig_nodes.signals.muscle_command import MOST_LATE_TICKS, Floats
 from rig_nodes.signals.stance import Stance
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
-_REMEMBERED_TICKS = 16
+_REMEMBERED_TICKS, _FORGET_PER_TICK = 16, 0.1
 _FASTEST_LEG_RAD_S = 16.0
 _UNNOTICED_M, _UNNOTICED_RAD = 3e-4, 1e-3
 
@@ -199,6 +199,11 @@ class Guide:
 
     def _measure_errors(self, state: BodyState) -> None:
         """Against the aim of the state's own tick, so that a late state is not taken for lag."""
+        if state.tick - state.command_tick > MOST_LATE_TICKS:
+            # The body was waiting for a command. Arms that made up for that would be flung about.
+            self._chest_error = _beyond_notice(self._chest_error.blend(ORIGIN, _FORGET_PER_TICK))
+            self._pelvis_error = self._pelvis_error.blend(ORIGIN, _FORGET_PER_TICK)
+            return
         for aim in self._aims:
             if aim.tick == state.tick and aim.warp == state.warp:
                 self._chest_error = _beyond_notice(aim.chest.relative(state.segments[CHEST]))

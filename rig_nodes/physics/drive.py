@@ -18,13 +18,10 @@ from rig_nodes.physics.motors import Motors
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.yielding import Yielding
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
-from rig_nodes.signals.muscle_command import Floats, MuscleCommand
+from rig_nodes.signals.muscle_command import MOST_LATE_TICKS, Floats, MuscleCommand
 from rig_nodes.signals.stance import Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.vec import Vec3
-
-MOST_LATE_TICKS = 4
-"""A command is carried on at its own velocities for this long. After that the body holds."""
 
 _LOAD_LEARNING_PER_TICK = 0.1
 

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from rig_nodes.physics.drive import MOST_LATE_TICKS
 from rig_nodes.physics.scenery import Scenery
-from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.muscle_command import MOST_LATE_TICKS, MuscleCommand
 from rig_nodes.signals.stance import Ray
 from rig_nodes.spatial.pose import Pose
 

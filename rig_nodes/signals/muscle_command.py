@@ -12,6 +12,9 @@ from rig_nodes.spatial.vec import Vec3
 
 Floats = NDArray[np.float64]
 
+MOST_LATE_TICKS = 4
+"""A command is carried on at its own velocities for this long. After that the body holds."""
+
 
 @dataclass(frozen=True, slots=True)
 class MuscleCommand:

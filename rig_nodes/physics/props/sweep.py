@@ -10,15 +10,17 @@ _MISSED = 1.0
 
 
 def start_sweeping(lump: Lump) -> bool:
-    """Bullet sweeps a lone centred shape. Returns whether `stop_at_walls` must do it instead."""
-    if len(lump.shapes) != 1 or lump.shapes[0].pose != ORIGIN or lump.jointed:
-        return bool(lump.shapes) and not lump.jointed
-    pybullet.changeDynamics(
-        *lump.solid,
-        ccdSweptSphereRadius=inner_radius_m(lump.shapes[0]),
-        physicsClientId=lump.client,
-    )
-    return False
+    """Returns whether `stop_at_walls` must follow each step.
+
+    Bullet sweeps only a lone centred shape, and not from a step in which it already touches.
+    """
+    if len(lump.shapes) == 1 and lump.shapes[0].pose == ORIGIN and not lump.jointed:
+        pybullet.changeDynamics(
+            *lump.solid,
+            ccdSweptSphereRadius=inner_radius_m(lump.shapes[0]),
+            physicsClientId=lump.client,
+        )
+    return bool(lump.shapes) and not lump.jointed
 
 
 def stop_at_walls(lump: Lump) -> None:

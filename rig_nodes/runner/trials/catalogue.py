@@ -63,6 +63,7 @@ SCRIPTED = _by_name(
     terrain.fall,
     terrain.full_tilt,
     dropouts.lost_hand,
+    dropouts.very_late_commands,
     dropouts.lost_head,
     dropouts.tracking_jumps,
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rig_nodes.anatomy.segments import ARM_SEGMENTS
 from rig_nodes.runner.trials.figure import Figure, at_least, at_most, between, never
 from rig_nodes.runner.trials.gear import BOTH, LEFT, RIGHT, holding, ladder, on_bar, rod
 from rig_nodes.runner.trials.lab import Lab
@@ -58,7 +59,9 @@ def pull_up(lab: Lab) -> Iterator[Figure]:
     take = lab.play(player, Scene((bar,)))
     off_bar_m = length(take.hands[:, RIGHT, ::2] - (x_m, z_m))
     yield at_most("hanging: the hand leaves the bar by", off_bar_m.max(), 2, "cm")
-    yield at_most("hanging: the head drops", take.head[0, 2] - take.head[:, 2].min(), 100, "cm")
+    shoulder = take.segments[:, ARM_SEGMENTS[RIGHT][1]]
+    to_bar_m = length(shoulder - take.hands[:, RIGHT]) + off_bar_m
+    yield at_most("hanging: the arm stretches by", to_bar_m.max() - to_bar_m[0], 2, "cm")
     yield at_most("hanging: the view shakes", spread(take.view[during(4.0)]), 2, "mm")
     yield from take.whole()
 

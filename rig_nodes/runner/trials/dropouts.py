@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rig_nodes.anatomy.segments import CHEST
+from rig_nodes.anatomy.segments import CHEST, HANDS
 from rig_nodes.runner.trials.figure import Figure, at_most, never
 from rig_nodes.runner.trials.lab import Lab
 from rig_nodes.runner.trials.take import during, speed, spread
@@ -20,6 +20,20 @@ def lost_hand(lab: Lab) -> Iterator[Figure]:
     yield at_most("lost: moves against the chest", spread(in_chest[during(0.5, 2.7)]), 3, "cm")
     yield at_most("back: fastest hand", speed(take.hands[during(2.7)]).max(), 3, "m/s")
     yield at_most("back: final error", take.hand_error_m[-1].max(), 2, "mm")
+
+
+def very_late_commands(lab: Lab) -> Iterator[Figure]:
+    """The player sets off while commands come 10 to 13 ticks late, as on an overloaded machine."""
+    take = lab.play(
+        lab.script().sticks(2.0, left=(0.0, 1.0)), least_late_ticks=10, most_late_ticks=13
+    )
+    on_chest = take.each(
+        lambda t: [
+            t.state.segments[CHEST].unapply(t.state.segments[hand].position) for hand in HANDS
+        ]
+    )
+    yield at_most("the hands stray on the body by", spread(on_chest), 5, "cm")
+    yield from take.whole()
 
 
 def lost_head(lab: Lab) -> Iterator[Figure]:

@@ -191,7 +191,6 @@ def holds_with_forearms(lab: Lab) -> Iterator[Figure]:
 def cannot_lift_itself(lab: Lab) -> Iterator[Figure]:
     """Standing on a 15 kg slab, the player grips it and heaves, again and again."""
     player = lab.script()
-    size = player.scale
     slab = block("slab", (-0.35, 0.6), (0.0, 0.1), 0.8, "dynamic", 15.0)
     low = player.head((0.42, 0.0, 0.62), 50), player.hands((0.42, 0.2, 0.04), 10)
     heaved = player.head((0.3, 0.0, 1.1), 30), player.hands((0.35, 0.2, 0.6), -20)
@@ -200,7 +199,7 @@ def cannot_lift_itself(lab: Lab) -> Iterator[Figure]:
         player.press(*BOTH, grip=1.0).move(0.5, *heaved).press(*BOTH, grip=0.0).move(0.6, *low)
     take = lab.play(player, on_floor(slab))
     yield at_least("held for", (take.holding(LEFT) == FIRST_PROP).sum() / TICK_RATE_HZ, 0.4, "s")
-    yield at_most("the feet rise above the slab by", take.room[:, 2].max() - 0.1, 25 * size, "cm")
+    yield at_most("the feet rise above the slab by", take.room[:, 2].max() - 0.1, 5, "cm")
     yield at_most("and end above it by", take.room[-1, 2] - 0.1, 2, "cm")
     yield from take.whole()
 
@@ -261,8 +260,8 @@ def walks_into_its_grip(lab: Lab) -> Iterator[Figure]:
         x, _, _ = player.ready[RIGHT].position
         thing = block("thing", (x + 0.03, x + 1.0), (0.0, 1.3), 1.0, kind, 500.0)
         take = lab.play(player.sticks(2.0, left=(0.0, -FORWARD[1])), on_floor(thing))
-        yield at_most(f"{kind}: walks", -take.room[:, 0].min(), 0.8, "m")
+        yield at_most(f"{kind}: walks", -take.room[:, 0].min(), 0.15, "m")
         yield at_most(
-            f"{kind}: the view leaves the head by", length(take.view - take.head)[-1], 25, "cm"
+            f"{kind}: the view leaves the head by", length(take.view - take.head)[-1], 8, "cm"
         )
         yield never(f"{kind}: let go", (take.holding(RIGHT) == NO_BODY).sum())

@@ -10,7 +10,7 @@ from rig_nodes.runner.trials.figure import Figure, at_least, at_most
 from rig_nodes.runner.trials.gear import BOTH, RIGHT
 from rig_nodes.runner.trials.lab import Lab
 from rig_nodes.runner.trials.props import FIRST_PROP, on_floor
-from rig_nodes.runner.trials.take import Take, length, speed
+from rig_nodes.runner.trials.take import Take, during, length, speed
 from rig_nodes.scene.model import EARTH_GRAVITY_M_S2, SceneBody
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
@@ -21,6 +21,8 @@ from rig_nodes.tracking.script import Script
 _LIGHTEST_KG, _HEAVIEST_KG = 0.05, 40.0
 _DENSITY_KG_M3 = 2500.0
 _PROPS_IN_A_RUN = 5
+_SETTLED = during(0.25)
+"""Before this no hand has got going, and the props are still bedding into the floor."""
 
 
 def _prop(chance: random.Random, name: str, x_m: float) -> tuple[SceneBody, float]:
@@ -64,7 +66,7 @@ def _toss(chance: random.Random, player: Script, top_m: float) -> None:
 
 
 def _excess_m_s(take: Take, body: int, extent_m: float) -> float:
-    """How much faster a prop ever went than the hands, and the fall that followed, could make it.
+    """How much faster a free prop ever went than the hands, and the fall that followed, could make it.
 
     A prop that is swung goes faster than the fist, by its lever.
     """
@@ -76,12 +78,11 @@ def _excess_m_s(take: Take, body: int, extent_m: float) -> float:
         )
     ]
     throw_m_s = speed(take.hands).max(axis=1) + np.array(turned) * extent_m
-    energy = np.maximum.accumulate(throw_m_s**2 + 2.0 * EARTH_GRAVITY_M_S2 * path[:-1, 2])
-    return float(
-        (
-            speed(path) - np.sqrt(np.maximum(energy - 2.0 * EARTH_GRAVITY_M_S2 * path[1:, 2], 0.0))
-        ).max()
-    )
+    potential = 2.0 * EARTH_GRAVITY_M_S2 * path[:, 2]
+    energy = np.maximum.accumulate(throw_m_s**2 + np.maximum(potential[:-1], potential[1:]))
+    most_m_s = np.sqrt(np.maximum(energy - potential[1:], 0.0))
+    free = ~np.array(_held(take, body)[1:])
+    return float((speed(path) - most_m_s)[_SETTLED][free[_SETTLED]].max())
 
 
 def _held(take: Take, body: int) -> list[bool]:

@@ -30,14 +30,15 @@ class MissingDataError(Exception):
 class _LateRig(Rig):
     """Each command reaches physics a random number of ticks late, as it may over a network."""
 
-    def __init__(self, config: RigConfig, most_late_ticks: int) -> None:
+    def __init__(self, config: RigConfig, least_late_ticks: int, most_late_ticks: int) -> None:
         super().__init__(config)
         self._sent: deque[MuscleCommand] = deque(maxlen=most_late_ticks + 1)
+        self._least_late_ticks = least_late_ticks
         self._random = random.Random(0)
 
     def _deliver(self, command: MuscleCommand) -> MuscleCommand:
         self._sent.append(command)
-        for _ in range(self._random.randrange(len(self._sent))):
+        for _ in range(self._random.randrange(max(len(self._sent) - self._least_late_ticks, 1))):
             self._sent.popleft()
         return self._sent[0]
 
@@ -71,13 +72,18 @@ class Lab:
         *,
         person: Measurements | None = None,
         events: Mapping[int, Callable[[Rig], None]] | None = None,
+        least_late_ticks: int = 0,
         most_late_ticks: int = 0,
         **settings: object,
     ) -> Take:
         """`events` are what a game would do to the world, by the tick that they come before."""
         config = RigConfig(person or self.person, scene, settings)
         ticks: list[Tick] = []
-        with _LateRig(config, most_late_ticks) if most_late_ticks else Rig(config) as rig:
+        with (
+            _LateRig(config, least_late_ticks, most_late_ticks)
+            if most_late_ticks
+            else Rig(config) as rig
+        ):
             for sample in tracking:
                 if events and sample.tick in events:
                     events[sample.tick](rig)

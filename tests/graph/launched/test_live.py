@@ -281,7 +281,10 @@ def test_a_script_of_standard_messages_drives_a_second_rig_which_is_then_calibra
         assert max(map(speed_m_s, states)) < 2.0
         assert rig.until(is_walking)[-1].centre_of_mass[0] > states[-1].centre_of_mass[0]
         for each in (rig, driven):
-            assert each.ros.node.count_publishers("clock") == 1
+            clocks = each.ros.node.get_publishers_info_by_topic("clock")
+            assert {clock.node_namespace.strip("/") for clock in clocks} == {
+                each.plan.namespace.strip("/")
+            }
         rig.call(SetBool, "pause", data=True)
 
         assert "unknown calibration" in driven.call(Calibrate, "calibrate", routine="tall").message
