@@ -38,8 +38,11 @@ test: $(INSTALLED)
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync setup lint
 	@$(MAKE) --no-print-directory pytest
 
+# A live rig needs both cores, so its tests run by themselves.
+LIVE := tests/graph/launched
 pytest: setup
-	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n $(WORKERS) --dist worksteal
+	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n $(WORKERS) --dist worksteal --ignore $(LIVE)
+	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest $(LIVE)
 
 # Against a real OpenXR runtime. docs/vr.md says what is fetched, and how it is fenced in.
 WITH_MONADO := sh tests/monado/sandbox.sh .monado $(BIN)/python

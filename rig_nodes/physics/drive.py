@@ -33,6 +33,9 @@ _PELVIS_BRAKING_M_S2 = 5.0
 _BURDEN_MARGIN = 2.0
 """A burden's weight takes much of the cap, which leaves less to brake with."""
 
+# Commands that come in bursts leave errors that a joint should not snap shut.
+_STALLED_TICKS, _WARY_TICKS, _WARY_RAD_S = 2 * MOST_LATE_TICKS, 36, 3.0
+
 _STRAIN_PART_OF_CAP = 0.15
 _OFF_COURSE_RAD = math.radians(0.5)
 
@@ -54,6 +57,7 @@ class Drive:
         self._ragdoll, self._dynamics = ragdoll, dynamics
         self._motors = Motors(ragdoll)
         self._yielding = Yielding()
+        self._wary_until_tick = 0
         self._load = self._known = self._last_planned = STILL
         self._off_course = self.straining = False
         """The last step left the solver much of a muscle's torque to find, or a tipped pelvis."""
@@ -102,6 +106,9 @@ class Drive:
         error = self._error(command).plus(
             planned.times(min(late_ticks - 1, MOST_LATE_TICKS) * TICK_S)
         )
+        if late_ticks > _STALLED_TICKS:
+            self._wary_until_tick = tick + _WARY_TICKS
+        most_rad_s = _WARY_RAD_S if tick < self._wary_until_tick else math.inf
         per_s = -math.expm1(-math.tau * command.correction_hz * TICK_S) / TICK_S
         size = np.abs(error.hinges)
         self._off_course = vec.norm(error.angular) > _OFF_COURSE_RAD
@@ -109,7 +116,8 @@ class Drive:
             _closing(error.linear, per_s, _PELVIS_BRAKING_M_S2),
             _closing(error.angular, per_s, balance_rad_s2),
             np.copysign(
-                np.minimum(size * per_s, np.sqrt(2.0 * hinges_rad_s2 * size)), error.hinges
+                np.minimum(size * per_s, np.sqrt(2.0 * hinges_rad_s2 * size)).clip(max=most_rad_s),
+                error.hinges,
             ),
         )
         if late_ticks > MOST_LATE_TICKS:

@@ -37,11 +37,15 @@ def load_fixed(client: int, shape: Shape, body_pose: Pose, *, concave: bool = Tr
 
 
 def _feet(shapes: Sequence[Shape]) -> Iterator[Sphere]:
-    """Balls inside the corners of each box that is narrow beside its whole body.
+    """Balls inside a capsule's ends, and inside the corners of a box that is narrow for its body.
 
-    Bullet takes a box's contact points for one if they are within its look-ahead of each other.
-    A slender box would then lie on a line, rattle, and sink.
+    Bullet takes contact points for one if they are within its look-ahead of each other, so a
+    slender box would lie on a line, rattle and sink. It finds only one end of a capsule in a step,
+    so a rolling one would be driven along by the other end's old point.
     """
+    for capsule in (shape for shape in shapes if isinstance(shape, Capsule)):
+        for end_m in (-0.5 * capsule.shaft_m, 0.5 * capsule.shaft_m):
+            yield Sphere(capsule.radius_m, Pose(capsule.pose.apply((0.0, 0.0, end_m))))
     boxes = [shape for shape in shapes if isinstance(shape, Box)]
     size_m = max(
         (vec.norm(each.pose.position) + outer_radius_m(each) for each in shapes), default=0.0

@@ -7,6 +7,7 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import ORIGIN
 
 _MISSED = 1.0
+_STILL_M = 1e-4
 
 
 def start_sweeping(lump: Lump) -> bool:
@@ -28,16 +29,24 @@ def stop_at_walls(lump: Lump) -> None:
     before = lump.before[0]
     way_m = vec.norm(vec.sub(lump.pose.position, before.position))
     radii_m = [inner_radius_m(shape) for shape in lump.shapes]
-    if way_m <= min(radii_m):
+    # Even in short steps, a small thing that spins fast can work its way into the floor.
+    if way_m < _STILL_M:
         return
     starts, ends = (
         [pose.apply(shape.pose.position) for shape in lump.shapes] for pose in (before, lump.pose)
     )
     hits = pybullet.rayTestBatch(starts, ends, physicsClientId=lump.client)
-    parts = [
-        hit[2] - radius_m / way_m
-        for hit, radius_m in zip(hits, radii_m, strict=True)
+    met = [
+        (hit[2] - radius_m / way_m, hit[3], hit[4], end, radius_m)
+        for hit, end, radius_m in zip(hits, ends, radii_m, strict=True)
         if hit[2] < _MISSED and hit[0] != lump.handle
     ]
-    if parts:
-        lump.put(before.blend(lump.pose, max(min(parts), 0.0)), lump.velocity, lump.spin)
+    if not met:
+        return
+    part, point, normal, end, radius_m = min(met)
+    pose = before.blend(lump.pose, part)
+    if part <= 0.0:
+        # It was already in the wall before the step, so going back would leave it there.
+        depth_m = radius_m - vec.dot(vec.sub(end, point), normal)
+        pose = lump.pose.moved(vec.scale(normal, depth_m))
+    lump.put(pose, lump.velocity, lump.spin)

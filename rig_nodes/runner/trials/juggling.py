@@ -66,7 +66,7 @@ def _toss(chance: random.Random, player: Script, top_m: float) -> None:
 
 
 def _excess_m_s(take: Take, body: int, extent_m: float) -> float:
-    """How much faster a free prop ever went than the hands, and the fall that followed, could make it.
+    """How much faster a free prop ever went than the hands and its fall could make it.
 
     A prop that is swung goes faster than the fist, by its lever.
     """

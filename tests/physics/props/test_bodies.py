@@ -7,8 +7,11 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from rig_nodes.physics.bullet import pybullet
+from rig_nodes.scene.model import ENDLESS_FLOOR, Scene, SceneBody
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Capsule
 
 G = 9.81
 BALL = {"kind": "sphere", "radius": 0.1}
@@ -309,3 +312,13 @@ def test_a_slender_box_comes_to_rest_on_a_table(bench, half):
     world.run(1.0)
     assert world.at("stick") == pytest.approx((0, 0, 0.4 + half[2]), abs=1e-3)
     assert world["stick"].angular_velocity_rad_s == pytest.approx((0, 0, 0), abs=0.01)
+
+
+def test_a_rolling_capsule_neither_sinks_nor_speeds_up(bench):
+    lying = Pose((0, 0, 0.018), quat.about(vec.X, math.pi / 2))
+    rolling = {"velocity_m_s": (0.2, 0, 0), "angular_velocity_rad_s": (0, 0.2 / 0.018, 0)}
+    rod = SceneBody("rod", "dynamic", lying, (Capsule(0.018, 0.5),), **rolling)
+    world = bench(Scene((*ENDLESS_FLOOR.bodies, rod)))
+    world.run(2.0)
+    assert world.at("rod")[2] == pytest.approx(0.018, abs=1e-3)
+    assert math.hypot(*world["rod"].velocity_m_s) == pytest.approx(0.2, rel=0.05)
