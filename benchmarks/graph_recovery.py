@@ -15,6 +15,7 @@ from rig_nodes.runner.sources import SourceSpec
 from rig_nodes.signals.clock import TICK_RATE_HZ
 
 _IN_THE_LOOP = [name for name in reversed(NODE_NAMES) if name != "renderer"]
+_BETWEEN_TICKS = 5 * TICK_RATE_HZ
 
 
 def lag_ticks(tick: Tick) -> int:
@@ -28,7 +29,7 @@ def play_until(ticks: Iterator[Tick], condition: Callable[[Tick], bool]) -> Tick
 
 def recover(ticks: Iterator[Tick], name: str, process_id: int) -> None:
     before = next(ticks).state.tick
-    before = play_until(ticks, lambda tick: tick.state.tick > before + TICK_RATE_HZ).state.tick
+    before = play_until(ticks, lambda tick: tick.state.tick > before + _BETWEEN_TICKS).state.tick
     os.kill(process_id, signal.SIGKILL)
     killed_s = time.monotonic()
     if name == "physics_sim":

@@ -6,6 +6,9 @@ A node is first told its `Run`, then START. Closing the socket stops it.
 from enum import Enum, auto
 from typing import NamedTuple
 
+SPARE = "spare"
+"""A process that has done its imports, and waits to be told which dead node to become."""
+
 STOP_WITHIN_S = 3.0
 """A node that takes longer to stop is killed."""
 

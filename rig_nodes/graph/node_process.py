@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection
 
 from rig_nodes.errors import InputError, RigError, unknown_name
 from rig_nodes.graph.life import Life, Stopped
-from rig_nodes.graph.link import KILLED_BY_SIGNAL, STOP_WITHIN_S
+from rig_nodes.graph.link import KILLED_BY_SIGNAL, SPARE, STOP_WITHIN_S
 
 BAD_INPUT = 2
 CANNOT_GO_ON = 3
@@ -34,6 +34,19 @@ def _watch(link: Connection, life: Life) -> None:
     life.stop()
     time.sleep(STOP_WITHIN_S)
     os._exit(1)
+
+
+def _stand_by(link: Connection) -> str:
+    """Imports are most of the time that a node takes to start."""
+    from rig_nodes.graph.description import NODE_NAMES
+    from rig_nodes.graph.interfaces import load_interfaces
+    from rig_nodes.runner.config import RigConfig
+
+    load_interfaces()
+    RigConfig().check_settings()
+    for module in ("run_parameters", *(f"nodes.{name}" for name in NODE_NAMES)):
+        import_module(f"rig_nodes.graph.{module}")
+    return str(link.recv())
 
 
 def _serve(name: str, arguments: list[str], link: Connection | None, life: Life) -> None:
@@ -87,7 +100,7 @@ def main() -> None:
         signal.signal(signal.SIGINT, stop)
     with suppress(Stopped, *((EOFError, ConnectionError) if link else ())):
         try:
-            _serve(name, arguments, link, life)
+            _serve(_stand_by(link) if link and name == SPARE else name, arguments, link, life)
         except RigError as error:
             status = BAD_INPUT if isinstance(error, InputError) else CANNOT_GO_ON
             if link:

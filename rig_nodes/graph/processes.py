@@ -52,6 +52,12 @@ class NodeProcess:
             )
         self.pid = self._process.pid
 
+    def become(self, process: Process) -> bool:
+        """For the spare. Returns whether it was still there to do so."""
+        self.process, self.name = process, process.name
+        self.tell(process.name)
+        return self._process.poll() is None
+
     def fileno(self) -> int:
         """Readable when the node has something to say, or has died."""
         return self._link.fileno()

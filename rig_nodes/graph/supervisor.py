@@ -20,7 +20,7 @@ from rig_nodes.graph.description import Process, Run, processes_of
 from rig_nodes.graph.domain import claim_domain
 from rig_nodes.graph.interfaces import load_interfaces
 from rig_nodes.graph.life import Life
-from rig_nodes.graph.link import KILLED_BY_SIGNAL, Dropped, Notice
+from rig_nodes.graph.link import KILLED_BY_SIGNAL, SPARE, Dropped, Notice
 from rig_nodes.graph.processes import NodeDied, NodeProcess, stop_all
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Tick
@@ -64,12 +64,14 @@ class GraphRun:
         self._unfinished = self._unready & {"renderer", "recorder"}
         self._ready_by_s: float | None = time.monotonic() + _READY_WITHIN_S
 
-        cleanup.callback(stop_all, self._nodes)
+        self._spares: list[NodeProcess] = []
+        cleanup.callback(lambda: stop_all(self._nodes + self._spares))
         for process in processes:
             if process.name != _HOSTED:
                 self._nodes.append(NodeProcess(process, run))
         for node in self._nodes:
             node.tell(run)
+        self._keep_a_spare()
 
         # These import rig_msgs, which may only just have been built.
         from rig_nodes.graph.endpoint import open_endpoint
@@ -133,12 +135,25 @@ class GraphRun:
                 self._unready.remove(node.name)
             case Notice.READY:
                 node.tell(Notice.START)
+                self._keep_a_spare()
             case Notice.FINISHED:
                 self._unfinished.discard(node.name)
             case Notice.WINDOW_CLOSED:
                 raise _WindowClosed
             case Dropped(ticks):
                 self.dropped_ticks += ticks
+
+    def _keep_a_spare(self) -> None:
+        if self._run.realtime and not self._spares:
+            self._spares.append(NodeProcess(Process(SPARE, ()), self._run))
+
+    def _started_again(self, process: Process) -> NodeProcess:
+        if self._spares:
+            spare = self._spares.pop()
+            if spare.become(process):
+                return spare
+            stop_all([spare])
+        return NodeProcess(process, self._run)
 
     def _recover(self, node: NodeProcess, error: RigError) -> None:
         """Raises the error, unless the run can go on."""
@@ -154,7 +169,7 @@ class GraphRun:
         stop_all([node])
         if node.process.is_restarted:
             _log.warning("%s\nstarting it again", error)
-            self._nodes.append(NodeProcess(node.process, self._run))
+            self._nodes.append(self._started_again(node.process))
             # It cannot wait for the others, one of which may be down too.
             self._nodes[-1].tell(replace(self._run, peers=frozenset({"supervisor"})))
         else:
