@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from rig_nodes.anatomy.joints import HINGE_INDEX, HINGES, SIDES
+from rig_nodes.anatomy.joints import ARMS, HINGE_INDEX, HINGES, SIDES
+from rig_nodes.anatomy.measurements import DEFAULT_HEIGHT_M
 from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.muscle_command import Floats
@@ -25,7 +26,7 @@ _ELBOWS = [HINGE_INDEX[f"{side}_elbow"] for side in SIDES]
 _SHOULDERS = [HINGE_INDEX[f"{side}_shoulder_raise"] for side in SIDES]
 
 
-def parts_of_caps(state: BodyState | None) -> tuple[Floats, Floats]:
+def parts_of_caps(state: BodyState | None, height_m: float) -> tuple[Floats, Floats]:
     """What is left of each hinge's negative and positive cap in this pose."""
     negative, positive = _WHOLE.copy(), _WHOLE.copy()
     if state is None:
@@ -39,4 +40,9 @@ def parts_of_caps(state: BodyState | None) -> tuple[Floats, Floats]:
             positive[elbow] = 1.0 - stretched * (1.0 - _ELBOW_PART)
             part = 1.0 - stretched * (1.0 - _SHOULDER_PART)
             negative[shoulder : shoulder + 3] = positive[shoulder + 1 : shoulder + 3] = part
+    # Caps go with mass alone, so a short arm would otherwise pull up what a long one cannot.
+    for arm_hinges, hand in zip(ARMS, state.hands, strict=True):
+        if hand.tethered:
+            negative[arm_hinges] *= height_m / DEFAULT_HEIGHT_M
+            positive[arm_hinges] *= height_m / DEFAULT_HEIGHT_M
     return negative, positive

@@ -40,6 +40,7 @@ class MuscleController:
     settings_type = MuscleSettings
 
     def __init__(self, setup: Setup, settings: MuscleSettings) -> None:
+        self._height_m = setup.skeleton.measurements.height_m
         self._cap_scale = setup.skeleton.cap_scale
         self._guide = Guide(setup.skeleton)
         self._dynamics = Dynamics(setup.skeleton, setup.scene.gravity_m_s2)
@@ -65,7 +66,7 @@ class MuscleController:
             effort = feed_forward(self._dynamics, motion, self._stronger_caps_nm)
         self._fatigue.step(state, self._settings.fatigue)
         exertion = self._exertion(target, stance, state) * self._fatigue.vigour
-        negative, positive = parts_of_caps(state)
+        negative, positive = parts_of_caps(state, self._height_m)
         return MuscleCommand(
             tick=target.tick,
             state_tick=NO_TICK if state is None else state.tick,
