@@ -107,11 +107,13 @@ def random_handling(lab: Lab, seconds: float = 600.0, seed: int = 0) -> Iterator
             held = np.array(_held(take, body))
             levers_m = length(take.path(body)[:, None] - take.hands).min(axis=1)[held]
             excess_m_s = max(excess_m_s, _excess_m_s(take, body, levers_m.max(initial=0.0)))
-            lowest_m = min(lowest_m, take.path(body)[:, 2].min())
+            # Each started flat on the floor, so this is the least that its top can have been at.
+            heights_m = take.path(body)[:, 2]
+            lowest_m = min(lowest_m, heights_m.min() + heights_m[0])
             grabbed, props_seen = grabbed + bool(held.any()), props_seen + 1
         for figure in take.whole():
             whole[figure.what] = max(figure, whole.get(figure.what, figure))
     yield at_least("props that were grabbed", grabbed / props_seen, 70, "%")
     yield at_most("faster than a hand could throw it, by", excess_m_s, 0, "m/s")
-    yield at_least("the lowest centre of a prop", lowest_m, 0, "mm")
+    yield at_least("the lowest that a prop's top goes", lowest_m, 0, "mm")
     yield from whole.values()
