@@ -15,7 +15,6 @@ from rig_nodes.graph.interfaces import load_interfaces
 
 RIG = Path(sys.executable).with_name("rig")
 SMALL = ("video_width=320", "video_height=240", "video_fps=8", "video_antialias=false")
-QUARTER_TURN_PX = 600
 
 
 def solid(name, position, collider, rgb, **components):
@@ -82,6 +81,20 @@ def help_part(picture):
     return (picture[20:100, 20:100].max(axis=-1) < 90).mean()
 
 
+def face_the_wall(screen):
+    """By sight, since a busy window loses some of the mouse's motion."""
+    facing = 0
+    for _ in range(150):
+        picture = screen.wait_for(lambda _: True)[:240, :320]
+        _, columns = np.nonzero(picture[..., 2] > picture[..., 1] + 100)
+        off_px = np.clip(columns.mean() - 160, -40, 40) if len(columns) > 500 else -80
+        facing = facing + 1 if abs(off_px) < 15 else 0
+        if facing == 3:
+            return
+        screen.do(f"mousemove_relative -- {0 if facing else int(off_px)} 0 sleep 0.25")
+    pytest.fail("the view never came to face the wall")
+
+
 @pytest.mark.parametrize("how", [["--embedded"], []], ids=["embedded", "graph"])
 def test_desktop_mode_grabs_looks_and_walks(screen, start, how):
     with start("desktop", *how) as rows:
@@ -90,10 +103,7 @@ def test_desktop_mode_grabs_looks_and_walks(screen, start, how):
         screen.wait_for(lambda picture: help_part(picture) == 0)
         screen.do("mousedown 3")
         screen.wait_for(lambda picture: green(picture)[170:].any())
-        screen.do("mousemove_relative 1 0 sleep 0.2")  # The first only shows where the mouse is.
-        for _ in range(6):
-            screen.do(f"mousemove_relative -- {-QUARTER_TURN_PX // 6} 0 sleep 0.15")
-        screen.wait_for(lambda picture: wall_part(picture) > 0.1)
+        face_the_wall(screen)
         screen.do("keydown w")
         screen.wait_for(lambda picture: wall_part(picture) > 0.8 and green(picture).any())
         screen.do("keyup w")
