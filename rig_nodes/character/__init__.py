@@ -1,0 +1,1 @@
+"""Characters as plain data: model files, their manifests and their ragdoll profiles."""
