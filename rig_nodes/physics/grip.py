@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.physics.overlaps import Solid
-from rig_nodes.physics.pull import centre_of_mass
 from rig_nodes.physics.purchase import Purchase, extent_m
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.tie import Tie
@@ -61,17 +60,25 @@ class Grip:
         self._scenery, self._palm_sign = scenery, -SIDE_SIGNS[side]
         self.tie, self.purchase, self._solid = tie, purchase, solid
         self.body = tie.body
-        described = scenery.scene.bodies[tie.body]
-        self.mass_kg = described.mass_kg if scenery.assembly(tie.body) else 0.0
-        self.tethered = scenery.is_tethered(tie.body)
-        self._lever_m = extent_m(described, purchase.point) if self.mass_kg else 0.0
+        self._weigh()
         self.firm = False
         self.sliding_along = self._give_m = self._give_rad = vec.ZERO
 
+    def _weigh(self) -> None:
+        """Again when the scene changes: what is held may be activated, or tied down."""
+        scenery = self._scenery
+        described, self._weighed_at = scenery.scene.bodies[self.body], scenery.revision
+        self.mass_kg = described.mass_kg if scenery.assembly(self.body) else 0.0
+        self.tethered = scenery.is_tethered(self.body)
+        self._lever_m = extent_m(described, self.purchase.point) if self.mass_kg else 0.0
+
+    def follow_scene(self) -> None:
+        if self._weighed_at != self._scenery.revision:
+            self._weigh()
+
     @property
     def solid(self) -> Solid:
-        part = self._scenery.part(self.body)
-        return (part.handle, part.link) if part else self._solid
+        return self._scenery.solid(self.body) or self._solid
 
     @property
     def torn_off(self) -> bool:
@@ -96,7 +103,6 @@ class Grip:
 
     def before_step(self, squeeze: Squeeze) -> None:
         tie, partner = self.tie, squeeze.partner
-        self.tethered = self._scenery.is_tethered(self.body)
         tight = squeeze.grip >= _FIRM_FROM and not self.tethered
         self.firm = tight and not (partner and partner.firm)
         actual = tie.actual().rotation
@@ -135,7 +141,7 @@ class Grip:
         here = self.tie.place.position
         line = vec.sub(partner.tie.place.position, here)
         apart = smoothstep(ONE_SPOT_M, APART_M, vec.norm(line))
-        centre = self._scenery.pose(self.body).unapply(centre_of_mass(self._scenery, self.body))
+        centre = self._scenery.pose(self.body).unapply(self._scenery.centre_of_mass(self.body))
         off_line_m = vec.norm(vec.reject(vec.sub(centre, here), vec.unit(line)))
         roll_nm = _LEAST_ROLL_NM + self.mass_kg * (_ROLL_NM_PER_KG + _ROLL_M_S2 * off_line_m)
         roll_nm = min(roll_nm, firm_nm)

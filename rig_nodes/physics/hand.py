@@ -1,12 +1,15 @@
 """One hand's decisions: when it grabs, pulls, holsters and lets go."""
 
+import math
 from collections.abc import Container
+from typing import NamedTuple
 
 from rig_nodes.anatomy.hand_pose import HOOKED_RAD, finger_curls, knuckle_rad
 from rig_nodes.anatomy.segments import HANDS
 from rig_nodes.physics.grip import Grip
 from rig_nodes.physics.holsters import Holsters
-from rig_nodes.physics.pull import aimed_at, centre_of_mass, draw_in
+from rig_nodes.physics.overlaps import Solid
+from rig_nodes.physics.pull import aimed_at, draw_in
 from rig_nodes.physics.purchase import REACH_M, purchase_on
 from rig_nodes.physics.reach import Surface
 from rig_nodes.physics.surroundings import BELOW_BOTH_ELBOWS, BELOW_ELBOW, Surroundings
@@ -18,15 +21,22 @@ from rig_nodes.signals.tracking import GRIP_CLOSES, GRIP_OPENS, TRIGGER_PULLS, C
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.scalar import move_toward
+from rig_nodes.spatial.vec import Vec3
 
 _CLOSING_TICKS = 43
 """A hand that closes a little early still catches. One that stays shut is a fist."""
 
-_LOOK_EVERY_TICKS = 8
+_LOOK_EVERY_TICKS, _LOOK_EVERY_M = 8, 0.02
 _SLOWEST_THROW_M_S = 1.0
 _PULLED_TO_M, _PULL_FEELS_M = 0.03, 0.5
 _FOREARM_M = 0.4
 _CURL_PER_TICK = 0.08
+
+
+class _Look(NamedTuple):
+    revision: int
+    fist: Vec3
+    solids: list[Solid]
 
 
 class Hand:
@@ -37,7 +47,8 @@ class Hand:
         self.grip: Grip | None = None
         self.pulling = NO_BODY
         self._closed = False
-        self._closing_ticks = self._aiming_ticks = 0
+        self._closing_ticks = self._aiming_ticks = self._ticks_since_look = 0
+        self._looked: _Look | None = None
         self._curls = finger_curls(0.0, 0.0)
 
     @property
@@ -85,7 +96,7 @@ class Hand:
             quat.unrotate(body.rotation, surface.normal),
         )
         self.grip = Grip(around.scenery, self._side, tie, purchase, surface.solid)
-        self._closed, self._closing_ticks = True, 0
+        self._closed, self._closing_ticks, self._looked = True, 0, None
         around.announce(GRAB, tie)
 
     def nearest_on(self, body: int, within_m: float) -> Surface | None:
@@ -102,19 +113,35 @@ class Hand:
         """Before a step: pass through what is held or pulled, and pull."""
         around = self._around
         if (grip := self.grip) and grip.tethered:
-            # Hanging from a rung, the forearm lies where the next one is.
-            for surface in around.reach.surfaces(self.pose.position, _FOREARM_M):
-                if surface.body == grip.body or surface.body in around.scenery.assembly(grip.body):
-                    around.overlaps.allow(surface.solid, BELOW_ELBOW[self._side])
+            for solid in self._in_the_way(grip):
+                around.overlaps.allow(solid, BELOW_ELBOW[self._side])
         elif grip:
             around.overlaps.allow(grip.solid, BELOW_BOTH_ELBOWS)
         elif self.pulling != NO_BODY:
             around.pass_through(self.pulling, BELOW_ELBOW[self._side])
             fist = self.pose.position
-            way = vec.sub(fist, centre_of_mass(around.scenery, self.pulling))
+            way = vec.sub(fist, around.scenery.centre_of_mass(self.pulling))
             if near := self.nearest_on(self.pulling, _PULL_FEELS_M):
                 way = vec.limit(way, max(near.gap_m - _PULLED_TO_M, 0.0))
             draw_in(around.scenery, self.pulling, way, around.ragdoll.velocity.linear, power_kg)
+
+    def _in_the_way(self, grip: Grip) -> list[Solid]:
+        """The parts of a fixed hold. Hanging from a rung, the forearm lies where the next is."""
+        scenery, fist = self._around.scenery, self.pose.position
+        looked = self._looked
+        self._ticks_since_look += 1
+        if (
+            looked is None
+            or looked.revision != scenery.revision
+            or math.dist(looked.fist, fist) > _LOOK_EVERY_M
+            or (grip.mass_kg and self._ticks_since_look >= _LOOK_EVERY_TICKS)
+        ):
+            parts = (grip.body, *scenery.assembly(grip.body))
+            near = self._around.reach.surfaces(fist, _FOREARM_M)
+            solids = [surface.solid for surface in near if surface.body in parts]
+            looked = self._looked = _Look(scenery.revision, fist, solids)
+            self._ticks_since_look = 0
+        return looked.solids
 
     def state(self, vibration: float) -> HandState:
         grip = self.grip

@@ -113,7 +113,7 @@ class Handling:
     def warp(self, motion: Pose) -> None:
         """After the ragdoll's own: take along what is loose, and let go of what is left behind."""
         scenery = self._around.scenery
-        self._forget_removed()
+        self._follow_scene()
         carried: set[int] = set()
         for name, tie in list(self.ties()):
             if name != _SEAT and not scenery.is_tethered(tie.body):
@@ -128,7 +128,7 @@ class Handling:
                 self.seat.leave()
 
     def decide(self, command: MuscleCommand) -> None:
-        self._forget_removed()
+        self._follow_scene()
         underfoot = command.stance.support.ground_body
         for side, hand in enumerate(self._hands):
             hand.decide(
@@ -174,12 +174,14 @@ class Handling:
         events, self._around.events = self._around.events, []
         return (left, right), tuple(events)
 
-    def _forget_removed(self) -> None:
+    def _follow_scene(self) -> None:
         scenery = self._around.scenery
         for hand in self._hands:
             if hand.grip and not scenery.has(hand.grip.body):
                 hand.let_go()
-            if hand.pulling != NO_BODY and not scenery.has(hand.pulling):
+            elif hand.grip:
+                hand.grip.follow_scene()
+            if hand.pulling != NO_BODY and scenery.is_tethered(hand.pulling):
                 hand.pulling = NO_BODY
         for holster, tie in self.holsters:
             if not scenery.has(tie.body) or scenery.is_tethered(tie.body):

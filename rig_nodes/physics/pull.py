@@ -29,7 +29,7 @@ def aimed_at(scenery: Scenery, hand: Pose, excluded: Container[int]) -> int:
     for body, _ in scenery.poses():
         if body in excluded or scenery.is_tethered(body):
             continue
-        centre = centre_of_mass(scenery, body)
+        centre = scenery.centre_of_mass(body)
         way = vec.sub(centre, hand.position)
         off_rad = math.acos(max(-1.0, min(vec.dot(vec.unit(way), pointing), 1.0)))
         if off_rad <= _CONE_RAD and vec.norm(way) <= _RANGE_M:
@@ -44,7 +44,7 @@ def aimed_at(scenery: Scenery, hand: Pose, excluded: Container[int]) -> int:
 def draw_in(scenery: Scenery, body: int, way: Vec3, hand_m_s: Vec3, power_kg: float) -> None:
     """For one step. `way` is how far the body has yet to come."""
     mass_kg = sum(scenery.scene.bodies[each].mass_kg for each in scenery.assembly(body))
-    centre, most_n = centre_of_mass(scenery, body), _MOST_N_PER_KG * power_kg
+    centre, most_n = scenery.centre_of_mass(body), _MOST_N_PER_KG * power_kg
     arriving_m_s = math.sqrt(2.0 * _BRAKING_PART * most_n / mass_kg * vec.norm(way))
     closing = vec.limit(vec.scale(way, _CLOSING_PER_S), min(_FASTEST_M_S, arriving_m_s))
     change = vec.sub(vec.add(closing, hand_m_s), scenery.velocity(body, centre)[0])
@@ -52,9 +52,3 @@ def draw_in(scenery: Scenery, body: int, way: Vec3, hand_m_s: Vec3, power_kg: fl
     force_n = vec.scale(change, own_kg * _MATCHING_PER_TICK / TICK_S)
     force_n = vec.add_scaled(force_n, scenery.scene.gravity_m_s2, -mass_kg)
     scenery.push(body, vec.limit(force_n, most_n), centre)
-
-
-def centre_of_mass(scenery: Scenery, body: int) -> Vec3:
-    part = scenery.part(body)
-    assert part is not None
-    return scenery.pose(body).apply(part.engine_from_body.inverse().position)

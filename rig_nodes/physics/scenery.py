@@ -8,26 +8,23 @@ from typing import NamedTuple
 
 from rig_nodes.errors import unknown_name
 from rig_nodes.physics.bullet import pybullet
-from rig_nodes.physics.props import springs
 from rig_nodes.physics.props.drag import Leash
 from rig_nodes.physics.props.filters import lump_filter
 from rig_nodes.physics.props.limb import rate_between
-from rig_nodes.physics.props.lump import Lump, Use
+from rig_nodes.physics.props.lump import Lump, Solid, Use
 from rig_nodes.physics.props.population import Population
-from rig_nodes.physics.props.rest import STILL_TICKS_TO_SLEEP, Bounds
-from rig_nodes.physics.props.sweep import stop_at_walls
-from rig_nodes.scene.assemblies import engaged, groups
+from rig_nodes.physics.props.rest import Bounds
+from rig_nodes.physics.scene_changes import Form, assemblies_of, changed_bodies, form_of
+from rig_nodes.physics.upkeep import Upkeep
 from rig_nodes.scene.joint import Joint, coordinate
 from rig_nodes.scene.limits import check_layers
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.signals.body_state import BodyPose, ProbeHit
-from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.stance import NO_BODY, Ray
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
-_TICKS_BETWEEN_LULLS = 24
 _BODY_POSES = attrgetter("body_poses")
 
 
@@ -43,7 +40,7 @@ class EnginePart(NamedTuple):
 class Scenery:
     def __init__(self, client: int, scene: Scene) -> None:
         check_layers(scene.bodies)
-        self._client, self._gravity = client, scene.gravity_m_s2
+        self._client = client
         self.scene = replace(scene, bodies=(), joints=())
         """Its bodies are only ever appended to; a removed one keeps its place."""
 
@@ -60,9 +57,8 @@ class Scenery:
         self._leash = Leash(client, scene.gravity_m_s2)
         self._dragging: tuple[int, Vec3, Vec3] | None = None
         self._uses: dict[int, Use] = {}
-        self._paths: dict[Lump, tuple[float, Pose, Vec3, Vec3]] = {}
+        self._upkeep = Upkeep(self._population, scene.gravity_m_s2)
         self._reached: dict[str, float] = {}
-        self._steps = 0
         self.revision = -1
         self.update(scene, (), {})
 
@@ -73,9 +69,8 @@ class Scenery:
     def update(self, scene: Scene, removed: tuple[int, ...], placed: Mapping[int, Pose]) -> None:
         """Become a later form of the scene. `placed` bodies are put down at rest."""
         population, gone = self._population, set(removed)
-        present = {b.id: (index, b) for index, b in enumerate(scene.bodies) if index not in gone}
-        acting = engaged(scene.joints, {body.id: body for _, body in present.values()})
-        changed = self._changed(present, acting, placed)
+        present, acting = form = form_of(scene, removed)
+        changed = changed_bodies(Form(self._present, self.engaged), form, placed)
         leaving = {
             member
             for index in changed
@@ -105,91 +100,19 @@ class Scenery:
         population.link(acting, present)
         self.scene, self.removed, self.engaged, self._present = scene, removed, acting, present
         self._alive = {index for index, _ in present.values()}
-        self._paths = {
-            lump: self._paths[lump] for lump in population.kinematic if lump in self._paths
-        }
-        self._find_assemblies()
+        self._upkeep.forget_unloaded()
+        self._assemblies, self._untethered = assemblies_of(form)
         self._uses = {index: use for index, use in self._uses.items() if index not in gone}
         for index in sorted(arriving.keys() & self._uses.keys()):
             self.set_use(index, self._uses[index])
         self.revision += 1
 
-    def _changed(
-        self,
-        present: Mapping[str, tuple[int, SceneBody]],
-        acting: Mapping[str, Joint],
-        placed: Mapping[int, Pose],
-    ) -> set[int]:
-        """The bodies that the engine has in a form that no longer fits."""
-        before, now = (
-            {index: body.active for index, body in bodies.values()}
-            for bodies in (self._present, present)
-        )
-        changed = {i for i in before.keys() | now.keys() if before.get(i) != now.get(i)}
-        changed |= placed.keys()
-        for joints, others, bodies in (
-            (self.engaged, acting, self._present),
-            (acting, self.engaged, present),
-        ):
-            for joint in joints.values():
-                ends = [bodies[side] for side in (joint.a, joint.b) if side]
-                other = others.get(joint.id)
-                is_same = other is joint or (other and replace(other, name=joint.name) == joint)
-                if not is_same or any(index in changed for index, _ in ends):
-                    changed |= {index for index, body in ends if body.kind == "dynamic"}
-        return changed
-
-    def _find_assemblies(self) -> None:
-        loose = {b.id: i for i, b in self._present.values() if b.kind == "dynamic" and b.active}
-        anchored = {
-            inner
-            for joint in self.engaged.values()
-            for inner, outer in ((joint.a, joint.b), (joint.b, joint.a))
-            if outer not in loose
-        }
-        self._assemblies: dict[int, tuple[int, ...]] = {}
-        self._untethered: set[int] = set()
-        for group in groups(loose, self.engaged.values()):
-            indices = tuple(loose[body_id] for body_id in group)
-            self._assemblies |= dict.fromkeys(indices, indices)
-            if anchored.isdisjoint(group):
-                self._untethered.update(indices)
-
     def before_step(self, time_s: float) -> None:
         """Put each kinematic body on its path, and apply all that the engine does not."""
-        population = self._population
-        for lump in population.kinematic:
-            self._follow_path(lump, time_s)
+        self._upkeep.follow_paths(time_s)
         self._drag()
-        self._choose_sleepers()
-        for lump in population.own_gravity:
-            if not lump.frozen:
-                extra = vec.sub(lump.gravity_m_s2(self._gravity), self._gravity)
-                lump.push(vec.scale(extra, lump.mass_kg), lump.pose.position)
-        self.broken = []
-        for edge, sharing in population.springs:
-            impulse_n_s, most = (
-                abs(springs.pull(edge, sharing)) * TICK_S,
-                edge.joint.break_impulse_n_s,
-            )
-            if most is not None and impulse_n_s > most:
-                self.broken.append(edge.joint.id)
-        for axis in population.latches:
-            assert axis.joint.latch
-            handle = population.axes.get(axis.joint.latch.handle)
-            axis.unlatched = not handle or abs(handle.position) >= axis.joint.latch.opens_at_rad
-        for linkage in population.all_linkages:
-            linkage.before_step(self._gravity)
-
-    def _follow_path(self, lump: Lump, time_s: float) -> None:
-        start = time_s, lump.pose, lump.velocity, lump.spin
-        start_s, pose, velocity, spin = self._paths.setdefault(lump, start)
-        turn = quat.from_rotation_vector(vec.scale(spin, time_s - start_s))
-        position = vec.add_scaled(pose.position, velocity, time_s - start_s)
-        pose = Pose(position, quat.multiply(turn, pose.rotation))
-        # The step will add gravity to this.
-        lump.put(pose, vec.add_scaled(velocity, self._gravity, -TICK_S), spin)
-        lump.velocity = velocity
+        self._upkeep.choose_sleepers([] if self.player_bounds is None else [self.player_bounds])
+        self.broken = self._upkeep.apply_forces()
 
     def _drag(self) -> None:
         if self._dragging is None or not self.assembly(self._dragging[0]):
@@ -200,44 +123,8 @@ class Scenery:
         mass_kg = sum(self.scene.bodies[each].mass_kg for each in self.assembly(index))
         self._leash.pull(lump, lump.engine_from[index].apply(point), goal, mass_kg)
 
-    def _choose_sleepers(self) -> None:
-        population, rest = self._population, self._population.rest
-        self._steps += 1
-        is_lull = self._steps % _TICKS_BETWEEN_LULLS == 0
-        if self.player_bounds is None or not (is_lull or rest.any_asleep):
-            return
-        sleepy, disturbed = [], [self.player_bounds]
-        for lump in rest.awake:
-            may_sleep = lump.use == "free" and lump not in population.sleepless
-            if may_sleep and lump.still_ticks >= STILL_TICKS_TO_SLEEP:
-                sleepy.append(lump)
-            else:
-                disturbed.append(lump.bounds())
-        # A sleeper weighs nothing, so none may lie on a linkage.
-        disturbed += [lump.bounds() for lump in population.linkages]
-        disturbed += [lump.bounds() for lump in population.kinematic if not lump.still_ticks]
-        rest.wake_near(disturbed)
-        if is_lull:
-            rest.lull(sleepy, disturbed)
-
     def after_step(self) -> None:
-        population = self._population
-        population.settle_fixed()
-        for lump in population.rest.awake:
-            lump.read()
-        for lump in population.kinematic:
-            lump.read()
-            lump.velocity, lump.spin = self._paths[lump][2:]
-        awake = list(population.rest.awake)
-        for linkage in population.all_linkages:
-            linkage.after_step(self._gravity, population.is_fixed)
-            for limb in linkage.limbs:
-                self.broken += limb.overloaded()
-            awake += () if linkage.asleep else linkage.lumps
-        population.surfaces.after_step(awake)
-        for lump in population.swept:
-            if not lump.frozen:
-                stop_at_walls(lump)
+        self.broken += self._upkeep.after_step()
 
     def body_at(self, handle: int, link: int) -> int | None:
         """The scene body that a part in the engine belongs to. Of a welded group, the first."""
@@ -245,13 +132,26 @@ class Scenery:
         return None if owner is None else owner.body_index
 
     def part(self, index: int) -> EnginePart | None:
-        """None for a body that is static or gone. It may change when joints do."""
+        """None for a body that is static, inactive or gone. It may change when joints do."""
         lump = self._population.lumps.get(index)
-        return EnginePart(*lump.solid, lump.engine_from[index]) if lump else None
+        # Bullet crashes on a constraint to a body whose mass has been taken away.
+        if lump is None or not lump.body.active:
+            return None
+        return EnginePart(*lump.solid, lump.engine_from[index])
+
+    def solid(self, index: int) -> Solid | None:
+        """None for a body that is static or gone."""
+        lump = self._population.lumps.get(index)
+        return lump.solid if lump else None
 
     def pose(self, index: int) -> Pose:
         lump = self._population.lumps.get(index)
         return lump.pose.compose(lump.engine_from[index]) if lump else self.scene.bodies[index].pose
+
+    def centre_of_mass(self, index: int) -> Vec3:
+        """Of a body that is not static, with all that is welded to it."""
+        engine_from_body = self._population.lumps[index].engine_from[index]
+        return self.pose(index).apply(engine_from_body.inverse().position)
 
     def velocity(self, index: int, point: Vec3) -> tuple[Vec3, Vec3]:
         """The velocity of a body at a point of the world, and its spin."""

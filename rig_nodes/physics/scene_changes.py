@@ -1,0 +1,58 @@
+"""What has to be built again when the scene takes a later form."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from rig_nodes.scene.assemblies import engaged, groups
+from rig_nodes.scene.joint import Joint
+from rig_nodes.scene.model import Scene, SceneBody
+
+
+class Form(NamedTuple):
+    """What there is of a scene, by id."""
+
+    present: dict[str, tuple[int, SceneBody]]
+    engaged: dict[str, Joint]
+
+
+def form_of(scene: Scene, removed: Iterable[int]) -> Form:
+    gone = set(removed)
+    present = {b.id: (index, b) for index, b in enumerate(scene.bodies) if index not in gone}
+    return Form(present, engaged(scene.joints, {body.id: body for _, body in present.values()}))
+
+
+def changed_bodies(old: Form, new: Form, placed: Mapping[int, object]) -> set[int]:
+    """Those that the engine has in a form that no longer fits."""
+    before, now = (
+        {index: body.active for index, body in form.present.values()} for form in (old, new)
+    )
+    changed = {i for i in before.keys() | now.keys() if before.get(i) != now.get(i)}
+    changed |= placed.keys()
+    for form, others in ((old, new.engaged), (new, old.engaged)):
+        for joint in form.engaged.values():
+            ends = [form.present[side] for side in (joint.a, joint.b) if side]
+            other = others.get(joint.id)
+            is_same = other is joint or (other and replace(other, name=joint.name) == joint)
+            if not is_same or any(index in changed for index, _ in ends):
+                changed |= {index for index, body in ends if body.kind == "dynamic"}
+    return changed
+
+
+def assemblies_of(form: Form) -> tuple[dict[int, tuple[int, ...]], set[int]]:
+    """Each dynamic body's assembly, and the bodies that nothing ties down."""
+    loose = {b.id: i for i, b in form.present.values() if b.kind == "dynamic" and b.active}
+    anchored = {
+        inner
+        for joint in form.engaged.values()
+        for inner, outer in ((joint.a, joint.b), (joint.b, joint.a))
+        if outer not in loose
+    }
+    assemblies: dict[int, tuple[int, ...]] = {}
+    untethered: set[int] = set()
+    for group in groups(loose, form.engaged.values()):
+        indices = tuple(loose[body_id] for body_id in group)
+        assemblies |= dict.fromkeys(indices, indices)
+        if anchored.isdisjoint(group):
+            untethered.update(indices)
+    return assemblies, untethered

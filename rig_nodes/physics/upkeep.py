@@ -1,0 +1,105 @@
+"""What is done for the props round each step, because the engine does not do it."""
+
+from collections.abc import Sequence
+
+from rig_nodes.physics.props import springs
+from rig_nodes.physics.props.lump import Lump
+from rig_nodes.physics.props.population import Population
+from rig_nodes.physics.props.rest import STILL_TICKS_TO_SLEEP, Bounds
+from rig_nodes.physics.props.sweep import stop_at_walls
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.vec import Vec3
+
+_TICKS_BETWEEN_LULLS = 24
+
+
+class Upkeep:
+    def __init__(self, population: Population, gravity_m_s2: Vec3) -> None:
+        self._population, self._gravity = population, gravity_m_s2
+        self._paths: dict[Lump, tuple[float, Pose, Vec3, Vec3]] = {}
+        self._steps = 0
+
+    def forget_unloaded(self) -> None:
+        paths = self._paths
+        self._paths = {lump: paths[lump] for lump in self._population.kinematic if lump in paths}
+
+    def follow_paths(self, time_s: float) -> None:
+        for lump in self._population.kinematic:
+            self._follow_path(lump, time_s)
+
+    def _follow_path(self, lump: Lump, time_s: float) -> None:
+        start = time_s, lump.pose, lump.velocity, lump.spin
+        start_s, pose, velocity, spin = self._paths.setdefault(lump, start)
+        turn = quat.from_rotation_vector(vec.scale(spin, time_s - start_s))
+        position = vec.add_scaled(pose.position, velocity, time_s - start_s)
+        pose = Pose(position, quat.multiply(turn, pose.rotation))
+        # The step will add gravity to this.
+        lump.put(pose, vec.add_scaled(velocity, self._gravity, -TICK_S), spin)
+        lump.velocity = velocity
+
+    def choose_sleepers(self, rigs: Sequence[Bounds]) -> None:
+        """Props near a rig stay awake. While no rig's place is known, all do."""
+        population, rest = self._population, self._population.rest
+        self._steps += 1
+        is_lull = self._steps % _TICKS_BETWEEN_LULLS == 0
+        if not rigs or not (is_lull or rest.any_asleep):
+            return
+        sleepy, disturbed = [], list(rigs)
+        for lump in rest.awake:
+            may_sleep = lump.use == "free" and lump not in population.sleepless
+            if may_sleep and lump.still_ticks >= STILL_TICKS_TO_SLEEP:
+                sleepy.append(lump)
+            else:
+                disturbed.append(lump.bounds())
+        # A sleeper weighs nothing, so none may lie on a linkage.
+        disturbed += [lump.bounds() for lump in population.linkages]
+        disturbed += [lump.bounds() for lump in population.kinematic if not lump.still_ticks]
+        rest.wake_near(disturbed)
+        if is_lull:
+            rest.lull(sleepy, disturbed)
+
+    def apply_forces(self) -> list[str]:
+        """Returns the springs that this breaks."""
+        population = self._population
+        for lump in population.own_gravity:
+            if not lump.frozen:
+                extra = vec.sub(lump.gravity_m_s2(self._gravity), self._gravity)
+                lump.push(vec.scale(extra, lump.mass_kg), lump.pose.position)
+        broken = []
+        for edge, sharing in population.springs:
+            impulse_n_s, most = (
+                abs(springs.pull(edge, sharing)) * TICK_S,
+                edge.joint.break_impulse_n_s,
+            )
+            if most is not None and impulse_n_s > most:
+                broken.append(edge.joint.id)
+        for axis in population.latches:
+            assert axis.joint.latch
+            handle = population.axes.get(axis.joint.latch.handle)
+            axis.unlatched = not handle or abs(handle.position) >= axis.joint.latch.opens_at_rad
+        for linkage in population.all_linkages:
+            linkage.before_step(self._gravity)
+        return broken
+
+    def after_step(self) -> list[str]:
+        """Returns the joints that the step overloaded."""
+        population, broken = self._population, []
+        population.settle_fixed()
+        for lump in population.rest.awake:
+            lump.read()
+        for lump in population.kinematic:
+            lump.read()
+            lump.velocity, lump.spin = self._paths[lump][2:]
+        awake = list(population.rest.awake)
+        for linkage in population.all_linkages:
+            linkage.after_step(self._gravity, population.is_fixed)
+            for limb in linkage.limbs:
+                broken += limb.overloaded()
+            awake += () if linkage.asleep else linkage.lumps
+        population.surfaces.after_step(awake)
+        for lump in population.swept:
+            if not lump.frozen:
+                stop_at_walls(lump)
+        return broken
