@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
@@ -17,12 +18,12 @@ BAD_INPUT, FAILURE = 2, 1
 
 _COMMANDS = (
     *("demo", "run", "vr", "desktop", "doctor", "scene"),
-    *("convert", "estimate", "evaluate", "trials", "plot", "settings"),
+    *("batch", "convert", "estimate", "evaluate", "trials", "plot", "settings"),
 )
 """`rig NAME` is the function or the Typer called NAME in the module NAME beside this one."""
 
 
-def build_app() -> "typer.Typer":
+def build_app(names: Sequence[str] = _COMMANDS) -> "typer.Typer":
     # Imported here, so that Ctrl-C during start-up is handled like any other.
     import typer
 
@@ -47,7 +48,7 @@ def build_app() -> "typer.Typer":
     def rig(version: Annotated[bool, version_option] = False) -> None:
         """A full-body physics player for VR."""
 
-    for name in _COMMANDS:
+    for name in names:
         command = getattr(import_module(f"rig_nodes.cli.{name}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
@@ -59,9 +60,12 @@ def build_app() -> "typer.Typer":
 def main() -> None:
     signals = StopSignals()
     logging.basicConfig(format="rig: %(message)s")
+    # numpy would start a thread for each core as it loads, and our arrays are far too small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    named = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
         try:
-            build_app()(prog_name="rig")
+            build_app(named or _COMMANDS)(prog_name="rig")
         finally:
             signals.ignore()
             if sys.stdout:

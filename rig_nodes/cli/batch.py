@@ -1,0 +1,109 @@
+"""`rig batch`."""
+
+from collections import Counter
+from contextlib import ExitStack
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rig_nodes.cli.options import (
+    Assignments,
+    Axes,
+    Names,
+    TimeUnits,
+    Units,
+    file_option,
+    read_config,
+    read_dialect,
+    scene_option,
+)
+from rig_nodes.errors import InputError, RigError, unknown_name
+
+if TYPE_CHECKING:
+    from rig_nodes.runner.batch.replay import Progress
+
+
+def batch(
+    folder: Annotated[
+        Path,
+        typer.Argument(metavar="FOLDER", help="Tracking CSVs and bags.", readable=False),
+    ],
+    out: Annotated[Path, file_option("--out", "DIR", "For the traces and summary.csv.")],
+    trace_format: Annotated[
+        str, typer.Option("--format", metavar="NAME", help="Of the traces: csv or parquet.")
+    ] = "csv",
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Default: one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster's workers.")
+    ] = None,
+    scene: Annotated[Path | None, scene_option("an endless flat floor")] = None,
+    profile: Annotated[
+        Path | None, file_option("--profile", "FILE", "For recordings with no NAME.yaml.")
+    ] = None,
+    assignments: Assignments = None,
+    names: Names = None,
+    axes: Axes = None,
+    units: Units = None,
+    time_units: TimeUnits = None,
+) -> None:
+    """Replay a folder of recordings on all cores. Run it again to go on."""
+    from rig_nodes.runner.batch.cores import on_cores, usable_cores
+    from rig_nodes.runner.batch.replay import FORMATS, Batch, replay_batch
+    from rig_nodes.runner.batch.table import SUMMARY
+    from rig_nodes.runner.world import check_scene
+
+    if (trace_format := trace_format.lower()) not in FORMATS:
+        raise unknown_name("format", trace_format, FORMATS)
+    if scheduler is not None and workers:
+        raise InputError("--workers is for this machine; a cluster has its own")
+    if scheduler is not None:
+        _need("--scheduler", "distributed", extra="dask")
+    elif trace_format == "parquet":
+        _need("--format parquet", "pyarrow", extra="parquet")
+    given = read_config(scene, profile, assignments)
+    check_scene(given)
+    dialect = read_dialect(names, axes, units, time_units)
+    plan = Batch(folder, out, trace_format, given, scene is not None, profile, dialect)
+    counts: Counter[str] = Counter()
+    with ExitStack() as stack:
+        if scheduler is None:
+            work = partial(on_cores, workers=workers or usable_cores())
+        else:
+            from rig_nodes.runner.batch.cluster import connected, on_cluster
+
+            work = partial(on_cluster, client=stack.enter_context(connected(scheduler)))
+        replay_batch(plan, work, partial(_tell, counts))
+    failed = counts["bad"] + counts["failed"]
+    print(f"{counts['played']} played, {counts['kept']} kept from before, {failed} failed")
+    print(f"wrote {out / SUMMARY}")
+    if failed:
+        kind = RigError if counts["failed"] else InputError
+        raise kind(f"{failed} of {counts.total()} recordings failed; {out / SUMMARY} says why")
+
+
+def _need(option: str, module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise RigError(
+            f"{option} needs the {extra} extra; "
+            f'type this in the rig_nodes checkout: pip install ".[{extra}]"'
+        )
+
+
+def _tell(counts: Counter[str], progress: "Progress") -> None:
+    from rig_nodes.runner.batch.job import Played
+
+    outcome = progress.outcome
+    if isinstance(outcome, Played):
+        kind, note = "kept" if progress.is_kept else "played", outcome.warnings
+    else:
+        kind, note = "bad" if outcome.is_bad_input else "failed", outcome.cause
+    counts[kind] += 1
+    if not progress.is_kept:
+        place = f"{progress.done:>{len(str(progress.total))}}/{progress.total}"
+        line = f"{place} {'ok' if kind == 'played' else 'failed':<7}{progress.name}"
+        print((line + f"\n  {note}" * bool(note)).encode(errors="replace").decode(), flush=True)
