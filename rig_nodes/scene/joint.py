@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from rig_nodes.scene.ball import Ball
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.quat import Quat
@@ -80,6 +81,8 @@ class Joint:
     name: str = ""
     active: bool = True
     fitting: Fitting | None = None
+    ball: Ball | None = None
+    """For a ball joint with more than a cone. It then holds the swing too."""
 
 
 def twist_rad(rotation: Quat) -> float:

@@ -10,7 +10,8 @@ from rig_nodes.errors import InputError
 MAX_MEGABYTES = 50
 MAX_LEVELS = 64
 
-_MAX_BYTES = MAX_MEGABYTES * 1_000_000
+_BYTES_PER_MEGABYTE = 1_000_000
+_MAX_BYTES = MAX_MEGABYTES * _BYTES_PER_MEGABYTE
 _ENCODER = json.JSONEncoder(default=lambda twice: twice.last)
 
 
@@ -42,11 +43,14 @@ def json_text(value: Any) -> str:
     return _ENCODER.encode(value)
 
 
-def parse_json(content: bytes, path: str) -> Any:
-    if len(content) > _MAX_BYTES:
-        raise InputError(f"{path}: is over {MAX_MEGABYTES} MB, the limit for a scene")
+def parse_json(
+    content: bytes, path: str, kind: str = "", most_megabytes: int = MAX_MEGABYTES
+) -> Any:
+    """`kind` says what it should be, if not a scene."""
+    if len(content) > most_megabytes * _BYTES_PER_MEGABYTE:
+        raise InputError(f"{path}: is over {most_megabytes} MB, the limit for {kind or 'a scene'}")
     if not content.strip():
-        raise InputError(f"{path}: is empty; expected a Rig document")
+        raise InputError(f"{path}: is empty; expected {kind or 'a Rig document'}")
 
     too_deep = InputError(f"{path}: its JSON is nested over {MAX_LEVELS} levels deep")
     try:

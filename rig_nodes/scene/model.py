@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rig_nodes.scene.characters import Anchor, CharacterPart, Deployment, Trail
 from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.rig_state import RigState
 from rig_nodes.scene.source import Source
@@ -100,6 +101,12 @@ class SceneBody:
     sensors: tuple[Shape, ...] = ()
     """Shapes that touch nothing, and report what enters them."""
 
+    character: CharacterPart | None = None
+    trail: Trail | None = None
+    """Only a kinematic body has one. It then follows that, and nothing collides with it."""
+
+    anchor: Anchor | None = None
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -113,6 +120,7 @@ class Scene:
 
     joints: tuple[Joint, ...] = ()
     source: Source | None = field(default=None, compare=False, repr=False)
+    deployments: tuple[Deployment, ...] = ()
 
 
 ENDLESS_FLOOR = Scene((SceneBody("floor", "static", ORIGIN, (Plane(),)),))

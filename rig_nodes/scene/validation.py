@@ -35,6 +35,7 @@ _LIKENESS_OF_A_TYPO = 0.85
 # pydantic words these in Python's terms.
 _EXPECTED = {
     "model_type": "should be an object",
+    "dict_type": "should be an object",
     "value_error": "should be an object",
     "list_type": "should be an array",
     "tuple_type": "should be an array of numbers",

@@ -33,6 +33,10 @@ class SceneEdit:
     kind: str = ""
     body_a: str = ""
     body_b: str = ""
+    force_n: Vec3 = ZERO
+    torque_nm: Vec3 = ZERO
+    duration_s: float = 0.0
+    gravity_scale: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -74,3 +78,37 @@ class SceneItem:
     """A joint's coordinate, in radians or metres."""
 
     rate: float = 0.0
+
+
+class Activity(NamedTuple):
+    """What the engine counts of a character."""
+
+    steps: int = 0
+    """In which it was awake."""
+
+    contacts: int = 0
+    self_contacts: int = 0
+    static_contact_bodies: int = 0
+    sleeps: int = 0
+    asleep_s: float = 0.0
+
+
+@dataclass(frozen=True)
+class CharacterItem:
+    """A deployed character as it is now. The last six fields are its `Activity`."""
+
+    id: str
+    model: str
+    state: str
+    pose: Pose
+    """Of its first body."""
+
+    mass_kg: float
+    bodies: int
+    secondary_bodies: int
+    steps: int
+    contacts: int
+    self_contacts: int
+    static_contact_bodies: int
+    sleeps: int
+    asleep_s: float

@@ -1,0 +1,185 @@
+"""A model with its manifest and its profile: which bone plays which role."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from rig_nodes.character.manifest import manifest_path, profile_path
+from rig_nodes.character.model import Model, parents_first
+from rig_nodes.character.model_file import load_model
+from rig_nodes.character.profile import Limits, Manifest, Profile, read_manifest, read_profile
+from rig_nodes.character.roles import ARM, LEG, TRUNK, Role, Side
+from rig_nodes.errors import InputError
+from rig_nodes.scene.characters import ModelFile
+from rig_nodes.scene.findings import Findings
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.vec import Vec3
+
+_AXES = [vec.scale(axis, way) for axis in (vec.Z, vec.X, vec.Y) for way in (1.0, -1.0)]
+_TOES_AHEAD = 0.3
+"""Of the way from a foot to its toe. Any less says nothing of which way the model faces."""
+
+
+class Member(NamedTuple):
+    """One of a profile's bodies."""
+
+    role: Role
+    side: Side | None
+    bone: int
+    parent: int | None
+    """A place in `Character.members`."""
+
+    rigid_body: int
+    limits: Limits
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    file: ModelFile
+    model: Model
+    profile: Profile | None
+    """None for a PMX that has only its author's bodies."""
+
+    members: tuple[Member, ...] = ()
+    """Parents first."""
+
+    stance: Quat = quat.IDENTITY
+    """Its own forward, left and up in the model's frame. The identity, unless badly exported."""
+
+    avatar: Mapping[str, object] = field(default_factory=dict)
+    """As written, and unchecked."""
+
+    def bones(self, role: Role, side: Side | None = None) -> list[int]:
+        """Indices of the model's bones, from the root outward."""
+        return [each.bone for each in self.members if (each.role, each.side) == (role, side)]
+
+
+def load_character(path: Path | str, profile: Path | str | None = None) -> Character:
+    """`profile` replaces the one that the manifest names. Raises an InputError."""
+    path = Path(path)
+    manifest, file, model = load_with_manifest(path)
+    if profile is None and manifest.ragdoll is not None:
+        profile = profile_path(manifest_path(path), manifest.ragdoll)
+    if profile is None:
+        if not model.bodies:
+            raise InputError(
+                f"{path}: has no ragdoll profile, because no {manifest_path(path).name} beside it "
+                f"names one; `rig character init {shlex.quote(str(path))}` drafts it"
+            )
+        return Character(file, model, None, avatar=manifest.avatar)
+    read = read_profile(Path(profile))
+    return character_of(file, model, read, str(profile), manifest.avatar)
+
+
+def load_with_manifest(path: Path) -> tuple[Manifest, ModelFile, Model]:
+    beside = manifest_path(path) if os.path.isfile(path) else None
+    manifest = read_manifest(beside) if beside and os.path.lexists(beside) else Manifest()
+    file = ModelFile(os.path.abspath(path), manifest.model_scale, manifest.encoding, manifest.model)
+    return manifest, file, load_model(path, file.scale, file.encoding, file.member)
+
+
+def character_of(
+    file: ModelFile, model: Model, profile: Profile, name: str, avatar: Mapping[str, object]
+) -> Character:
+    """`name` is the profile's, for messages."""
+    findings = Findings(name, None)
+    bones = _bones(model, profile, findings)
+    parents = _parents(model, profile, bones, findings)
+    order = parents_first(parents)
+    members = [
+        Member(
+            body.role,
+            None,
+            bones[at],
+            None if (parent := parents[at]) is None else order.index(parent),
+            body.rigid_body,
+            profile.limits_of(body),
+        )
+        for at, body in ((at, profile.bodies[at]) for at in order)
+    ]
+    places = [model.bones[each.bone].rest.position for each in members]
+    stance = _stance(members, places)
+    sided = tuple(_sided(members, [quat.unrotate(stance, place)[1] for place in places]))
+    return Character(file, model, profile, sided, stance, {**profile.avatar, **avatar})
+
+
+def ancestors(model: Model, bone: int) -> Iterator[int]:
+    """Nearest first."""
+    above = model.bones[bone].parent
+    while above is not None:
+        yield above
+        above = model.bones[above].parent
+
+
+def _bones(model: Model, profile: Profile, findings: Findings) -> list[int]:
+    is_pmx = model.format == "pmx"
+    count, things = (len(model.bodies), "rigid bodies") if is_pmx else (len(model.bones), "nodes")
+    bones: list[int] = []
+    for at, body in enumerate(profile.bodies):
+        place, index = ("bodies", at, "rigid_body"), body.rigid_body
+        if index >= count:
+            cause = f"is {index}, but {model.path.name} has {count} {things}; is this its profile?"
+            raise findings.error(place, cause)
+        bone = model.bodies[index].bone if is_pmx else index
+        if bone is None or bone in bones:
+            whose = "no bone" if bone is None else "the same bone as an earlier body"
+            raise findings.error(place, f"is {index}, a rigid body that is on {whose}")
+        bones.append(bone)
+    return bones
+
+
+def _parents(
+    model: Model, profile: Profile, bones: Sequence[int], findings: Findings
+) -> list[int | None]:
+    """The nearest body up the bone tree. `parent` only bridges branches that have none."""
+    on_bone = {bone: at for at, bone in enumerate(bones)}
+    listed: dict[int | None, int] = {body.rigid_body: at for at, body in enumerate(profile.bodies)}
+    parents = [
+        next(
+            (on_bone[above] for above in ancestors(model, bone) if above in on_bone),
+            listed.get(body.parent),
+        )
+        for bone, body in zip(bones, profile.bodies, strict=True)
+    ]
+    roots = [at for at, parent in enumerate(parents) if parent is None]
+    if len(roots) > 1:
+        cause = f"is missing; only the root can leave it out, and that is body {roots[0]}"
+        raise findings.error(("bodies", roots[1], "parent"), cause)
+    for at in sorted(set(range(len(bones))) - set(parents_first(parents))):
+        cause = "leads round in a circle, through the bones or the parents; one body is the root"
+        raise findings.error(("bodies", at, "parent"), cause)
+    return parents
+
+
+def _stance(members: Sequence[Member], places: Sequence[Vec3]) -> Quat:
+    def middle(*roles: Role) -> Vec3 | None:
+        found = [at for each, at in zip(members, places, strict=True) if each.role in roles]
+        x, y, z = (sum(at[axis] for at in found) for axis in range(3))
+        return vec.scale((x, y, z), 1.0 / len(found)) if found else None
+
+    def nearest(way: Vec3) -> Vec3:
+        return max(_AXES, key=lambda axis: vec.dot(axis, way))
+
+    top, legs, feet, toes = middle("neck", "head"), middle(*LEG), middle("foot"), middle("toe")
+    up = nearest(vec.sub(top, legs)) if top and legs else vec.Z
+    forward = vec.unit(vec.reject(vec.X, up), vec.scale(vec.Z, -up[0]))
+    if feet and toes:
+        ahead = vec.reject(vec.unit(vec.sub(toes, feet), vec.ZERO), up)
+        forward = nearest(ahead) if vec.norm(ahead) > _TOES_AHEAD else forward
+    return quat.from_axes(forward, vec.cross(up, forward), up)
+
+
+def _sided(members: Sequence[Member], leftward_m: Sequence[float]) -> Iterator[Member]:
+    """A limb is on the side of the root that most of it lies on."""
+    limbs: list[int] = []
+    for at, (role, _, _, parent, *_) in enumerate(members):
+        kin = ARM if role in ARM else LEG
+        limbs.append(limbs[parent] if parent is not None and members[parent].role in kin else at)
+    for member, limb in zip(members, limbs, strict=True):
+        offsets = (y - leftward_m[0] for y, of in zip(leftward_m, limbs, strict=True) if of == limb)
+        side: Side = "left" if sum(offsets) >= 0.0 else "right"
+        yield member if member.role in TRUNK else member._replace(side=side)

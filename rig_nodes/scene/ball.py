@@ -1,0 +1,73 @@
+"""How far a ball joint can turn, and the geometry of its stops."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.vec import Vec3
+
+STEEPEST_RAD = math.radians(80.0)
+"""A box's second angle stays this far from zero, because at a right angle the others are one."""
+
+_LEAST_COSINE = 0.05
+
+Range = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Ball:
+    """Limits of b's joint frame in a's: a swing and a twist, or else a box."""
+
+    swing_rad: float | None = None
+    twist_rad: Range | None = None
+    """About x. What is left of the rotation is the swing."""
+
+    box_rad: tuple[Vec3, Vec3] | None = None
+    """The least and the most turn about x, then about y, then about z, all fixed in a."""
+
+    friction_nm: float = 0.0
+
+
+class Stop(NamedTuple):
+    past_rad: float
+    """Negative until the joint reaches it."""
+
+    way: Vec3
+    """Its product with the joint's spin, in b's joint frame, is the rate of `past_rad`."""
+
+
+def stops(ball: Ball, rotation: Quat) -> Iterator[Stop]:
+    """For each limited angle, the nearer of its ends. Always as many, in the same order."""
+    if ball.box_rad:
+        angles = roll, pitch, _ = quat.to_euler(rotation)
+        sine, cosine, upright = math.sin(roll), math.cos(roll), max(math.cos(pitch), _LEAST_COSINE)
+        tilt = math.sin(pitch) / upright
+        ways = (
+            (1.0, sine * tilt, cosine * tilt),
+            (0.0, cosine, -sine),
+            (0.0, sine / upright, cosine / upright),
+        )
+        yield from map(_nearer, angles, *ball.box_rad, ways)
+        return
+    x, y, z, w = rotation
+    along, across = max(math.hypot(x, w), _LEAST_COSINE), math.hypot(y, z)
+    bend_y, bend_z = w * y + x * z, w * z - x * y
+    if ball.swing_rad is not None:
+        way = vec.unit((0.0, bend_y, bend_z), vec.Y)
+        yield Stop(2.0 * math.atan2(across, along) - ball.swing_rad, way)
+    if ball.twist_rad:
+        way = (1.0, -bend_z / along**2, bend_y / along**2)
+        yield _nearer(2.0 * math.atan2(x, w), *ball.twist_rad, way)
+
+
+def past_limits_rad(ball: Ball, rotation: Quat) -> float:
+    return max((0.0, *(stop.past_rad for stop in stops(ball, rotation))))
+
+
+def _nearer(angle_rad: float, lower: float, upper: float, way: Vec3) -> Stop:
+    off_middle = math.remainder(angle_rad - 0.5 * (lower + upper), math.tau)
+    past_rad = abs(off_middle) - 0.5 * (upper - lower)
+    return Stop(past_rad, way if off_middle > 0.0 else (-way[0], -way[1], -way[2]))
