@@ -1,11 +1,14 @@
 """What is known about a person's size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-DEFAULT_HEIGHT_M = 1.75
+from rig_nodes.anatomy import human
+from rig_nodes.anatomy.avatar import Avatar
+
+DEFAULT_HEIGHT_M = human.DEFAULT_HEIGHT_M
 DEFAULT_MASS_KG = 65.0
-EYE_HEIGHT_PER_HEIGHT = 0.936
-ARM_LENGTH_PER_HEIGHT = 0.332
+EYE_HEIGHT_PER_HEIGHT = human.EYES
+ARM_LENGTH_PER_HEIGHT = human.ARM_LENGTH
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,9 @@ class Measurements:
     seated_eye_height_m: float | None = None
     """Above the real floor, of a player who sits and is lifted to stand. None if they stand."""
 
+    avatar: Avatar | None = None
+    """The character that they wear. The other fields stay the person's own."""
+
     @property
     def eye_height_m(self) -> float:
         return EYE_HEIGHT_PER_HEIGHT * self.height_m
@@ -28,6 +34,24 @@ class Measurements:
     @property
     def shoulder_to_wrist_m(self) -> float:
         return self.arm_length_m or ARM_LENGTH_PER_HEIGHT * self.height_m
+
+    def wearing(self, avatar: Avatar | None) -> "Measurements":
+        return replace(self, avatar=avatar)
+
+    @property
+    def simulated(self) -> "Measurements":
+        """Those of the ragdoll: the avatar's, if there is one."""
+        if (avatar := self.avatar) is None:
+            return self
+        mass_kg = avatar.mass_kg or default_mass_kg(avatar.height_m)
+        return Measurements(avatar.size_m, mass_kg, avatar.shoulder_to_wrist_m, avatar=avatar)
+
+    @property
+    def tracked(self) -> "Measurements":
+        """Those of the body that the tracking is of."""
+        if self.avatar is None:
+            return self
+        return self.wearing(None) if self.avatar.retarget else self.simulated
 
 
 def measurements_from_eye_height(standing_eye_height_m: float) -> Measurements:

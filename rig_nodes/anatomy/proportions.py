@@ -1,12 +1,10 @@
-"""Where the joints are, for a person of given measurements.
-
-Lengths are from Winter, Biomechanics and Motor Control of Human Movement, figure 4.1. Widths
-between joint centres, and the joints of the spine and neck, are set to suit motion capture.
-"""
+"""Where the joints are, for a person of given measurements or for their avatar."""
 
 import math
 from dataclasses import dataclass
 
+from rig_nodes.anatomy import human
+from rig_nodes.anatomy.avatar import Avatar
 from rig_nodes.anatomy.measurements import ARM_LENGTH_PER_HEIGHT, Measurements
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
@@ -16,20 +14,14 @@ from rig_nodes.spatial.vec import Vec3
 GRIP_PAST_WRIST_M = 0.06
 HANDLE_SLANT_RAD = math.radians(25)
 
-# Heights of the standing body, as parts of its height.
-ANKLE, KNEE, HIP, WAIST, SPINE = 0.039, 0.285, 0.530, 0.590, 0.700
-SHOULDER, NECK, HEAD = 0.818, 0.835, 0.896
+ANKLE, KNEE, HIP, WAIST, SPINE = human.ANKLE, human.KNEE, human.HIP, human.WAIST, human.SPINE
+SHOULDER, NECK, HEAD = human.SHOULDER, human.NECK, human.HEAD
 
 SHOULDER_RISE = 0.62
 """How much of an arm's extra length is at its top end. Fitted with the True Body's habits."""
 
 _SHOULDER_SHIFT_RANGE = (-0.045, 0.017)
-_EYES_AHEAD_OF_HEAD_JOINT = 0.051
-_CLAVICLE_ROOT_FROM_MIDLINE = 0.012
-_SHOULDER_FROM_MIDLINE = 0.1075
-_HIP_FROM_MIDLINE = 0.055
-_UPPER_ARM_PART_OF_ARM = 0.51
-"""Between joint centres. Winter's 0.56 starts higher, at the acromion."""
+_HAND_FROM_GRIP = Pose((0.0, 0.0, -GRIP_PAST_WRIST_M), quat.about(vec.Y, HANDLE_SLANT_RAD))
 
 
 @dataclass(frozen=True)
@@ -57,6 +49,8 @@ class Proportions:
 
 
 def proportions_of(person: Measurements, shoulder_rise: float = SHOULDER_RISE) -> Proportions:
+    if person.avatar is not None:
+        return _of_avatar(person.avatar)
     height, arm_m = person.height_m, person.shoulder_to_wrist_m
     longer = arm_m / height - ARM_LENGTH_PER_HEIGHT
     shoulder = SHOULDER + clamp(shoulder_rise * longer, *_SHOULDER_SHIFT_RANGE)
@@ -65,16 +59,52 @@ def proportions_of(person: Measurements, shoulder_rise: float = SHOULDER_RISE) -
         spine_in_abdomen=(0.0, 0.0, (SPINE - WAIST) * height),
         neck_in_chest=(0.0, 0.0, (NECK - SPINE) * height),
         head_in_neck=(0.0, 0.0, (HEAD - NECK) * height),
-        eyes_in_head=(_EYES_AHEAD_OF_HEAD_JOINT * height, 0.0, person.eye_height_m - HEAD * height),
-        clavicle_in_chest=(0.0, _CLAVICLE_ROOT_FROM_MIDLINE * height, (shoulder - SPINE) * height),
-        hip_in_pelvis=(0.0, _HIP_FROM_MIDLINE * height, 0.0),
-        clavicle_m=(_SHOULDER_FROM_MIDLINE - _CLAVICLE_ROOT_FROM_MIDLINE) * height,
-        upper_arm_m=_UPPER_ARM_PART_OF_ARM * arm_m,
-        forearm_m=(1.0 - _UPPER_ARM_PART_OF_ARM) * arm_m,
+        eyes_in_head=(
+            human.EYES_AHEAD_OF_HEAD_JOINT * height,
+            0.0,
+            person.eye_height_m - HEAD * height,
+        ),
+        clavicle_in_chest=(
+            0.0,
+            human.CLAVICLE_ROOT_FROM_MIDLINE * height,
+            (shoulder - SPINE) * height,
+        ),
+        hip_in_pelvis=(0.0, human.HIP_FROM_MIDLINE * height, 0.0),
+        clavicle_m=(human.SHOULDER_FROM_MIDLINE - human.CLAVICLE_ROOT_FROM_MIDLINE) * height,
+        upper_arm_m=human.UPPER_ARM_PART_OF_ARM * arm_m,
+        forearm_m=(1.0 - human.UPPER_ARM_PART_OF_ARM) * arm_m,
         thigh_m=(HIP - KNEE) * height,
         shank_m=(KNEE - ANKLE) * height,
         ankle_height_m=ANKLE * height,
-        hand_from_grip=Pose((0.0, 0.0, -GRIP_PAST_WRIST_M), quat.about(vec.Y, HANDLE_SLANT_RAD)),
+        hand_from_grip=_HAND_FROM_GRIP,
+    )
+
+
+def _of_avatar(avatar: Avatar) -> Proportions:
+    ankle_m, knee_m, hip_m, waist_m, spine_m, neck_m, head_m, eyes_m = avatar.heights_m.values()
+    size_m, arm_m = avatar.size_m, avatar.shoulder_to_wrist_m
+    shoulder_m = avatar.shoulder_height_m or avatar.height_at(SHOULDER)
+    out_m = 0.5 * (avatar.shoulder_width_m or 2.0 * human.SHOULDER_FROM_MIDLINE * size_m)
+    root_m = out_m * human.CLAVICLE_ROOT_FROM_MIDLINE / human.SHOULDER_FROM_MIDLINE
+    hips_m = avatar.hip_width_m or 2.0 * human.HIP_FROM_MIDLINE * size_m
+    upper_arm_m = avatar.upper_arm_m or human.UPPER_ARM_PART_OF_ARM * arm_m
+    if (ahead_m := avatar.eyes_ahead_m) is None:
+        ahead_m = human.EYES_AHEAD_OF_HEAD_JOINT * size_m * avatar.head_scale
+    return Proportions(
+        waist_in_pelvis=(0.0, 0.0, waist_m - hip_m),
+        spine_in_abdomen=(0.0, 0.0, spine_m - waist_m),
+        neck_in_chest=(0.0, 0.0, neck_m - spine_m),
+        head_in_neck=(0.0, 0.0, head_m - neck_m),
+        eyes_in_head=(ahead_m, 0.0, eyes_m - head_m),
+        clavicle_in_chest=(0.0, root_m, shoulder_m - spine_m),
+        hip_in_pelvis=(0.0, 0.5 * hips_m, 0.0),
+        clavicle_m=out_m - root_m,
+        upper_arm_m=upper_arm_m,
+        forearm_m=arm_m - upper_arm_m,
+        thigh_m=hip_m - knee_m,
+        shank_m=knee_m - ankle_m,
+        ankle_height_m=ankle_m,
+        hand_from_grip=_HAND_FROM_GRIP,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rig_nodes.anatomy.joints import SIDE_SIGNS, SIDES
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.proportions import GRIP_PAST_WRIST_M, Proportions, on_side
+from rig_nodes.anatomy.stretches import trunk_stretches
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import Box, Capsule, Shape, capsule_between
@@ -67,21 +68,23 @@ def segments_of(person: Measurements, body: Proportions) -> tuple[Segment, ...]:
 
 def _torso(person: Measurements, body: Proportions) -> tuple[Segment, ...]:
     height = person.height_m
+    pelvis, abdomen, chest, neck, head = stretches = trunk_stretches(person, body)
 
-    def across(z: float, radius: float, width: float, x: float = 0.0) -> Shape:
-        y = width / 2 - radius
-        ends = (vec.scale((x, sign * y, z), height) for sign in SIDE_SIGNS)
+    def across(by: Vec3, z: float, radius: float, width: float, x: float = 0.0) -> Shape:
+        radius *= by[0]
+        y = by[1] * width / 2 - radius
+        ends = (vec.scale((x, sign * y, by[2] * z), height) for sign in SIDE_SIGNS)
         return capsule_between(next(ends), next(ends), radius * height)
 
-    def upright(x: float, bottom: float, top: float, radius: float) -> Shape:
-        start, end = vec.scale((x, 0.0, bottom), height), vec.scale((x, 0.0, top), height)
-        return capsule_between(start, end, radius * height)
+    def upright(by: Vec3, x: float, bottom: float, top: float, radius: float) -> Shape:
+        start, end = (vec.scale((by[0] * x, 0.0, by[2] * z), height) for z in (bottom, top))
+        return capsule_between(start, end, by[0] * radius * height)
 
-    hips = (across(0.012, 0.070, 0.191),)
-    belly = (across(0.050, 0.058, 0.156),)
-    ribs = (across(0.020, 0.060, 0.166, 0.002), across(0.072, 0.062, 0.174, 0.004))
-    throat = (upright(0.0, 0.005, 0.055, 0.029),)
-    skull = (upright(0.010, 0.024, 0.054, 0.050),)
+    hips = (across(pelvis, 0.012, 0.070, 0.191),)
+    belly = (across(abdomen, 0.050, 0.058, 0.156),)
+    ribs = (across(chest, 0.020, 0.060, 0.166, 0.002), across(chest, 0.072, 0.062, 0.174, 0.004))
+    throat = (upright(neck, 0.0, 0.005, 0.055, 0.029),)
+    skull = (upright(head, 0.010, 0.024, 0.054, 0.050),)
     thorax_mass = 0.216 - 2 * _CLAVICLE_MASS
     # name, parent, origin, mass, height of the centre of mass, size, colliders
     rows = (
@@ -97,11 +100,13 @@ def _torso(person: Measurements, body: Proportions) -> tuple[Segment, ...]:
             parent,
             origin,
             mass * person.mass_kg,
-            (0.0, 0.0, centre * height),
-            vec.scale(size, height),
+            (0.0, 0.0, by[2] * centre * height),
+            vec.scale((by[0] * size[0], by[1] * size[1], by[2] * size[2]), height),
             colliders,
         )
-        for name, parent, origin, mass, centre, size, colliders in rows
+        for (name, parent, origin, mass, centre, size, colliders), by in zip(
+            rows, stretches, strict=True
+        )
     )
 
 

@@ -1,9 +1,15 @@
 """One person's whole anatomy, and where its segments are for given joint angles."""
 
+import math
 from collections.abc import Sequence
 
 from rig_nodes.anatomy.joints import HINGES, SIDES
-from rig_nodes.anatomy.measurements import DEFAULT_MASS_KG, Measurements
+from rig_nodes.anatomy.measurements import (
+    ARM_LENGTH_PER_HEIGHT,
+    DEFAULT_HEIGHT_M,
+    DEFAULT_MASS_KG,
+    Measurements,
+)
 from rig_nodes.anatomy.proportions import proportions_of
 from rig_nodes.anatomy.segments import (
     HANDS,
@@ -38,14 +44,32 @@ _LANDMARK_SEGMENTS = {
 }
 LANDMARK_NAMES = ("pelvis", "neck", *_LANDMARK_SEGMENTS)
 
+_SAME_JOINT_M = 0.002
+
 
 class Skeleton:
+    """That of the ragdoll: the avatar's, if the player wears one."""
+
     def __init__(self, measurements: Measurements) -> None:
-        self.measurements = measurements
-        self.proportions = proportions_of(measurements)
-        self.segments = segments_of(measurements, self.proportions)
-        self.cap_scale = measurements.mass_kg / DEFAULT_MASS_KG
+        self.player = measurements
+        """As given. `measurements` are those of this skeleton."""
+
+        self.measurements = own = measurements.simulated
+        self.avatar = avatar = measurements.avatar
+        self.proportions = proportions_of(own)
+        self.segments = segments_of(own, self.proportions)
+        self.eye_height_m = avatar.heights_m["eye_height_m"] if avatar else own.eye_height_m
+        self.view_scale = own.height_m / measurements.tracked.height_m
+        """The metres of the world in a metre of the player's room."""
+
+        self.strength, self.pace = (avatar.strength, avatar.pace) if avatar else (1.0, 1.0)
+        self.cap_scale = own.mass_kg / DEFAULT_MASS_KG
         """Multiplies the caps of the joint table."""
+
+        if avatar:
+            # The same mass on longer bones needs more torque to move alike.
+            longest_m = max(own.height_m, own.shoulder_to_wrist_m / ARM_LENGTH_PER_HEIGHT)
+            self.cap_scale *= avatar.strength * max(longest_m / DEFAULT_HEIGHT_M, 1.0)
 
     def segment_poses(self, pelvis: Pose, angles_rad: Sequence[float]) -> list[Pose]:
         """Forward kinematics. Given the upper body's angles alone, it leaves out the legs."""
@@ -60,6 +84,18 @@ class Skeleton:
                 rotation = quat.multiply(rotation, turn)
             poses.append(Pose(parent.apply(segment.origin_in_parent), rotation))
         return poses
+
+    def fits(self, segments: Sequence[Pose]) -> bool:
+        """Whether these are poses of this skeleton, and not of one with other bones."""
+        return all(
+            math.dist(
+                segments[SEGMENT_INDEX[segment.parent]].apply(segment.origin_in_parent),
+                pose.position,
+            )
+            < _SAME_JOINT_M
+            for segment, pose in zip(self.segments, segments, strict=True)
+            if segment.parent
+        )
 
     def eyes(self, segments: Sequence[Pose]) -> Pose:
         """The head frame of tracking: between the eyes, x along the gaze."""

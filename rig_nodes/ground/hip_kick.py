@@ -26,7 +26,7 @@ Limit = tuple[Vec3, Vec3]
 class HipKick:
     def __init__(self, skeleton: Skeleton) -> None:
         self._hip_height_m = skeleton.proportions.hip_height_m
-        self._eye_height_m = skeleton.measurements.eye_height_m
+        self._eye_height_m = skeleton.eye_height_m
         self._kick_in_room = vec.ZERO
 
     def applied(self, target: BodyTarget, room: Pose, limits: Iterable[Limit]) -> BodyTarget:

@@ -40,7 +40,7 @@ class GroundControl:
         self._room = Room(setup.scene.spawn)
         self._from_snapshot = setup.scene.rig is not None
         self._sticks = Sticks(setup.skeleton, settings)
-        self._terrain = Terrain(person.height_m, math.radians(settings.max_slope_deg))
+        self._terrain = Terrain(person, math.radians(settings.max_slope_deg))
         self._contacts = Contacts(setup.skeleton)
         self._obstacles = LowObstacles(person.height_m)
         self._hip_kick = HipKick(setup.skeleton)
@@ -59,7 +59,8 @@ class GroundControl:
     def retune(self, settings: GroundSettings) -> None:
         self._settings = settings
         person = self._skeleton.measurements
-        self._limits = SupportLimits(person, self._gravity_m_s2, settings.total_strength)
+        strength = settings.total_strength * self._skeleton.strength
+        self._limits = SupportLimits(person, self._gravity_m_s2, strength)
 
     def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
         self._teleport = floor_point, turn_rad
@@ -110,14 +111,16 @@ class GroundControl:
         )
 
     def _take_over(self, target: BodyTarget, state: BodyState) -> None:
-        """A calibration may have moved the target's floor: put that on the ground again."""
+        """A calibration or an avatar may have moved the target's floor: put it on the ground."""
         room, self._warp = self._room, state.warp
         room.take_over(state.room, target)
         room.stand_under(target)
         if state.probes and state.probes[0].body != NO_BODY:
             off_m = state.probes[0].point[2] - room.base[2]
             hangs = any(hand.tethered for hand in state.hands)
-            if abs(off_m) > self._terrain.step_m and (state.grounded or (off_m > 0 and not hangs)):
+            # The same body may be on its way up a step. Another is about to be spawned.
+            slack_m = self._terrain.step_m if self._skeleton.fits(state.segments) else 0.0
+            if abs(off_m) > slack_m and (state.grounded or (off_m > 0 and not hangs)):
                 room.shift((0.0, 0.0, off_m))
 
     def _hip_limits(self, state: BodyState | None) -> list[Limit]:

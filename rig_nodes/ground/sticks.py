@@ -31,7 +31,8 @@ def _past_dead_zone(push: float) -> float:
 class Sticks:
     def __init__(self, skeleton: Skeleton, settings: GroundSettings) -> None:
         self._settings = settings
-        self._eye_height_m = skeleton.measurements.eye_height_m
+        self._eye_height_m = skeleton.eye_height_m
+        self._full_speed_m_s = settings.walk_speed_m_s * skeleton.pace
         grip = skeleton.proportions.hand_from_grip
         self._pointing_in_grip = quat.unrotate(grip.rotation, vec.unit(grip.position))
         self._snap_ready = True
@@ -44,7 +45,7 @@ class Sticks:
             return vec.ZERO
         height = (target.head.position[2] - target.floor_z_m) / self._eye_height_m
         posture = _CRAWL_SPEED + (1.0 - _CRAWL_SPEED) * smoothstep(_CRAWLING, _UPRIGHT, height)
-        speed = push * posture * self._settings.walk_speed_m_s
+        speed = push * posture * self._full_speed_m_s
         heading = self._forward_rad(target) - math.atan2(stick.stick_x, stick.stick_y)
         return (speed * math.cos(heading), speed * math.sin(heading), 0.0)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.signals.body_state import ProbeHit
 from rig_nodes.signals.stance import NO_BODY, Ray
 from rig_nodes.spatial import vec
@@ -11,6 +12,9 @@ from rig_nodes.spatial.vec import Vec3
 
 _STEP_HEIGHT, _STEP_DOWN_REACH, _KNEE_ABOVE_HIPS, _KNEE_REACH = 0.175, 0.33, 0.3, 0.35
 """As parts of the body's height."""
+
+_STAIR_M = 0.21
+"""An avatar, however small, takes stairs that were built for people."""
 
 _PAST_THE_HANDS_M, _UNDER_THE_HANDS_M = 0.14, 0.3
 _RING_RADIUS_M = 0.25
@@ -59,9 +63,9 @@ class Footing(NamedTuple):
 
 
 class Terrain:
-    def __init__(self, height_m: float, max_slope_rad: float) -> None:
-        self._height_m = height_m
-        self.step_m = _STEP_HEIGHT * height_m
+    def __init__(self, body: Measurements, max_slope_rad: float) -> None:
+        self._height_m = height_m = body.height_m
+        self.step_m = max(_STEP_HEIGHT * height_m, _STAIR_M if body.avatar else 0.0)
         self._reach_m = _STEP_DOWN_REACH * height_m
         self._least_normal_z = math.cos(max_slope_rad)
         self._steepest = math.tan(max_slope_rad)

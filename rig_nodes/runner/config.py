@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from rig_nodes.anatomy.avatar import Avatar
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.errors import InputError, unknown_name
 from rig_nodes.scene.model import ENDLESS_FLOOR, Scene
 from rig_nodes.signals.stages import Settings, Setup
+from rig_nodes.true_body.scaled_body import ScaledBody
 
 Own = TypeVar("Own", bound=Settings)
 
@@ -53,6 +55,12 @@ class RigConfig:
     settings: Mapping[str, object] = field(default_factory=dict)
     """By flat name. Values may be text, as typed on the command line."""
 
+    later_bodies: Mapping[int, Measurements] = field(default_factory=dict)
+    """Those that take the place of `measurements`, by the first tick of each."""
+
+    def wearing(self, avatar: Avatar | None) -> "RigConfig":
+        return replace(self, measurements=self.measurements.wearing(avatar))
+
     def check_settings(self) -> None:
         """Raise an InputError for a name that no stage has, or a value that its stage refuses."""
         known = set(DEFAULT_PLUGINS)
@@ -83,5 +91,9 @@ class RigConfig:
         return validated(settings_type, own)
 
     def build_stage(self, role: str) -> Any:
-        setup = Setup(Skeleton(self.measurements), self.scene)
-        return self.stage_class(role)(setup, self.stage_settings(role))
+        kind, settings = self.stage_class(role), self.stage_settings(role)
+        skeleton = Skeleton(self.measurements)
+        if role == "true_body" and skeleton.avatar:
+            person = Skeleton(self.measurements.tracked)
+            return ScaledBody(kind(Setup(person, self.scene), settings), person, skeleton)
+        return kind(Setup(skeleton, self.scene), settings)
