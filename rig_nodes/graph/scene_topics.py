@@ -46,7 +46,7 @@ class _Texts:
 @lru_cache(_BODIES_REMEMBERED)
 def _body_from(text: str) -> SceneBody:
     try:
-        (body,) = parse_scene(text.encode(), "a body").bodies
+        (body,) = parse_scene(text.encode(), "a body", alone=True).bodies
     except InputError as error:
         raise ValueError(str(error)) from None
     return body

@@ -50,7 +50,7 @@ class CharacterPart:
     body_from_model: Pose = ORIGIN
     """The model's rest pose, as this body sees it."""
 
-    manner: Manner = Manner()  # noqa: RUF009
+    manner: Manner = Manner()
     overlaps: tuple[str, ...] = ()
     """Bodies of its own that it never collides with, because they overlap at rest."""
 

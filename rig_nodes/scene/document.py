@@ -9,6 +9,11 @@ from typing import Any
 
 from rig_nodes.scene.axes import vector_to_world
 from rig_nodes.scene.bodies import bodies_of
+from rig_nodes.scene.character_components import (
+    check_leaders,
+    deployments_of,
+    with_character_fields,
+)
 from rig_nodes.scene.findings import Findings, in_component
 from rig_nodes.scene.hierarchy import Node, resolve
 from rig_nodes.scene.joints import joints_of
@@ -44,8 +49,10 @@ def load_scene(path: Path | str) -> Scene:
 
 
 @_collector_paused()
-def parse_scene(text: bytes, name: str, *, whole: bool = True) -> Scene:
-    """`name` is for messages. A document that is not `whole` may name bodies outside it."""
+def parse_scene(text: bytes, name: str, *, whole: bool = True, alone: bool = False) -> Scene:
+    """`name` is its path, or else for messages. Unless it is `whole`, its joints may name bodies
+    outside it. A body that is `alone` is only to be shown, and needs no leader.
+    """
     content = parse_json(text, name)
     findings = Findings(name, content)
     document = validate(content, findings)
@@ -53,7 +60,9 @@ def parse_scene(text: bytes, name: str, *, whole: bool = True) -> Scene:
     nodes = resolve(entities, metres_per_unit, findings)
     check_keys(document, findings)
     reading = Reading(entities, nodes, metres_per_unit, findings)
-    bodies = bodies_of(reading)
+    bodies = with_character_fields(reading, bodies_of(reading))
+    if not alone:
+        check_leaders(reading, bodies)
     scene = Scene(
         tuple(bodies.values()),
         _gravity_m_s2(entities, metres_per_unit, findings),
@@ -61,6 +70,7 @@ def parse_scene(text: bytes, name: str, *, whole: bool = True) -> Scene:
         saved_rig(reading, bodies.values()),
         joints_of(reading, bodies, whole=whole),
         _source(content, reading),
+        deployments_of(reading, Path(name).parent),
     )
     findings.log_warnings()
     return scene

@@ -12,6 +12,7 @@ from rig_nodes.scene.axes import (
     sizes_to_document,
     vector_to_document,
 )
+from rig_nodes.scene.ball import Ball
 from rig_nodes.scene.hierarchy import Placement
 from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.joints import coordinate_unit, spring_unit
@@ -160,13 +161,14 @@ def joint_components(
     )
     along = {"min": joint.lower, "max": joint.upper, "position": joint.position}
     along |= {"velocity": joint.rate, "mimicOffset": joint.mimic.offset if joint.mimic else None}
+    swing_rad = joint.ball.swing_rad if joint.ball else joint.swing_rad
     optional = {name: value and value / unit for name, value in along.items()} | {
         "anchorA": None if fitting and not fitting.has_anchor_a else anchor_a,
         "anchorB": None if fitting and not fitting.has_anchor_b else anchor_b,
         "axis": vector_to_document(axis),
         "stiffness": joint.stiffness / per_spring or None,
         "damping": joint.damping / per_spring or None,
-        "swingDegrees": joint.swing_rad and math.degrees(joint.swing_rad),
+        "swingDegrees": swing_rad and math.degrees(swing_rad),
         "breakForce": joint.break_impulse_n_s and joint.break_impulse_n_s * per_m,
         "collideConnected": joint.collide or None,
         "mimic": joint.mimic and joint.mimic.joint,
@@ -176,7 +178,19 @@ def joint_components(
     components = {key("joint"): {"kind": joint.kind, "a": joint.a, "b": joint.b} | fields}
     if rest := _rest(joint, per_m):
         components[key("rest")] = rest
+    if joint.ball:
+        components[key("ball")] = _ball(joint.ball, joint.a_from_joint)
     return components
+
+
+def _ball(ball: Ball, a_from_joint: Pose) -> Json:
+    least, most = ball.box_rad or (None, None)
+    angles = {"twistDegrees": ball.twist_rad, "minDegrees": least, "maxDegrees": most}
+    return {
+        "across": vector_to_document(quat.rotate(a_from_joint.rotation, vec.Y)),
+        **{name: list(map(math.degrees, each)) for name, each in angles.items() if each},
+        "frictionNewtonMetres": ball.friction_nm,
+    }
 
 
 def _rest(joint: Joint, per_m: float) -> Json:

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from rig_nodes.scene import schema
 from rig_nodes.scene.axes import vector_to_world
+from rig_nodes.scene.ball import STEEPEST_RAD, Ball
 from rig_nodes.scene.bodies import MOST_SPEED
 from rig_nodes.scene.findings import in_component, quoted
 from rig_nodes.scene.fitting import fit, named_in
 from rig_nodes.scene.hierarchy import MAX_LENGTH_M, checked_rotation
-from rig_nodes.scene.joint import Fitting, Joint, Latch, Mimic
+from rig_nodes.scene.joint import Fitting, Joint, Latch, Mimic, turned
 from rig_nodes.scene.model import SceneBody
 from rig_nodes.scene.reading import Reading
 from rig_nodes.spatial import quat, vec
@@ -20,6 +21,7 @@ DOCUMENT_X = Pose(rotation=quat.shortest_arc(vec.X, vector_to_world(vec.X)))
 """A frame whose x is a document's."""
 
 _UNSEEN_GAP_M = 0.01
+_ROUNDING = 1e-9
 _ONE_AXIS = ("hinge", "slider")
 _MEANINGFUL = {
     "min": (*_ONE_AXIS, "distance", "spring"),
@@ -50,6 +52,8 @@ def joints_of(
         components, proxy_kind = entity.components, entity.proxy_kind
         if components.joint:
             joint = _unfitted(reading, index, components.joint, bodies)
+            if components.ball:
+                joint = _with_ball(reading, index, joint, bodies)
         elif proxy_kind and components.description:
             text = components.description.text
             if not any(named_in(text)):
@@ -58,8 +62,9 @@ def joints_of(
             pose = reading.nodes[index].placement.pose.compose(DOCUMENT_X)
             joint = Joint(entity.id, proxy_kind, None, None, pose, pose, fitting=Fitting(text))
         else:
-            if components.latch:
-                reading.findings.warn(in_component(index, "latch"), "is ignored: it needs a joint")
+            for name in ("latch", "ball"):
+                if getattr(components, name):
+                    reading.findings.warn(in_component(index, name), "is ignored: it needs a joint")
             continue
         latch = components.latch
         joint = replace(
@@ -119,6 +124,40 @@ def _unfitted(
             rest_length_m=rest.length and min(rest.length * metres_per_unit, MAX_LENGTH_M),
         ),
     )
+
+
+def _with_ball(
+    reading: Reading, index: int, joint: Joint, bodies: Mapping[int, SceneBody]
+) -> Joint:
+    components, place = reading.entities[index].components, in_component(index, "ball")
+    written, findings = components.ball, reading.findings
+    assert written and components.joint  # noqa: PT018
+    if joint.kind != "ball":
+        findings.warn(place, f"is ignored on a {joint.kind} joint")
+        return joint
+    twist, least, most, box = written.twist_degrees, written.min_degrees, written.max_degrees, None
+    if twist and twist[0] > twist[1]:
+        raise findings.error((*place, "twistDegrees"), f"is {quoted(twist)}; the least comes first")
+    if least or most:
+        if twist or joint.swing_rad is not None:
+            raise findings.error(place, "a box cannot be mixed with swingDegrees or twistDegrees")
+        if not (least and most) or any(map(float.__gt__, least, most)):
+            raise findings.error(place, "a box needs minDegrees, and maxDegrees that are no less")
+        box = vec.scale(least, math.radians(1.0)), vec.scale(most, math.radians(1.0))
+        if max(-box[0][1], box[1][1]) > STEEPEST_RAD + _ROUNDING:
+            cause = f"a box's second angle should stay within {math.degrees(STEEPEST_RAD):g} of 0"
+            raise findings.error(place, cause)
+    frame = joint.a_from_joint
+    if written.across:
+        _, beside = _side(reading, index, "a", components.joint.a, None, written.across, bodies)
+        _, y, z = quat.unrotate(frame.rotation, quat.rotate(beside.rotation, vec.X))
+        if not any(written.across) or math.hypot(y, z) < _ROUNDING:
+            cause = f"is {quoted(written.across)}; should be a direction across the axis"
+            raise findings.error((*place, "across"), cause)
+        frame = turned(frame, math.atan2(z, y))
+    twist_rad = twist and (math.radians(twist[0]), math.radians(twist[1]))
+    ball = Ball(joint.swing_rad, twist_rad, box, written.friction_newton_metres)
+    return replace(joint, a_from_joint=frame, swing_rad=None, ball=ball)
 
 
 def _check_fields(reading: Reading, index: int, written: schema.Joint) -> None:

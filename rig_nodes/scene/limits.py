@@ -7,13 +7,20 @@ from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.model import SceneBody
 
 JOINTS_PER_PROP = 4
+SECONDARY_PER_PROP = 8
 
 MOST_LAYERS_IN_USE = 13
 """The player's among them. The engine spends two of its 32 bits on each."""
 
 
 def check_size(bodies: Sequence[SceneBody], joints: Sequence[Joint], max_props: int) -> None:
-    props = [body for body in bodies if body.kind != "static"]
+    props = [body for body in bodies if body.kind != "static" and not body.trail]
+    trailing = sum(body.trail is not None for body in bodies)
+    if trailing > SECONDARY_PER_PROP * max_props:
+        raise InputError(
+            f"the scene would have {trailing} secondary bodies; it can have {SECONDARY_PER_PROP} "
+            f"times the setting max_props, which is {max_props}"
+        )
     if len(props) > max_props:
         raise InputError(
             f'body "{props[max_props].id}" is one too many: the scene would have {len(props)} '

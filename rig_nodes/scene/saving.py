@@ -5,6 +5,7 @@ import math
 from itertools import count
 
 from rig_nodes.scene.axes import vector_to_document
+from rig_nodes.scene.character_components import WRITTEN_ANEW, character_components
 from rig_nodes.scene.entities import (
     Json,
     body_entities,
@@ -68,6 +69,11 @@ class _Saving:
         self._entities = dict(sorted(self._entities.items(), key=lambda e: e[0] in self._kept))
         for joint in self._scene.joints:
             self._write_joint(joint)
+        for wanted in self._scene.deployments:
+            entity = entity_of(wanted.id, transform=posed(wanted.pose, self._unit))
+            components = self._entities.setdefault(wanted.id, entity)["components"]
+            components[key("character")] = {"model": wanted.model}
+            components[key("character")] |= {"profile": wanted.profile} if wanted.profile else {}
         self._write_surroundings()
         envelope = json.loads(self._source.envelope)
         newer = version_tuple(envelope["rig"]) > version_tuple(VERSION)
@@ -167,7 +173,15 @@ class _Saving:
 def _describe_body(entity: Json, body: SceneBody, metres_per_unit: float) -> None:
     _label(entity, body.name, body.active)
     if body.kind != "static":
-        entity["components"][key("rigidbody")] |= velocities(body, metres_per_unit)
+        motion = entity["components"][key("rigidbody")]
+        motion |= velocities(body, metres_per_unit)
+        if motion.get("gravityScale", 1.0) != body.gravity_scale:
+            motion["gravityScale"] = body.gravity_scale
+        if body.gravity_m_s2 is None:
+            motion.pop("gravity", None)
+    for name in WRITTEN_ANEW:
+        entity["components"].pop(key(name), None)
+    entity["components"] |= {key(name): each for name, each in character_components(body).items()}
 
 
 def _label(entity: Json, name: str, active: bool) -> None:

@@ -29,6 +29,11 @@ Fraction = Annotated[StrictFloat, Field(ge=0, le=1)]
 Triple = tuple[StrictFloat, StrictFloat, StrictFloat]
 EntityId = Annotated[StrictStr, Field(min_length=1)]
 Quaternion = tuple[StrictFloat, StrictFloat, StrictFloat, StrictFloat]
+Degrees = Annotated[StrictFloat, Field(ge=-180, le=180)]
+Moderate = Annotated[StrictFloat, Field(ge=0, le=1e12)]
+Near = Annotated[StrictFloat, Field(ge=-1e9, le=1e9)]
+NearTriple = tuple[Near, Near, Near]
+FilePath = Annotated[StrictStr, Field(min_length=1, max_length=4096, pattern="^[^\x00]*$")]
 
 MOST_LAYERS = 32
 LONGEST_DESCRIPTION = 1000
@@ -181,6 +186,58 @@ class Holster(Part):
     name: Annotated[StrictStr, ANY_CASE]
 
 
+class Ball(Part):
+    across: NearTriple | None = None
+    twist_degrees: tuple[Degrees, Degrees] | None = None
+    min_degrees: tuple[Degrees, Degrees, Degrees] | None = None
+    max_degrees: tuple[Degrees, Degrees, Degrees] | None = None
+    friction_newton_metres: Moderate = 0.0
+
+
+class Character(Part):
+    model: FilePath
+    profile: FilePath | None = None
+
+
+class NearPose(Part):
+    position: NearTriple = (0.0, 0.0, 0.0)
+    rotation: Quaternion = (0.0, 0.0, 0.0, 1.0)
+
+
+class BodyOfCharacter(NearPose):
+    character: EntityId
+    model: FilePath
+    scale: tuple[Positive, Positive, Positive] | None = None
+    encoding: StrictStr | None = None
+    member: StrictStr | None = None
+    bone: Annotated[StrictInt, Field(ge=0)] | None = None
+    overlaps: tuple[EntityId, ...] = ()
+    self_collision: StrictBool | None = None
+    meets_fixed: StrictBool | None = None
+    sleep_speed_m_s: Moderate | None = Field(default=None, alias="sleepSpeed")
+    sleep_spin_rad_s: Moderate | None = Field(default=None, alias="sleepSpin")
+    sleep_delay_s: Moderate | None = Field(default=None, alias="sleepSeconds")
+    most_speed_m_s: Positive | None = Field(default=None, alias="maxSpeed")
+    most_spin_rad_s: Positive | None = Field(default=None, alias="maxSpin")
+    drag_hz: Positive | None = None
+    can_drag: StrictBool | None = None
+
+
+class Trail(Part):
+    leader: EntityId
+    on_leader: NearPose = NearPose()
+    on_body: NearPose = NearPose()
+    min_degrees: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
+    max_degrees: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
+    spring_hz: Moderate = 0.0
+    avoids: tuple[EntityId, ...] = ()
+
+
+class Anchor(Part):
+    point: NearTriple
+    body: EntityId | None = None
+
+
 class SavedRig(Part):
     version: Literal[1]
     state: dict[str, Any]
@@ -212,6 +269,11 @@ class Components(Part):
     holster: Holster | None = Field(default=None, alias="x.rig_nodes.holster")
     mirror: Marker | None = Field(default=None, alias="x.rig_nodes.mirror")
     rig: SavedRig | None = Field(default=None, alias="x.rig_nodes.rig")
+    ball: Ball | None = Field(default=None, alias="x.rig_nodes.ball")
+    character: Character | None = Field(default=None, alias="x.rig_nodes.character")
+    part: BodyOfCharacter | None = Field(default=None, alias="x.rig_nodes.character_part")
+    trail: Trail | None = Field(default=None, alias="x.rig_nodes.trail")
+    anchor: Anchor | None = Field(default=None, alias="x.rig_nodes.anchor")
 
     @field_validator("*", mode="before")
     @classmethod

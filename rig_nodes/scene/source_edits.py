@@ -81,13 +81,27 @@ def without(source: Source, body_ids: Collection[str], joint_ids: Collection[str
             if entity.parent in gone:
                 place(written, Placement(entity.pose, entity.axes), None, source.metres_per_unit)
                 entity = entity._replace(parent=None)
-            for name in ("joint", "rest", "latch") if entity_id in joint_ids else ():
+            for name in ("joint", "rest", "latch", "ball") if entity_id in joint_ids else ():
                 components.pop(key(name), None)
             if components.get(key("collider"), {}).get("mesh") in gone:
                 holder = json.loads(source.entities[components[key("collider")].pop("mesh")].text)
                 components[MESH_KEY] = holder["components"].get(MESH_KEY, {})
             entity = entity._replace(text=json.dumps(written))
         entities[entity_id] = entity
+    return replace(source, entities=entities)
+
+
+def without_requests(source: Source, entity_ids: Collection[str]) -> Source:
+    """Once their characters are deployed. An entity that only held one goes too."""
+    entities = dict(source.entities)
+    parents = {entity.parent for entity in entities.values()}
+    for entity_id in entities.keys() & set(entity_ids):
+        written = json.loads(entities[entity_id].text)
+        written["components"].pop(key("character"), None)
+        entities[entity_id] = entities[entity_id]._replace(text=json.dumps(written))
+        others = written["components"].keys() - set(map(key, ("transform", "relationship")))
+        if not others and entity_id not in parents:
+            del entities[entity_id]
     return replace(source, entities=entities)
 
 
