@@ -15,5 +15,19 @@
         </propertiesPolicy>
       </rtps>
     </participant>
+    <!-- By default a writer asks its readers for a receipt with almost every message, which wakes
+         two more threads each time. It asks by the clock instead. -->
+    <data_writer profile_name="rig_nodes" is_default_profile="true">
+      <qos>
+        <disable_heartbeat_piggyback>true</disable_heartbeat_piggyback>
+      </qos>
+      <times>
+        <heartbeat_period>
+          <sec>0</sec>
+          <nanosec>250000000</nanosec>
+        </heartbeat_period>
+      </times>
+      <historyMemoryPolicy>PREALLOCATED_WITH_REALLOC</historyMemoryPolicy>
+    </data_writer>
   </profiles>
 </dds>

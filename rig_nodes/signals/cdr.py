@@ -4,17 +4,17 @@ rclpy makes a Python object of every Point and Quaternion that passes, which cos
 much as its stages do. The loop's topics therefore go through rclpy as bytes.
 """
 
-import itertools
 import math
 import re
 import struct
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-import numpy as np
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from operator import floordiv, itemgetter
+from typing import Any, NamedTuple
 
 LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
-_ENCODING_BYTES = 2
+_ENCODING, _HEAD_BYTES = LITTLE_ENDIAN_CDR[:2], len(LITTLE_ENDIAN_CDR)
 _WIDEST = 8
 _STAMP_BYTES = 8
 _COUNT, _TICK = struct.Struct("<I"), struct.Struct("<q")
@@ -22,6 +22,17 @@ _CODES = {"boolean": "?", "int32": "i", "uint32": "I", "int64": "q", "double": "
 _FIELD_TYPE = re.compile(r"sequence<(?P<item>\w+)>|(?P<base>[\w/]+)(\[(?P<count>\d+)\])?")
 _ANY_NUMBER_OF = "*"
 _STRING, _DOUBLES = "*B", "*d"
+_BYTES = {code: struct.calcsize(f"<{code}") for code in (*_CODES.values(), "B")}
+_SHAPES_REMEMBERED = 256
+
+
+class _Shape(NamedTuple):
+    """A whole message in one `struct` call, given how long each of its sequences is."""
+
+    counts: tuple[int, ...]
+    whole: struct.Struct
+    values_only: struct.Struct
+    counts_only: struct.Struct
 
 
 class Layout:
@@ -31,44 +42,92 @@ class Layout:
     """
 
     def __init__(self, message_type: Any) -> None:
-        self._parts: list[_Numbers | _Sequence] = []
-        codes = list(_codes(message_type()))
-        self._double_sequences = [at for at, code in enumerate(codes) if code == _DOUBLES]
-        for is_sequence, group in itertools.groupby(codes, lambda c: c[0] == _ANY_NUMBER_OF):
-            run = list(group)
-            self._parts += [_Sequence(code[1]) for code in run] if is_sequence else [_Numbers(*run)]
+        codes = self._codes = list(_codes(message_type()))
+        sequences = [at for at, code in enumerate(codes) if code[0] == _ANY_NUMBER_OF]
+        self._item_bytes = [_BYTES[codes[at][1]] for at in sequences]
+        self._sequences = _picker(sequences)
+        self._doubles = _picker([at for at, code in enumerate(codes) if code == "d"])
+        self._double_sequences = _picker([at for at in sequences if codes[at] == _DOUBLES])
+        count_of = {at: [len(codes) + number] for number, at in enumerate(sequences)}
+        self._in_wire_order = _picker(
+            [each for at in range(len(codes)) for each in (*count_of.get(at, ()), at)]
+        )
+        self._shape = lru_cache(_SHAPES_REMEMBERED)(self._make_shape)
+        self._last_read = self._shape((0,) * len(sequences))
 
     def pack(self, values: Sequence[Any]) -> bytes:
-        body = bytearray()
-        start = 0
-        for part in self._parts:
-            part.pack(body, values[start : start + part.count])
-            start += part.count
-        return LITTLE_ENDIAN_CDR + body
+        counts = tuple(map(floordiv, map(len, self._sequences(values)), self._item_bytes))
+        in_order = self._in_wire_order([*values, *counts])
+        return self._shape(counts).whole.pack(LITTLE_ENDIAN_CDR, *in_order)
 
-    def unpack(self, data: bytes) -> list[Any]:
-        if data[:_ENCODING_BYTES] != LITTLE_ENDIAN_CDR[:_ENCODING_BYTES]:
+    def unpack(self, data: bytes) -> Sequence[Any]:
+        if not data.startswith(_ENCODING):
             raise ValueError("the message is not little-endian CDR")
-        body = data[len(LITTLE_ENDIAN_CDR) :]
-        values: list[Any] = []
-        offset = 0
-        try:
-            for part in self._parts:
-                offset = part.unpack(body, offset, values)
-        except struct.error:
-            raise ValueError("the message is cut short") from None
-        return values
+        counts, whole, values, found = self._last_read
+        if len(data) < whole.size or found.unpack_from(data) != counts:
+            self._last_read = _, _, values, _ = self._shape(self._counts_in(data))
+        return values.unpack_from(data)
 
     def is_finite(self, values: Sequence[Any]) -> bool:
         """Whether there is no NaN and no infinity in a flat list, its sequences included."""
-        doubles = b"".join(values[index] for index in self._double_sequences)
-        numbers = [value for value in values if type(value) is float]
-        return math.isfinite(sum(numbers)) and bool(np.isfinite(np.frombuffer(doubles)).all())
+        doubles = b"".join(self._double_sequences(values))
+        # Only a NaN, an infinity or a number beyond 1e303 has such a last byte.
+        last_bytes = doubles[_WIDEST - 1 :: _WIDEST]
+        is_suspect = b"\x7f" in last_bytes or b"\xff" in last_bytes
+        if is_suspect and not all(map(math.isfinite, array("d", doubles))):
+            return False
+        return math.isfinite(sum(self._doubles(values)))
+
+    def _counts_in(self, data: bytes) -> tuple[int, ...]:
+        counts: list[int] = []
+
+        def read_count(offset: int) -> int:
+            start = _HEAD_BYTES + offset
+            counts.append(int.from_bytes(data[start : start + _COUNT.size], "little"))
+            return counts[-1]
+
+        if _HEAD_BYTES + sum(size for _, _, size in self._fields(read_count)) > len(data):
+            raise ValueError("the message is cut short")
+        return tuple(counts)
+
+    def _make_shape(self, counts: tuple[int, ...]) -> _Shape:
+        rest = iter(counts)
+        fields = list(self._fields(lambda _: next(rest)))
+
+        def form(head: str, *kept: str) -> struct.Struct:
+            codes = (code if role in kept else f"{size}x" for role, code, size in fields)
+            return struct.Struct(f"<{_HEAD_BYTES}{head}{''.join(codes)}")
+
+        return _Shape(counts, form("s", "value", "count"), form("x", "value"), form("x", "count"))
+
+    def _fields(self, count_at: Callable[[int], int]) -> Iterator[tuple[str, str, int]]:
+        """The role, `struct` code and size of each. All are aligned, but an empty sequence."""
+        offset = 0
+        for code in self._codes:
+            size = alignment = _BYTES[code[-1]]
+            if code[0] == _ANY_NUMBER_OF:
+                yield "padding", "", -offset % _COUNT.size
+                offset += -offset % _COUNT.size
+                size *= count_at(offset)
+                yield "count", "I", _COUNT.size
+                offset += _COUNT.size
+                code, alignment = f"{size}s", alignment if size else 1
+            if padding := -offset % alignment:
+                yield "padding", "", padding
+            yield "value", code, size
+            offset += padding + size
+
+
+def _picker(places: Sequence[int]) -> Callable[[Sequence[Any]], Sequence[Any]]:
+    """Unlike a bare `itemgetter`, it gives a sequence for one place or none too."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
 def tick_in(data: bytes) -> int:
     """Of a message that starts with a header and its tick, without reading the rest."""
-    start = len(LITTLE_ENDIAN_CDR)
+    start = _HEAD_BYTES
     try:
         (frame_bytes,) = _COUNT.unpack_from(data, start + _STAMP_BYTES)
         offset = _STAMP_BYTES + _COUNT.size + frame_bytes
@@ -90,56 +149,3 @@ def _codes(message: Any) -> Iterator[str]:
         value = getattr(message, name)
         for each in value if field["count"] else [value]:
             yield from _codes(each) if "/" in base else [_CODES.get(base, _STRING)]
-
-
-class _Numbers:
-    """A run of numbers. Each is aligned to its own size, so the padding depends on the start."""
-
-    def __init__(self, *codes: str) -> None:
-        self.count = len(codes)
-        self._by_start = [self._padded(codes, start) for start in range(_WIDEST)]
-
-    @staticmethod
-    def _padded(codes: Sequence[str], offset: int) -> struct.Struct:
-        form = "<"
-        for code in codes:
-            size = struct.calcsize(f"<{code}")
-            padding = -offset % size
-            form += "x" * padding + code
-            offset += padding + size
-        return struct.Struct(form)
-
-    def pack(self, body: bytearray, values: Sequence[Any]) -> None:
-        body += self._by_start[len(body) % _WIDEST].pack(*values)
-
-    def unpack(self, body: bytes, offset: int, values: list[Any]) -> int:
-        form = self._by_start[offset % _WIDEST]
-        values += form.unpack_from(body, offset)
-        return offset + form.size
-
-
-class _Sequence:
-    """A count and then the items, which are aligned only if there are any."""
-
-    count = 1
-
-    def __init__(self, code: str) -> None:
-        self._item_bytes = struct.calcsize(f"<{code}")
-
-    def pack(self, body: bytearray, values: Sequence[Any]) -> None:
-        (items,) = values
-        body += bytes(-len(body) % _COUNT.size) + _COUNT.pack(len(items) // self._item_bytes)
-        if items:
-            body += bytes(-len(body) % self._item_bytes) + items
-
-    def unpack(self, body: bytes, offset: int, values: list[Any]) -> int:
-        offset += -offset % _COUNT.size
-        (count,) = _COUNT.unpack_from(body, offset)
-        offset += _COUNT.size
-        if count:
-            offset += -offset % self._item_bytes
-        end: int = offset + count * self._item_bytes
-        if end > len(body):
-            raise struct.error
-        values.append(body[offset:end])
-        return end

@@ -51,12 +51,12 @@ class Conversion(Generic[Signal]):
     def __init__(self, kind: type[Signal], message_type: Any, frame: str) -> None:
         """A header gets `frame`, and the time of the signal's tick."""
         self._layout = Layout(message_type)
-        names = {"np": np, "array": array, "struct": struct, "stamp_of": stamp_of, "ORIGIN": ORIGIN}
-        source = _Source(names | {"FRAME": frame.encode() + b"\0"})
+        names = {"np": np, "array": array, "stamp_of": stamp_of, "ORIGIN": ORIGIN}
+        source = _Source(names | {"FRAME": frame.encode() + b"\0", "new": tuple.__new__})
         assembled = source.value(kind, message_type(), "signal")
-        flattened = ", ".join(source.flattened)
+        flattened, parts = ", ".join(source.flattened), ", ".join(source.parts)
         self._flatten: Callable[[Signal], Any] = eval(f"lambda signal: [{flattened}]", source.names)
-        self._assemble: Callable[[Any], Signal] = eval(f"lambda flat: {assembled}", source.names)
+        self._assemble: Callable[..., Signal] = eval(f"lambda {parts}: {assembled}", source.names)
 
     def write(self, signal: Signal) -> bytes:
         return self._layout.pack(self._flatten(signal))
@@ -67,7 +67,7 @@ class Conversion(Generic[Signal]):
         if finite and not self._layout.is_finite(flat):
             raise ValueError("a number is NaN or infinite")
         try:
-            return self._assemble(flat)
+            return self._assemble(*flat)
         except struct.error:
             raise ValueError("a flat array does not hold a whole number of rows") from None
 
@@ -76,11 +76,10 @@ class _RestingRows:
     """For the bodies of a scene: there may be hundreds, and most are as they were a tick ago."""
 
     def __init__(
-        self, form: struct.Struct, flatten: Callable[[Any], Any], assemble: Callable[[Any], Any]
+        self, form: struct.Struct, pack: Callable[[Any], bytes], assemble: Callable[..., Any]
     ) -> None:
-        self._chunks = f"{form.size}s"
-        self._pack: Callable[[Any], bytes] = lambda row: form.pack(*flatten(row))
-        self._unpack = lru_cache(_ROWS_REMEMBERED)(lambda data: assemble(form.unpack(data)))
+        self._chunks, self._pack = f"{form.size}s", pack
+        self._unpack = lru_cache(_ROWS_REMEMBERED)(lambda data: assemble(*form.unpack(data)))
         self._written: list[tuple[Any, bytes]] = []
 
     def write(self, rows: tuple[Any, ...]) -> bytes:
@@ -97,18 +96,21 @@ class _RestingRows:
 
 class _Source:
     """Each method takes an expression for a value, adds those for its flat parts to `flattened`,
-    and returns the expression that makes the value again from the list `flat`.
+    and returns the expression that makes the value again from the variables in `parts`.
     """
 
     def __init__(self, names: dict[str, Any]) -> None:
         self.names = names
         self.flattened: list[str] = []
+        self.parts: list[str] = []
 
     def value(self, kind: Any, blank: Any, value: str) -> str:
         """`blank` is the ROS value that stands for it, or None within a row of a flat array."""
         if kind in _NUMBERS:
             is_sent_as_float = blank is None and kind is not float
-            return self._as(kind, self._part(value)) if is_sent_as_float else self._part(value)
+            return (
+                f"{kind.__name__}({self._part(value)})" if is_sent_as_float else self._part(value)
+            )
         if kind is str:
             return self._part(f"{value}.encode() + b'\\0'") + "[:-1].decode()"
         if kind == Floats:
@@ -120,21 +122,28 @@ class _Source:
             )
         if get_origin(kind) is tuple and get_args(kind)[-1] is Ellipsis:
             return self._rows(get_args(kind)[0], blank.typecode, value)
+        if get_origin(kind) is tuple and set(get_args(kind)) == {float}:
+            return f"({self._part(f'*{value}', count=len(get_args(kind)))},)"
         if get_origin(kind) is tuple:
             return f"({self._in_order(get_args(kind), blank, value)},)"
         if kind is Pose or blank is None:
             kinds = tuple(get_type_hints(kind).values())
-            return self._as(kind, self._in_order(kinds, blank, value))
+            return self._built(kind, self._in_order(kinds, blank, value))
         return self._by_name(kind, blank, value)
 
-    def _part(self, value: str) -> str:
+    def _part(self, value: str, count: int = 1) -> str:
         self.flattened.append(value)
-        return f"flat[{len(self.flattened) - 1}]"
+        self.parts += [f"part_{len(self.parts) + each}" for each in range(count)]
+        return ", ".join(self.parts[-count:])
 
-    def _as(self, kind: Any, arguments: str) -> str:
-        name = f"{kind.__name__}_{id(kind)}"
-        self.names[name] = kind
-        return f"{name}({arguments})"
+    def _name(self, thing: object) -> str:
+        self.names[name := f"thing_{id(thing)}"] = thing
+        return name
+
+    def _built(self, kind: Any, fields: str) -> str:
+        # A NamedTuple's own constructor is Python, and takes three times as long.
+        name = self._name(kind)
+        return f"new({name}, ({fields},))" if issubclass(kind, tuple) else f"{name}({fields})"
 
     def _in_order(self, kinds: tuple[Any, ...], blank: Any, value: str) -> str:
         if blank is None:
@@ -155,24 +164,23 @@ class _Source:
         made = {}
         for name in fields:
             if name == "header":
-                stamp = f"stamp_of({value}.tick)"
-                self.flattened += [f"{stamp}[0]", f"{stamp}[1]", "FRAME"]
+                self._part(f"*stamp_of({value}.tick), FRAME", count=3)
             else:
                 made[name] = self.value(kinds[name], getattr(blank, name), f"{value}.{name}")
-        return self._as(kind, ", ".join(made[name] for name in kinds))
+        return self._built(kind, ", ".join(made[name] for name in kinds))
 
     def _rows(self, kind: Any, typecode: str, value: str) -> str:
         row = _Source(self.names)
         made = row.value(kind, None, "row")
-        form = f"<{len(row.flattened)}{typecode}"
+        form, parts = struct.Struct(f"<{len(row.parts)}{typecode}"), ", ".join(row.parts)
+        packed = f"{self._name(form.pack)}({', '.join(row.flattened)})"
         if kind is BodyPose:
-            rows = _RestingRows(
-                struct.Struct(form),
-                eval(f"lambda row: ({', '.join(row.flattened)},)", self.names),
-                eval(f"lambda flat: {made}", self.names),
-            )
-            self.names[name := f"rows_{id(rows)}"] = rows
-            return f"{name}.read({self._part(f'{name}.write({value})')})"
-        numbers = f"[number for row in {value} for number in ({', '.join(row.flattened)},)]"
-        data = self._part(f"array('{typecode}', {numbers}).tobytes()")
-        return f"tuple([{made} for flat in struct.iter_unpack('{form}', {data})])"
+            pack = eval(f"lambda row: {packed}", self.names)
+            rows = self._name(_RestingRows(form, pack, eval(f"lambda {parts}: {made}", self.names)))
+            return f"{rows}.read({self._part(f'{rows}.write({value})')})"
+        if made == parts:  # Plain numbers.
+            data = self._part(f"array('{typecode}', {value}).tobytes()")
+            return f"tuple(array('{typecode}', {data}))"
+        data = self._part(f"b''.join([{packed} for row in {value}]) if {value} else b''")
+        rows = f"[{made} for {parts}, in {self._name(form.iter_unpack)}({data})]"
+        return f"(tuple({rows}) if {data} else ())"
