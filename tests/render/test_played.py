@@ -14,6 +14,9 @@ import pytest
 from rig_nodes.graph.interfaces import load_interfaces
 
 RIG = Path(sys.executable).with_name("rig")
+CROSSHAIR_PX = 100
+"""More than the crosshair has, which is green too when something is in reach."""
+
 SMALL = ("video_width=320", "video_height=240", "video_fps=8", "video_antialias=false")
 
 
@@ -35,19 +38,19 @@ def box(*half_extents):
 
 @pytest.fixture
 def start(screen, tmp_path):
-    """A green cube stands at eye height, within reach, and a magenta wall 2 m to the left."""
-    loose = {"rig.sim.rigidbody": {"mass": 0.5}}
-    entities = [
+    """A green cube is at eye height, within reach, and a magenta wall 2 m to the left."""
+    fixed = [
         solid("floor", (0, -0.5, 0), box(20, 0.5, 20), (0.8, 0.8, 0.8)),
-        solid("shelf", (0, 1.55, -0.85), box(0.1, 0.01, 0.08), (0.8, 0.8, 0.8)),
-        solid("cube", (0, 1.63, -0.85), box(0.07, 0.07, 0.07), (0, 1, 0), **loose),
         solid("wall", (-2.1, 1.5, 0), box(0.1, 1.5, 1), (1, 0, 1)),
     ]
-    (tmp_path / "room.rig").write_text(json.dumps({"rig": "0.36.0", "entities": entities}))
 
     @contextmanager
-    def start(*words):
+    def start(*words, cube, under_it=()):
         """Yields a list, which holds the trace's rows once Esc has ended the run."""
+        loose = {"rig.sim.rigidbody": {"mass": 0.5, **cube}}
+        entities = [*fixed, *under_it]
+        entities.append(solid("cube", (0, 1.63, -0.85), box(0.07, 0.07, 0.07), (0, 1, 0), **loose))
+        (tmp_path / "room.rig").write_text(json.dumps({"rig": "0.36.0", "entities": entities}))
         if "--graph" in words or words == ("desktop",):
             pytest.importorskip("rclpy", reason='the graph needs ROS 2: pip install ".[ros]"')
             load_interfaces()
@@ -97,15 +100,18 @@ def face_the_wall(screen):
 
 @pytest.mark.parametrize("how", [["--embedded"], []], ids=["embedded", "graph"])
 def test_desktop_mode_grabs_looks_and_walks(screen, start, how):
-    with start("desktop", *how) as rows:
+    # It floats, since a hand whose commands come late would knock it off a shelf.
+    with start("desktop", *how, cube={"gravityScale": 0, "drag": 0.9999}) as rows:
         screen.wait_for(lambda picture: help_part(picture) > 0.5 and picture[235, 315].min() > 100)
         screen.do("key h")
         screen.wait_for(lambda picture: help_part(picture) == 0)
         screen.do("mousedown 3")
-        screen.wait_for(lambda picture: green(picture)[170:].any())
+        screen.wait_for(lambda picture: green(picture)[170:].sum() > CROSSHAIR_PX)
         face_the_wall(screen)
         screen.do("keydown w")
-        screen.wait_for(lambda picture: wall_part(picture) > 0.8 and green(picture).any())
+        screen.wait_for(
+            lambda picture: wall_part(picture) > 0.8 and green(picture).sum() > CROSSHAIR_PX
+        )
         screen.do("keyup w")
     last = rows[-1]
     assert (last["left_holding"], last["right_holding"]) == ("", "cube")
@@ -123,7 +129,9 @@ def test_the_mouse_drags_a_body_by_the_point_that_it_hits(studio, screen, start,
     still = "".join(f"{n / 10},{pose}\n" for n in range(6000))
     (tmp_path / "still.csv").write_text(f"t,{header}\n{still}")
     camera = ("--set", "camera_azimuth_deg=-90")
-    with start("run", "--input", "still.csv", "--window", "--realtime", *camera, *how) as rows:
+    shelf = solid("shelf", (0, 1.55, -0.85), box(0.1, 0.01, 0.08), (0.8, 0.8, 0.8))
+    words = ("run", "--input", "still.csv", "--window", "--realtime", *camera, *how)
+    with start(*words, cube={}, under_it=[shelf]) as rows:
         first = screen.wait_for(lambda picture: green(picture).sum() > 100)
         column, row = studio.middle(green(first)).round().astype(int)
         screen.do(f"mousemove {column} {row} mousedown 1 mousemove {column + 40} {row - 15}")
