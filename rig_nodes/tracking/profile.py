@@ -75,8 +75,11 @@ def read_profile(path: Path | str) -> Measurements:
 
 
 def write_profile(path: Path, person: Measurements) -> None:
-    """Whole or not at all, and only if it can be read again. Missing folders are made."""
-    values = zip(_RANGES, astuple(person), strict=True)
+    """Whole or not at all, and only if it can be read again. Missing folders are made.
+
+    An avatar is no part of it.
+    """
+    values = zip(_RANGES, astuple(person)[: len(_RANGES)], strict=True)
     given = {name: float(value) for name, value in values if value is not None}
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
