@@ -1,6 +1,5 @@
-"""pybullet itself: imported quietly, with the collision groups and the loader that all share."""
+"""pybullet itself: imported quietly, with the loader that all share."""
 
-import enum
 import os
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from rig_nodes.anatomy.urdf import urdf_text
+from rig_nodes.physics.collision import BASE_LINK, ERROR_REDUCTION, Group
 from rig_nodes.spatial.pose import Pose
 
 _STDERR = 2
@@ -39,29 +39,12 @@ __all__ = [
     "set_collision",
 ]
 
-BASE_LINK = -1
-
-ERROR_REDUCTION = 0.2
-"""The part of a constraint's error that Bullet closes in a step."""
-
 CONTACT_LOOK_AHEAD = 0.25
 """Bullet sees a contact coming from this part of the smaller body's radius away. At its default
 of 0.02 a hand is seen 2 mm from a wall, and so is a whole tick's travel inside before it stops."""
 
 MESH_TAG = "mesh"
 """An element of this name holds the text of its OBJ file, until `load_urdf` writes that."""
-
-
-class Group(enum.IntFlag):
-    """Two things collide when each is in the other's mask."""
-
-    NOTHING = 0
-    PROBE = 1
-    """The group that Bullet gives its rays."""
-
-    FIXED = 2
-    LOOSE = 4
-    RAGDOLL = 8
 
 
 def load_urdf(
