@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from rig_nodes.physics.bullet import BASE_LINK, load_urdf, pybullet
 from rig_nodes.physics.props.axis import HOLDING_FORCE, Axis
-from rig_nodes.physics.props.forest import End, Node, Tree
+from rig_nodes.physics.props.forest import Node, Tree
 from rig_nodes.physics.props.lump import Lump, Solid
+from rig_nodes.physics.props.rates import point_velocity, rate_between, spin_of
 from rig_nodes.physics.props.tree_urdf import TreeUrdf, base_pose, is_rigid_rod
 from rig_nodes.scene.joint import Joint, coordinate
 from rig_nodes.signals.clock import TICK_S
@@ -18,29 +19,6 @@ _ASLEEP_BELOW = 1e-6
 
 _IMMOVABLE_NM = 1e15
 _FLAGS = pybullet.URDF_USE_SELF_COLLISION | pybullet.URDF_USE_SELF_COLLISION_INCLUDE_PARENT
-
-
-def point_velocity(end: End) -> Vec3:
-    return end.lump.velocity_at(end.in_world.position) if end.lump else vec.ZERO
-
-
-def _spin(end: End) -> Vec3:
-    return end.lump.spin if end.lump else vec.ZERO
-
-
-def rate_between(joint: Joint, a: End, b: End) -> float:
-    """Of the joint's coordinate."""
-    on_a, on_b = a.in_world, b.in_world
-    axis = quat.rotate(on_a.rotation, vec.X)
-    if joint.kind == "hinge":
-        return vec.dot(vec.sub(_spin(b), _spin(a)), axis)
-    if joint.kind == "slider":
-        carried = a.lump.velocity_at(on_b.position) if a.lump else vec.ZERO
-        return vec.dot(vec.sub(point_velocity(b), carried), axis)
-    if joint.kind in ("distance", "spring"):
-        along = vec.unit(vec.sub(on_b.position, on_a.position))
-        return vec.dot(vec.sub(point_velocity(b), point_velocity(a)), along)
-    return 0.0
 
 
 class Limb:
@@ -86,7 +64,7 @@ class Limb:
         if joint.break_impulse_n_s is not None:
             pybullet.enableJointForceTorqueSensor(self.handle, link, True, self._client)
             self._breakable.append((joint, link))
-        above = (upper.lump.pose if upper.lump else ORIGIN).rotation, _spin(upper)
+        above = (upper.lump.pose if upper.lump else ORIGIN).rotation, spin_of(upper)
         if joint.kind == "distance":
             reach = vec.sub(lower.in_world.position, upper.in_world.position)
             sweep = vec.cross(reach, vec.sub(point_velocity(lower), point_velocity(upper)))

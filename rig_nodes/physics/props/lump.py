@@ -1,23 +1,23 @@
 """One rigid thing in the engine: a body, or several that are welded together."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
-from rig_nodes.physics.bullet import BASE_LINK, pybullet
+from rig_nodes.physics.collision import BASE_LINK, Solid
 from rig_nodes.scene.mass import MassDistribution, combined, distribution_of
 from rig_nodes.scene.model import SceneBody
 from rig_nodes.signals.body_state import BodyPose
-from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.shapes import Shape
 from rig_nodes.spatial.vec import Vec3
 
+__all__ = ["KINEMATIC_MASS_KG", "Lump", "Solid", "Use"]
+
 Use = Literal["free", "held", "stowed"]
-Solid = tuple[int, int]
-"""An engine body's handle, and a link of it."""
 
 # Bullet's friction ignores the velocity of a massless body, so a kinematic one is made immense.
 KINEMATIC_MASS_KG = 1e9
@@ -27,7 +27,7 @@ _AT_REST_M_S = 0.001
 _AT_REST_RAD_S = 0.01
 
 
-class Lump:
+class Lump(ABC):
     """Its pose is that of its centre of mass and principal axes, as Bullet has it.
 
     Public fields hold the state as of the last `take`.
@@ -93,16 +93,13 @@ class Lump:
         self.body_poses = [BodyPose(i, pose.compose(each)) for i, each in self.engine_from.items()]
         self._bounds: tuple[float, ...] | None = None
 
+    @abstractmethod
     def read(self) -> None:
         """For one that is the base of its engine body."""
-        pose = Pose(*pybullet.getBasePositionAndOrientation(self.handle, self.client))
-        self.take(pose, *pybullet.getBaseVelocity(self.handle, self.client))
 
+    @abstractmethod
     def put(self, pose: Pose, velocity: Vec3, spin: Vec3) -> None:
         """Likewise."""
-        pybullet.resetBasePositionAndOrientation(self.handle, *pose, self.client)
-        pybullet.resetBaseVelocity(self.handle, velocity, spin, self.client)
-        self.take(pose, velocity, spin)
 
     def velocity_at(self, point: Vec3) -> Vec3:
         return vec.add(self.velocity, vec.cross(self.spin, vec.sub(point, self.pose.position)))
@@ -127,17 +124,9 @@ class Lump:
             total = vec.add_scaled(total, own, body.mass_kg / self.mass_kg)
         return total
 
+    @abstractmethod
     def bounds(self) -> tuple[float, ...]:
         """The lower and upper corners of a box round it and where it can get to in two ticks."""
-        if self._bounds is None:
-            low, high = pybullet.getAABB(self.handle, self.link, self.client)
-            swing_m = TICK_S * vec.norm(self.spin) * math.dist(low, high)
-            x, y, z = vec.scale(self.velocity, 2.0 * TICK_S)
-            self._bounds = (
-                *vec.add(low, (min(x, 0) - swing_m, min(y, 0) - swing_m, min(z, 0) - swing_m)),
-                *vec.add(high, (max(x, 0) + swing_m, max(y, 0) + swing_m, max(z, 0) + swing_m)),
-            )
-        return self._bounds
 
     def yield_per_kg(self, point: Vec3, direction: Vec3) -> float:
         """The speed that a unit impulse gives its point, were nothing else to hold it."""
@@ -151,14 +140,18 @@ class Lump:
         ix, iy, iz = self.inertia_kg_m2
         return quat.rotate(self.pose.rotation, (x / ix, y / iy, z / iz))
 
+    @abstractmethod
     def push(self, force_n: Vec3, point: Vec3) -> None:
-        pybullet.applyExternalForce(*self.solid, force_n, point, pybullet.WORLD_FRAME, self.client)
+        """For the coming step."""
+
+    @abstractmethod
+    def twist(self, torque_nm: Vec3) -> None:
+        """For the coming step."""
 
     def slow_spin(self, per_s: float) -> None:
         """For the coming step."""
         momentum = _angular_momentum(self.pose, self.inertia_kg_m2, self.spin)
-        torque_nm = vec.scale(momentum, -per_s)
-        pybullet.applyExternalTorque(*self.solid, torque_nm, pybullet.WORLD_FRAME, self.client)
+        self.twist(vec.scale(momentum, -per_s))
 
     def _keeping_momentum(self, bodies: Iterable[SceneBody]) -> tuple[Vec3, Vec3]:
         linear = angular = vec.ZERO

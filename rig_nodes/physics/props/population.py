@@ -1,24 +1,25 @@
 """Which of the scene's bodies and joints are in the engine, and as what."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from rig_nodes.physics.bullet import BASE_LINK, pybullet
+from rig_nodes.physics.props.bullet_lump import BulletLump
 from rig_nodes.physics.props.filters import UNSEEN, Filters, Pair, fixed_filter, lump_filter
-from rig_nodes.physics.props.forest import Edge, End
+from rig_nodes.physics.props.forest import Edge
 from rig_nodes.physics.props.gears import Gears
 from rig_nodes.physics.props.linkage import Linkage
 from rig_nodes.physics.props.loading import load_fixed, load_free, set_friction
 from rig_nodes.physics.props.lump import Lump, Solid
+from rig_nodes.physics.props.lumping import add_lumps, edge_of
 from rig_nodes.physics.props.rest import Rest, freeze
 from rig_nodes.physics.props.sensors import Sensors
 from rig_nodes.physics.props.surfaces import LEAST_FRICTION, Owner, Surfaces
 from rig_nodes.physics.props.sweep import start_sweeping
-from rig_nodes.scene.assemblies import groups, is_weld, welded
 from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.model import SceneBody
-from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
 
@@ -92,26 +93,9 @@ class Population:
         everyone: Mapping[str, tuple[int, SceneBody]],
     ) -> None:
         """`joints` are the engaged ones, and must not lead to a dynamic body that is left out."""
-        loose = {b.id: index for index, b in bodies.items() if b.kind == "dynamic" and b.active}
-        joints = [j for j in joints if j.kind != "spring" and (j.a in loose or j.b in loose)]
-        on_body = defaultdict(list)
-        for joint in joints:
-            on_body[joint.a if joint.a in loose else joint.b].append(joint)
-        for group in groups(loose, filter(is_weld, joints)):
-            members = [bodies[loose[body_id]] for body_id in group]
-            if len(members) > 1:
-                members = welded(members, (j for m in group for j in on_body[m] if is_weld(j)))
-            lump = Lump(self._client, {loose[body.id]: body for body in members})
-            self.lumps |= dict.fromkeys(lump.bodies, lump)
-        for index, body in bodies.items():
-            if body.kind != "static" and body.id not in loose:
-                self.lumps[index] = Lump(self._client, {index: body})
-
-        for group in groups(loose, joints):
-            edges = [self._edge(joint, everyone) for each in group for joint in on_body[each]]
-            if edges := [edge for edge in edges if edge.a.lump is not edge.b.lump]:
-                lumps = list(dict.fromkeys(self.lumps[loose[body_id]] for body_id in group))
-                self._load_linkage(lumps, edges)
+        make = partial(BulletLump, self._client)
+        for lumps, edges in add_lumps(self.lumps, make, bodies, joints, everyone):
+            self._load_linkage(lumps, edges)
         for index, body in bodies.items():
             self.surfaces.notice(body)
             self.sensors.add(index, body)
@@ -160,16 +144,6 @@ class Population:
             for ball in (ball for cone in limb.cones for ball in cone):
                 set_friction(self._client, ball, 0.0)
 
-    def _edge(self, joint: Joint, everyone: Mapping[str, tuple[int, SceneBody]]) -> Edge:
-        def end(body_id: str | None, frame: Pose) -> End:
-            if body_id is None:
-                return End(None, frame)
-            index, body = everyone[body_id]
-            lump = self.lumps.get(index)
-            return End(lump, (lump.engine_from[index] if lump else body.pose).compose(frame))
-
-        return Edge(joint, end(joint.a, joint.a_from_joint), end(joint.b, joint.b_from_joint))
-
     def link(
         self, joints: Mapping[str, Joint], everyone: Mapping[str, tuple[int, SceneBody]]
     ) -> None:
@@ -178,7 +152,7 @@ class Population:
         self.in_order = lumps
         self.all_linkages = list(dict.fromkeys(self.linkages.values()))
         limbs = [limb for linkage in self.all_linkages for limb in linkage.limbs]
-        self.edges = {joint.id: self._edge(joint, everyone) for joint in joints.values()}
+        self.edges = {joint.id: edge_of(joint, self.lumps, everyone) for joint in joints.values()}
         self.axes = {axis.joint.id: axis for limb in limbs for axis in limb.axes}
         self.latches = [axis for axis in self.axes.values() if axis.joint.latch]
         self.kinematic = [lump for lump in lumps if not lump.dynamic and lump.body.active]

@@ -1,7 +1,7 @@
 """Joints of the kind `spring`, which are forces and leave both bodies free."""
 
 from rig_nodes.physics.props.forest import Edge
-from rig_nodes.physics.props.limb import rate_between
+from rig_nodes.physics.props.rates import rate_between
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import vec
 
