@@ -1,1 +1,1 @@
-"""The simulated world. The only importer of pybullet."""
+"""The simulated world. The only importer of pybullet and of MuJoCo."""

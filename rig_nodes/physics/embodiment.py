@@ -5,7 +5,7 @@ import numpy as np
 from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
 from rig_nodes.anatomy.joints import HINGES
 from rig_nodes.anatomy.skeleton import Skeleton
-from rig_nodes.physics.bullet import Group
+from rig_nodes.physics.collision import Group
 from rig_nodes.physics.drive import Burden, Drive
 from rig_nodes.physics.handling import Handling
 from rig_nodes.physics.legs import Legs

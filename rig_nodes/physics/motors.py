@@ -7,22 +7,16 @@ known effort is kept within half a cap, so that the motor can always cancel it.
 import numpy as np
 
 from rig_nodes.anatomy.dynamics import Freedoms
-from rig_nodes.anatomy.joints import KNUCKLES
-from rig_nodes.physics.bullet import ERROR_REDUCTION, pybullet
+from rig_nodes.anatomy.joints import HINGES, KNUCKLES
 from rig_nodes.physics.ragdoll import Ragdoll
-from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.signals.stance import NO_SUPPORT, Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.scalar import clamp
-from rig_nodes.spatial.vec import Vec3
 
 # A joint weaker than this is limp and has only this friction, without which it would never rest.
 _JOINT_FRICTION_NM_PER_KG = 1.5 / 65
 _KNUCKLE_FRICTION_PART = 0.05
-
-# The ball joint's motor takes no velocity, so it is given a pose this far ahead instead.
-_LEAD_S = 1e-4
 
 # Support never pulls, so its motor has only as much room as there is known lift. Keep some.
 _LEAST_KNOWN_LIFT = 0.04
@@ -31,11 +25,9 @@ _LEAST_KNOWN_LIFT = 0.04
 class Motors:
     def __init__(self, ragdoll: Ragdoll) -> None:
         self._ragdoll = ragdoll
-        self._friction_nm = np.full(
-            len(ragdoll.hinges), _JOINT_FRICTION_NM_PER_KG * ragdoll.mass_kg
-        )
+        self._friction_nm = np.full(len(HINGES), _JOINT_FRICTION_NM_PER_KG * ragdoll.mass_kg)
         self._friction_nm[KNUCKLES] *= _KNUCKLE_FRICTION_PART
-        none = np.zeros(len(ragdoll.hinges))
+        none = np.zeros(len(HINGES))
         self.set_caps(none, none, NO_SUPPORT)
 
     def set_caps(self, negative_nm: Floats, positive_nm: Floats, support: Support) -> None:
@@ -66,50 +58,20 @@ class Motors:
         speeds = np.minimum(np.maximum(velocity.hinges, -fastest_rad_s), fastest_rad_s)
         speeds *= self._awake
         spare_nm = np.minimum(self._positive_nm - hinges, self._negative_nm + hinges)
-        pybullet.setJointMotorControlArray(
-            ragdoll.handle,
-            ragdoll.driven,
-            pybullet.VELOCITY_CONTROL,
-            targetVelocities=[*velocity.linear, *speeds.tolist()],
-            forces=[
-                *(support.max_side_n - abs(x), support.max_side_n - abs(y), z),
-                *np.where(self._awake, spare_nm, self._friction_nm).tolist(),
-            ],
-            physicsClientId=ragdoll.client,
+        roll, pitch, yaw = in_pelvis = quat.unrotate(ragdoll.pelvis.rotation, torque)
+        side_n, most_nm = support.max_side_n, support.max_torque_nm
+        ragdoll.run_motors(
+            Freedoms(velocity.linear, velocity.angular, speeds),
+            Freedoms((x, y, z), in_pelvis, hinges),
+            Freedoms(
+                (side_n - abs(x), side_n - abs(y), z),
+                (most_nm - abs(roll), most_nm - abs(pitch), most_nm - abs(yaw)),
+                np.where(self._awake, spare_nm, self._friction_nm),
+            ),
         )
-        pybullet.setJointMotorControlArray(
-            ragdoll.handle,
-            ragdoll.driven,
-            pybullet.TORQUE_CONTROL,
-            forces=[x, y, z, *hinges.tolist()],
-            physicsClientId=ragdoll.client,
-        )
-        self._balance(velocity.angular, torque)
         return Freedoms((x, y, z), torque, hinges)
 
     def efforts(self) -> Freedoms:
-        """What the motors added in the last step. The ball joint's does not say."""
+        """What the motors added in the last step. The torque on the pelvis is not known."""
         ragdoll = self._ragdoll
         return Freedoms(ragdoll.slider_forces_n, vec.ZERO, ragdoll.motor_torques_nm * self._awake)
-
-    def _balance(self, spin_rad_s: Vec3, known_nm: Vec3) -> None:
-        ragdoll = self._ragdoll
-        rotation = ragdoll.pelvis.rotation
-        ahead = quat.multiply(quat.from_rotation_vector(vec.scale(spin_rad_s, _LEAD_S)), rotation)
-        known_nm = quat.unrotate(rotation, known_nm)
-        pybullet.setJointMotorControlMultiDof(
-            ragdoll.handle,
-            ragdoll.ball,
-            pybullet.POSITION_CONTROL,
-            targetPosition=ahead,
-            positionGain=TICK_S / (_LEAD_S * ERROR_REDUCTION),
-            force=[self._support.max_torque_nm - abs(torque) for torque in known_nm],
-            physicsClientId=ragdoll.client,
-        )
-        pybullet.setJointMotorControlMultiDof(
-            ragdoll.handle,
-            ragdoll.ball,
-            pybullet.TORQUE_CONTROL,
-            force=known_nm,
-            physicsClientId=ragdoll.client,
-        )

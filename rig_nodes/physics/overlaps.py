@@ -7,12 +7,11 @@ them apart, so each pair waits until it is clear.
 from collections.abc import Iterable
 
 from rig_nodes.anatomy.segments import FINGERS
-from rig_nodes.physics.bullet import pybullet
+from rig_nodes.physics.collision import Solid
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
 
-Solid = tuple[int, int]
-"""The engine's body and link."""
+__all__ = ["Overlaps", "Solid"]
 
 _CLEAR_M = 0.01
 
@@ -36,6 +35,8 @@ class Overlaps:
     def settle(self) -> None:
         """Before a step."""
         wanted, self._wanted = self._wanted, set()
+        if wanted == self._passing:
+            return
         for pair in sorted(wanted - self._passing):
             self._collide(*pair, False)
         for solid, segment in sorted(self._passing - wanted):
@@ -49,18 +50,12 @@ class Overlaps:
                 self._collide(solid, segment, True)
 
     def _is_clear(self, solid: Solid, segment: int) -> bool:
-        ragdoll = self._ragdoll
-        return not pybullet.getClosestPoints(
-            *(ragdoll.handle, solid[0], _CLEAR_M, ragdoll.links[segment], solid[1]),
-            physicsClientId=ragdoll.client,
-        )
+        return not self._ragdoll.is_near(segment, solid, _CLEAR_M)
 
     def _collide(self, solid: Solid, segment: int, collide: bool) -> None:
-        ragdoll, body = self._ragdoll, self._scenery.body_at(*solid)
+        body = self._scenery.body_at(*solid)
         # Once a pair is set, it outranks the masks, by which fingers pass through small things.
         is_loose = body is not None and not self._scenery.is_tethered(body)
         really = collide and not (is_loose and segment in FINGERS)
-        pybullet.setCollisionFilterPair(
-            ragdoll.handle, solid[0], ragdoll.links[segment], solid[1], really, ragdoll.client
-        )
+        self._ragdoll.set_pair(segment, solid, really)
         (self._passing.discard if collide else self._passing.add)((solid, segment))

@@ -1,175 +1,109 @@
-"""The ragdoll in the engine: loading it, placing it and reading it.
+"""A ragdoll, as any engine offers it: placing it, reading it, driving it, and what it touches."""
 
-The pelvis hangs from the world by three sliders and a ball joint. With their motors off that is a
-free body. With them on, support is solved together with the contacts, with a cap for each axis.
-"""
-
-import math
-from collections.abc import Callable
-from xml.etree.ElementTree import Element, SubElement
-
-import numpy as np
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Protocol
 
 from rig_nodes.anatomy.dynamics import Freedoms
-from rig_nodes.anatomy.joints import HINGES
-from rig_nodes.anatomy.segments import FINGERS, LEG_SEGMENTS, SEGMENT_NAMES
-from rig_nodes.anatomy.skeleton import Skeleton
-from rig_nodes.anatomy.urdf import MAX_JOINT_SPEED_RAD_S, add_joint, add_spacer_link, urdf_tree
-from rig_nodes.physics.bullet import BASE_LINK, Group, load_urdf, pybullet, set_collision
-from rig_nodes.physics.scenery import Scenery
+from rig_nodes.physics.collision import Group, Solid
+from rig_nodes.physics.scenery import EnginePart, Scenery
 from rig_nodes.signals.body_state import Contact
-from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.muscle_command import Floats
-from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial import quat
+from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
-_SLIDERS = {"slide_x": vec.X, "slide_y": vec.Y, "slide_z": vec.Z}
-_SLIDER_INERTIA_KG_M2 = 1e-6
-_SKIN_FRICTION, _FINGER_FRICTION = 0.6, 0.01
-_STILL_NEAR_M = 0.02
-_LEGS = frozenset(segment for leg in LEG_SEGMENTS for segment in leg)
-_EVERYTHING = Group.FIXED | Group.LOOSE
+SKIN_FRICTION, FINGER_FRICTION = 0.6, 0.01
+
+STILL_NEAR_M = 0.02
+"""A contact is reported while its two sides are this close."""
 
 
-def _hung_from_world(robot: Element) -> Element:
-    parent = "world"
-    add_spacer_link(robot, parent, _SLIDER_INERTIA_KG_M2)
-    for name, axis in _SLIDERS.items():
-        add_spacer_link(robot, name, _SLIDER_INERTIA_KG_M2)
-        joint = add_joint(robot, name, "prismatic", parent, name, axis)
-        # A lower limit above the upper one means no limit.
-        SubElement(joint, "limit", lower="1", upper="-1", effort="0", velocity="0")
-        parent = name
-    add_joint(robot, "ball", "spherical", parent, "pelvis", vec.X)
-    return robot
+class Holder(NamedTuple):
+    """A frame on the ragdoll."""
+
+    segment: int
+    in_segment: Pose
+
+    def pose_on(self, ragdoll: "Ragdoll") -> Pose:
+        return ragdoll.segments[self.segment].compose(self.in_segment)
 
 
-class Ragdoll:
+class Bond(Protocol):
+    """The engine's constraint between a holder and a part, or the world."""
+
+    def hold(self, place: Pose, most_n: float, most_nm: float) -> None:
+        """For the coming step. `place` is in the part's engine frame; the caps are per axis."""
+
+    def efforts(self) -> tuple[Vec3, Vec3]:
+        """The force and torque that the last step applied to the holder, in the world frame."""
+
+    def cut(self) -> None: ...
+
+
+class Ragdoll(ABC):
     """Its public fields hold the state as of the last `read`."""
 
-    def __init__(self, client: int, skeleton: Skeleton) -> None:
-        self.client = client
-        self.mass_kg = skeleton.measurements.mass_kg
-        robot = _hung_from_world(urdf_tree(skeleton))
-        self.handle = load_urdf(client, robot, ORIGIN, fixed=True, articulated=True)
-        infos = [
-            pybullet.getJointInfo(self.handle, index, client)
-            for index in range(pybullet.getNumJoints(self.handle, client))
-        ]
-        joints = {info[1].decode(): info[0] for info in infos}
-        links = {info[12].decode(): info[0] for info in infos}
-        self.sliders = [joints[name] for name in _SLIDERS]
-        self.ball = joints["ball"]
-        self.hinges = [joints[hinge.name] for hinge in HINGES]
-        self.driven = self.sliders + self.hinges
-        self.links = [links[name] for name in SEGMENT_NAMES]
-        self._segment_of_link = {link: segment for segment, link in enumerate(self.links)}
-        self._centres = [segment.centre_of_mass for segment in skeleton.segments]
-        masses = np.array([segment.mass_kg for segment in skeleton.segments])
-        self._mass_parts = masses / masses.sum()
-        self.centre_of_mass = vec.ZERO
-        self._near: set[tuple[int, int, int]] = set()
+    mass_kg: float
+    pelvis: Pose
+    segments: tuple[Pose, ...]
+    angles_rad: Floats
+    velocity: Freedoms
+    centre_of_mass: Vec3
+    centre_of_mass_m_s: Vec3
 
-        pybullet.changeDynamics(
-            self.handle, BASE_LINK, maxJointVelocity=MAX_JOINT_SPEED_RAD_S, physicsClientId=client
-        )
-        for link in (BASE_LINK, *links.values()):
-            mask = _EVERYTHING if link in self._segment_of_link else Group.NOTHING
-            set_collision(client, self.handle, link, Group.RAGDOLL, mask)
-        for segment in range(len(self.links)):
-            self._set_friction(segment, _FINGER_FRICTION if segment in FINGERS else _SKIN_FRICTION)
-        # Like the probes, fingers pass through small loose things: they would scatter them.
-        for segment in FINGERS:
-            set_collision(client, self.handle, self.links[segment], Group.PROBE, _EVERYTHING)
-        self.read()
+    motor_torques_nm: Floats
+    slider_forces_n: Vec3
+    """What the motors added to the known effort, at the hinges and at the pelvis."""
 
-    def roughen_fingers(self, side: int, rough: bool) -> None:
-        """A hook must hold. Straight fingers that meet a wall end on must fold, not jam."""
-        self._set_friction(FINGERS[side], _SKIN_FRICTION if rough else _FINGER_FRICTION)
+    @abstractmethod
+    def read(self) -> None: ...
 
-    def _set_friction(self, segment: int, friction: float) -> None:
-        pybullet.changeDynamics(
-            self.handle,
-            self.links[segment],
-            lateralFriction=math.sqrt(friction),
-            physicsClientId=self.client,
-        )
-
-    def in_engine(self, segment: int, in_segment: Pose) -> tuple[int, Pose]:
-        """The link, and the pose from its centre of mass."""
-        return self.links[segment], in_segment.moved(vec.scale(self._centres[segment], -1.0))
-
-    def read(self) -> None:
-        x, y, z, *states = pybullet.getJointStates(self.handle, self.driven, self.client)
-        angles, velocities, _, torques = zip(*states, strict=True)
-        self.angles_rad: Floats = np.array(angles)
-        self.motor_torques_nm: Floats = np.array(torques)
-        rotation, spin, _, _ = pybullet.getJointStateMultiDof(self.handle, self.ball, self.client)
-        self.pelvis = Pose((x[0], y[0], z[0]), rotation)
-        self.velocity = Freedoms(
-            (x[1], y[1], z[1]), quat.rotate(rotation, spin), np.array(velocities)
-        )
-        self.slider_forces_n: Vec3 = (x[3], y[3], z[3])
-        self._spin_in_pelvis: Vec3 = spin
-        before = self.centre_of_mass
-        self.segments, self.centre_of_mass = self._segments_and_centre_of_mass()
-        self.centre_of_mass_m_s = vec.scale(vec.sub(self.centre_of_mass, before), TICK_RATE_HZ)
-
-    def set_motion(self, pelvis: Pose, angles_rad: Floats, velocity: Freedoms) -> None:
-        rows = zip(self.hinges, angles_rad.tolist(), velocity.hinges.tolist(), strict=True)
-        for joint, angle, speed in rows:
-            pybullet.resetJointState(self.handle, joint, angle, speed, self.client)
-        self._spin_in_pelvis = quat.unrotate(pelvis.rotation, velocity.angular)
-        self._place_pelvis(pelvis, velocity.linear)
-
-    def remove(self) -> None:
-        pybullet.removeBody(self.handle, physicsClientId=self.client)
+    @abstractmethod
+    def set_motion(self, pelvis: Pose, angles_rad: Floats, velocity: Freedoms) -> None: ...
 
     def warp(self, motion: Pose) -> None:
         """Carry the whole body, and its velocity, through a rigid motion."""
         velocity = quat.rotate(motion.rotation, self.velocity.linear)
         self._place_pelvis(motion.compose(self.pelvis), velocity)
 
+    @abstractmethod
     def _place_pelvis(self, pelvis: Pose, velocity_m_s: Vec3) -> None:
-        for joint, place, speed in zip(self.sliders, pelvis.position, velocity_m_s, strict=True):
-            pybullet.resetJointState(self.handle, joint, place, speed, self.client)
-        pybullet.resetJointStateMultiDof(
-            self.handle, self.ball, pelvis.rotation, self._spin_in_pelvis, self.client
-        )
-        self.read()
-        self.centre_of_mass_m_s = velocity_m_s
+        """Its spin, in its own axes, stays as it is."""
 
-    def _segments_and_centre_of_mass(self) -> tuple[tuple[Pose, ...], Vec3]:
-        states = pybullet.getLinkStates(
-            self.handle, self.links, computeForwardKinematics=1, physicsClientId=self.client
-        )
-        # From the centres of mass: pybullet rounds the link frames themselves to single precision.
-        segments = tuple(
-            Pose(vec.sub(state[0], quat.rotate(state[1], centre)), state[1])
-            for state, centre in zip(states, self._centres, strict=True)
-        )
-        x, y, z = (self._mass_parts @ [state[0] for state in states]).tolist()
-        return segments, (x, y, z)
+    @abstractmethod
+    def remove(self) -> None: ...
 
+    @abstractmethod
+    def run_motors(self, velocity: Freedoms, known: Freedoms, room: Freedoms) -> None:
+        """For the coming step: the known effort, and up to `room` either way to reach a velocity.
+
+        The torques on the pelvis are in its own axes.
+        """
+
+    @abstractmethod
+    def bond(self, holder: Holder, part: EnginePart | None, pose_of: Callable[[], Pose]) -> Bond:
+        """`pose_of` gives the pose of the part's scene body."""
+
+    @abstractmethod
+    def roughen_fingers(self, side: int, rough: bool) -> None:
+        """A hook must hold. Straight fingers that meet a wall end on must fold, not jam."""
+
+    @abstractmethod
+    def set_mask(self, segment: int, mask: Group) -> None: ...
+
+    @abstractmethod
+    def set_pair(self, segment: int, solid: Solid, collide: bool) -> None: ...
+
+    @abstractmethod
+    def is_near(self, segment: int, solid: Solid, within_m: float) -> bool: ...
+
+    @abstractmethod
+    def overlapping(self, segment: int, scenery: Scenery) -> Iterable[tuple[Vec3, float]]:
+        """The normal and the gap wherever it is inside a scene body, whatever its mask."""
+
+    @abstractmethod
     def contacts(
-        self, scenery: Scenery, passes: Callable[[tuple[int, int], int], bool]
+        self, scenery: Scenery, passes: Callable[[Solid, int], bool]
     ) -> tuple[Contact, ...]:
-        """Those that the solver had, and earlier ones whose two sides are still close."""
-        points = list(pybullet.getContactPoints(self.handle, physicsClientId=self.client))
-        for other, link, its_link in sorted(self._near - {point[2:5] for point in points}):
-            exists = scenery.body_at(other, its_link) is not None
-            segment = self._segment_of_link[link]
-            if exists and segment not in _LEGS and not passes((other, its_link), segment):
-                points += pybullet.getClosestPoints(
-                    self.handle, other, _STILL_NEAR_M, link, its_link, physicsClientId=self.client
-                )
-        self._near = {point[2:5] for point in points}
-        contacts = []
-        for _, _, other, link, its_link, point, _, normal, gap_m, force_n, *_ in points:
-            body = scenery.body_at(other, its_link)
-            if body is not None:
-                static = scenery.scene.bodies[body].kind == "static"
-                segment = self._segment_of_link[link]
-                contacts.append(Contact(segment, body, point, normal, gap_m, force_n, static))
-        return tuple(contacts)
+        """Those that the solver had, and those whose two sides are close."""

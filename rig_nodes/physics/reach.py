@@ -1,14 +1,10 @@
-"""Finding what is near a point of the world."""
+"""Finding what is near a point of the world, and what presses on a body."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
 
-from rig_nodes.physics.bullet import pybullet
-from rig_nodes.physics.overlaps import Solid
-from rig_nodes.physics.scenery import Scenery
-from rig_nodes.spatial import vec
+from rig_nodes.physics.collision import Solid
 from rig_nodes.spatial.vec import Vec3
-
-_FEELER_RADIUS_M = 0.001
 
 
 class Surface(NamedTuple):
@@ -21,35 +17,9 @@ class Surface(NamedTuple):
     normal: Vec3
 
 
-class Reach:
-    def __init__(self, client: int, scenery: Scenery) -> None:
-        self._client, self._scenery = client, scenery
-        self._feeler = pybullet.createCollisionShape(
-            pybullet.GEOM_SPHERE, radius=_FEELER_RADIUS_M, physicsClientId=client
-        )
-
+class Reach(Protocol):
     def surfaces(self, centre: Vec3, within_m: float) -> list[Surface]:
         """Those of scene bodies, nearest first."""
-        corner = (within_m, within_m, within_m)
-        boxed = pybullet.getOverlappingObjects(
-            vec.sub(centre, corner), vec.add(centre, corner), self._client
-        )
-        found = []
-        for solid in sorted(set(boxed or ())):
-            body = self._scenery.body_at(*solid)
-            if body is None:
-                continue
-            points = pybullet.getClosestPoints(
-                bodyA=-1,
-                bodyB=solid[0],
-                linkIndexB=solid[1],
-                distance=within_m - _FEELER_RADIUS_M,
-                collisionShapeA=self._feeler,
-                collisionShapePositionA=centre,
-                physicsClientId=self._client,
-            )
-            found += [
-                Surface(gap_m + _FEELER_RADIUS_M, body, solid, point, normal)
-                for _, _, _, _, _, _, point, normal, gap_m, *_ in points
-            ]
-        return sorted(found)
+
+    def pressing(self, solid: Solid) -> Iterable[tuple[int, Vec3, float]]:
+        """Each scene body that pushed on it in the last step, with the point and the force."""

@@ -1,27 +1,27 @@
-"""The scene's bodies and joints in the engine."""
+"""The scene's bodies and joints, as any engine offers them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from rig_nodes.errors import unknown_name
-from rig_nodes.physics.bullet import pybullet
-from rig_nodes.physics.props.drag import Leash
-from rig_nodes.physics.props.filters import lump_filter
-from rig_nodes.physics.props.limb import rate_between
-from rig_nodes.physics.props.lump import Lump, Solid, Use
-from rig_nodes.physics.props.population import Population
-from rig_nodes.physics.props.rest import Bounds
+from rig_nodes.physics.collision import Solid
+from rig_nodes.physics.props.axis import Axis
+from rig_nodes.physics.props.forest import Edge
+from rig_nodes.physics.props.lump import Lump, Use
+from rig_nodes.physics.props.lumping import Everyone
+from rig_nodes.physics.props.rates import rate_between
+from rig_nodes.physics.reach import Reach
 from rig_nodes.physics.scene_changes import Form, assemblies_of, changed_bodies, form_of
-from rig_nodes.physics.upkeep import Upkeep
 from rig_nodes.scene.joint import Joint, coordinate
 from rig_nodes.scene.limits import check_layers
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.signals.body_state import BodyPose, ProbeHit
-from rig_nodes.signals.stance import NO_BODY, Ray
-from rig_nodes.spatial import quat, vec
+from rig_nodes.signals.stance import Ray
+from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
@@ -37,10 +37,31 @@ class EnginePart(NamedTuple):
     """Constraints are given in the engine's frame, which is at the centre of mass."""
 
 
-class Scenery:
-    def __init__(self, client: int, scene: Scene) -> None:
+class Contents(Protocol):
+    """Which of the scene's bodies and joints an engine holds, and as what."""
+
+    lumps: dict[int, Lump]
+    in_order: list[Lump]
+    edges: dict[str, Edge]
+    axes: dict[str, Axis]
+    unload_callbacks: list[Callable[[int], object]]
+
+    def built_with(self, index: int) -> list[int]: ...
+
+    def unload(self, indices: Iterable[int]) -> None: ...
+
+    def load(
+        self, bodies: Mapping[int, SceneBody], joints: Iterable[Joint], everyone: Everyone
+    ) -> None: ...
+
+    def link(self, joints: Mapping[str, Joint], everyone: Everyone) -> None: ...
+
+
+class Scenery(ABC):
+    reach: Reach
+
+    def __init__(self, scene: Scene, population: Contents) -> None:
         check_layers(scene.bodies)
-        self._client = client
         self.scene = replace(scene, bodies=(), joints=())
         """Its bodies are only ever appended to; a removed one keeps its place."""
 
@@ -49,15 +70,13 @@ class Scenery:
         self.broken: list[str] = []
         """The joints that the last step broke."""
 
-        self.player_bounds: Bounds | None = None
+        self.player_bounds: Sequence[float] | None = None
         """Props near it stay awake. While it is not known, all do."""
 
         self._present: dict[str, tuple[int, SceneBody]] = {}
-        self._population = Population(client, scene.gravity_m_s2)
-        self._leash = Leash(client, scene.gravity_m_s2)
+        self._population = population
         self._dragging: tuple[int, Vec3, Vec3] | None = None
         self._uses: dict[int, Use] = {}
-        self._upkeep = Upkeep(self._population, scene.gravity_m_s2)
         self._reached: dict[str, float] = {}
         self.revision = -1
         self.update(scene, (), {})
@@ -94,42 +113,16 @@ class Scenery:
             replace(joint, position=reached[joint.id], rate=None) if joint.id in reached else joint
             for joint in acting.values()
         ]
-        self._leash.drop()
         population.unload(sorted(leaving))
         population.load(arriving, joints, present)
         population.link(acting, present)
         self.scene, self.removed, self.engaged, self._present = scene, removed, acting, present
         self._alive = {index for index, _ in present.values()}
-        self._upkeep.forget_unloaded()
         self._assemblies, self._untethered = assemblies_of(form)
         self._uses = {index: use for index, use in self._uses.items() if index not in gone}
         for index in sorted(arriving.keys() & self._uses.keys()):
             self.set_use(index, self._uses[index])
         self.revision += 1
-
-    def before_step(self, time_s: float) -> None:
-        """Put each kinematic body on its path, and apply all that the engine does not."""
-        self._upkeep.follow_paths(time_s)
-        self._drag()
-        self._upkeep.choose_sleepers([] if self.player_bounds is None else [self.player_bounds])
-        self.broken = self._upkeep.apply_forces()
-
-    def _drag(self) -> None:
-        if self._dragging is None or not self.assembly(self._dragging[0]):
-            self._leash.drop()
-            return
-        index, point, goal = self._dragging
-        lump = self._wake(index)
-        mass_kg = sum(self.scene.bodies[each].mass_kg for each in self.assembly(index))
-        self._leash.pull(lump, lump.engine_from[index].apply(point), goal, mass_kg)
-
-    def after_step(self) -> None:
-        self.broken += self._upkeep.after_step()
-
-    def body_at(self, handle: int, link: int) -> int | None:
-        """The scene body that a part in the engine belongs to. Of a welded group, the first."""
-        owner = self._population.owners.get((handle, link))
-        return None if owner is None else owner.body_index
 
     def part(self, index: int) -> EnginePart | None:
         """None for a body that is static, inactive or gone. It may change when joints do."""
@@ -163,21 +156,12 @@ class Scenery:
         body, lump = self.scene.bodies[index], self._population.lumps.get(index)
         return lump.described(index, body) if lump else body
 
-    def is_asleep(self, index: int) -> bool:
-        population = self._population
-        lump = population.lumps.get(index)
-        return lump is None or lump.frozen or (lump.jointed and population.linkages[lump].asleep)
-
     def joint_state(self, joint_id: str) -> tuple[Pose, float, float]:
         """Of an engaged joint: its frame on body a, its coordinate and the rate of that."""
         joint, a, b = self._population.edges[joint_id]
         if axis := self._population.axes.get(joint_id):
             return a.in_world, axis.position, axis.rate
         return a.in_world, coordinate(joint, a.in_world, b.in_world), rate_between(joint, a, b)
-
-    def sensed(self) -> set[tuple[int, int]]:
-        """Pairs of a sensor's body, and the body or PLAYER that is in it."""
-        return self._population.sensors.overlaps(self.pose)
 
     def assembly(self, index: int) -> tuple[int, ...]:
         """The dynamic bodies that joints tie to this one, and itself if it is dynamic."""
@@ -187,23 +171,8 @@ class Scenery:
         """It is not dynamic, or joints tie it to the world or to a body that is not."""
         return index not in self._untethered
 
-    def carry(self, index: int, motion: Pose) -> None:
-        """Take an untethered body's assembly, and its velocities, through a rigid motion."""
-        lumps = dict.fromkeys(map(self._wake, self.assembly(index)))
-        linkages = self._population.linkages
-        for linkage in dict.fromkeys(linkages[lump] for lump in lumps if lump.jointed):
-            for limb in linkage.limbs:
-                limb.carry(motion)
-        for lump in lumps:
-            if not lump.jointed:
-                turned = (quat.rotate(motion.rotation, each) for each in (lump.velocity, lump.spin))
-                lump.put(motion.compose(lump.pose), *turned)
-
     def set_use(self, index: int, use: Use) -> None:
-        """A held body is never ground and never sleeps. A stowed one also touches nothing.
-
-        One that is let go may have been thrown, so it is continuous from then on.
-        """
+        """A held body is never ground and never sleeps. A stowed one also touches nothing."""
         population = self._population
         if index in population.lumps:
             self._uses[index] = use
@@ -211,11 +180,7 @@ class Scenery:
             was_held = lump.use == "held"
             uses = {self._uses.get(member, "free") for member in lump.bodies}
             lump.use = "stowed" if "stowed" in uses else "held" if "held" in uses else "free"
-            population.filters.set(lump.solid, lump_filter(lump))
-            if lump.jointed:
-                population.prepare(population.linkages[lump])
-            elif was_held and lump.use == "free" and lump.dynamic:
-                population.sweep(lump)
+            self._take_up_use(lump, was_held)
 
     def is_adrift(self, index: int) -> bool:
         """Neither the world nor the player has hold of it."""
@@ -225,15 +190,6 @@ class Scenery:
         """A body, a point in its frame and a goal in the world, until the next call."""
         self._dragging = hold
 
-    def anything_loose_moves(self) -> bool:
-        """Or a joint bears a load that only the solver's passes can find."""
-        population = self._population
-        return any(lump.moves for lump in population.rest.awake) or any(
-            linkage.welds or any(lump.moves for lump in linkage.lumps)
-            for linkage in population.all_linkages
-            if not linkage.asleep
-        )
-
     def has(self, index: int) -> bool:
         return index in self._alive
 
@@ -242,14 +198,6 @@ class Scenery:
         if index in self._assemblies:
             lump = self._wake(index)
             lump.push(force_n, point or lump.pose.position)
-
-    def _wake(self, index: int) -> Lump:
-        lump = self._population.lumps[index]
-        if lump.jointed:
-            self._population.linkages[lump].wake()
-        else:
-            self._population.rest.wake(lump)
-        return lump
 
     def remove(self, body_id: str) -> None:
         """With its joints."""
@@ -262,18 +210,38 @@ class Scenery:
     def poses(self) -> tuple[BodyPose, ...]:
         return tuple(chain.from_iterable(map(_BODY_POSES, self._population.in_order)))
 
+    @abstractmethod
+    def before_step(self, time_s: float) -> None:
+        """Put each kinematic body on its path, and apply all that the engine does not."""
+
+    @abstractmethod
+    def after_step(self) -> None: ...
+
+    @abstractmethod
+    def body_at(self, handle: int, link: int) -> int | None:
+        """The scene body that a part in the engine belongs to. Of a welded group, the first."""
+
+    @abstractmethod
     def cast(self, rays: Sequence[Ray]) -> tuple[ProbeHit, ...]:
-        if not rays:
-            return ()
-        starts, ends = zip(*rays, strict=True)
-        found = pybullet.rayTestBatch(starts, ends, physicsClientId=self._client)
-        hits = []
-        for end, (handle, link, _, point, normal) in zip(ends, found, strict=True):
-            owner = self._population.owners.get((handle, link))
-            if owner is None:
-                hits.append(ProbeHit(NO_BODY, end, normal, vec.ZERO, vec.ZERO))
-                continue
-            index, _, lump = owner
-            mass_kg = lump.mass_kg if lump and index in self._assemblies else 0.0
-            hits.append(ProbeHit(index, point, normal, *self.velocity(index, point), mass_kg))
-        return tuple(hits)
+        """Rays meet only what can be stood on."""
+
+    @abstractmethod
+    def is_asleep(self, index: int) -> bool: ...
+
+    @abstractmethod
+    def sensed(self) -> set[tuple[int, int]]:
+        """Pairs of a sensor's body, and the body or PLAYER that is in it."""
+
+    @abstractmethod
+    def carry(self, index: int, motion: Pose) -> None:
+        """Take an untethered body's assembly, and its velocities, through a rigid motion."""
+
+    @abstractmethod
+    def anything_loose_moves(self) -> bool:
+        """Or a joint bears a load that only the solver's passes can find."""
+
+    @abstractmethod
+    def _wake(self, index: int) -> Lump: ...
+
+    @abstractmethod
+    def _take_up_use(self, lump: Lump, was_held: bool) -> None: ...

@@ -1,20 +1,15 @@
-"""The physics stage: one step of the world for each tick."""
+"""The physics stage on pybullet: one step of the world for each tick."""
 
 from functools import partial
 
 from pydantic import Field
 
-from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.physics.bullet import CONTACT_LOOK_AHEAD, ERROR_REDUCTION, pybullet
-from rig_nodes.physics.ragdoll import Ragdoll
-from rig_nodes.physics.rigs import Rigs
-from rig_nodes.physics.scenery import Scenery
-from rig_nodes.scene.model import Scene
-from rig_nodes.scene.rig_state import RigState
-from rig_nodes.signals.body_state import BodyState
+from rig_nodes.physics.bullet.ragdoll import BulletRagdoll
+from rig_nodes.physics.bullet.scenery import BulletScenery
+from rig_nodes.physics.simulation import Simulation, SimulationSettings
 from rig_nodes.signals.clock import TICK_S
-from rig_nodes.signals.muscle_command import MuscleCommand
-from rig_nodes.signals.stages import Setup, WorldSettings
+from rig_nodes.signals.stages import Setup
 
 # With nothing touched and no muscle near its cap, the known effort is all but the answer.
 _PASSES_IN_THE_CLEAR = 10
@@ -25,15 +20,12 @@ _PASSES_WHEN_HEAVY = 2
 _BOTH_MASKS_MUST_AGREE = 0
 
 
-class PhysicsSettings(WorldSettings):
+class PhysicsSettings(SimulationSettings):
     solver_iterations: int = Field(default=50, ge=10, le=500)
     """Passes of the solver in a step that has contacts. More is stiffer under load, and slower."""
 
-    leg_collision: bool = False
-    """Let the legs of a standing body kick loose things. Unsupported legs always collide."""
 
-
-class PhysicsSim:
+class PhysicsSim(Simulation):
     settings_type = PhysicsSettings
 
     def __init__(self, setup: Setup, settings: PhysicsSettings) -> None:
@@ -51,44 +43,22 @@ class PhysicsSim:
             enableFileCaching=0,
             physicsClientId=client,
         )
-        self._scenery = Scenery(client, setup.scene)
-        self.rigs = Rigs(
-            self._scenery,
-            partial(Ragdoll, client),
-            setup.skeleton,
-            leg_collision=settings.leg_collision,
+        super().__init__(
+            setup,
+            settings,
+            BulletScenery(client, setup.scene),
+            partial(BulletRagdoll, client),
+            partial(pybullet.stepSimulation, client),
         )
-        self._steps = 0
-        self._passes = 0
+        self.passes = 0
+        """Of the solver, in the last step."""
 
-    @property
-    def scene(self) -> Scene:
-        return self._scenery.scene
-
-    @property
-    def scenery(self) -> Scenery:
-        return self._scenery
-
-    @property
-    def _ragdoll(self) -> Ragdoll:
-        return self.rigs.player.ragdoll
-
-    def rebuild(self, skeleton: Skeleton) -> None:
-        self.rigs.rebuild_player(skeleton)
-
-    def rig_state(self) -> RigState | None:
-        return self.rigs.player.rig_state()
-
-    def step(self, tick: int, command: MuscleCommand) -> BodyState:
-        return self.rigs.step(tick, command, self._step_world)
+        self.pinned_passes: int | None = None
+        """For a benchmark: these in every step, whatever it needs."""
 
     def _step_world(self) -> None:
         self._choose_solver_passes()
-        self._scenery.before_step(self._steps * TICK_S)
-        self.rigs.press_on_ground()
-        pybullet.stepSimulation(self._client)
-        self._steps += 1
-        self._scenery.after_step()
+        super()._step_world()
 
     def close(self) -> None:
         # A second close must not end another world that has since been given the same id.
@@ -98,12 +68,14 @@ class PhysicsSim:
 
     def _choose_solver_passes(self) -> None:
         passes = self._settings.solver_iterations
-        if self.rigs.bear_much:
+        if self.pinned_passes:
+            passes = self.pinned_passes
+        elif self.rigs.bear_much:
             passes *= _PASSES_WHEN_HEAVY
         elif self.rigs.at_ease:
             passes = min(passes, _PASSES_IN_THE_CLEAR)
-        if passes != self._passes:
-            self._passes = passes
+        if passes != self.passes:
+            self.passes = passes
             pybullet.setPhysicsEngineParameter(
                 numSolverIterations=passes, physicsClientId=self._client
             )

@@ -3,7 +3,6 @@
 from rig_nodes.anatomy.segments import ARM_SEGMENTS, FINGERS
 from rig_nodes.physics.overlaps import Overlaps
 from rig_nodes.physics.ragdoll import Ragdoll
-from rig_nodes.physics.reach import Reach
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.tie import Holder, Tie
 from rig_nodes.signals.events import EventRow
@@ -17,7 +16,7 @@ class Surroundings:
     def __init__(self, ragdoll: Ragdoll, scenery: Scenery) -> None:
         self.ragdoll, self.scenery = ragdoll, scenery
         self.overlaps = Overlaps(ragdoll, scenery)
-        self.reach = Reach(ragdoll.client, scenery)
+        self.reach = scenery.reach
         self.events: list[EventRow] = []
 
     def tie(self, holder: Holder, body: int) -> Tie:

@@ -1,31 +1,20 @@
-"""A part of the ragdoll attached to a scene body: a grip, a holster or a seat.
+"""A part of the ragdoll attached to a scene body: a grip, a holster or a seat."""
 
-The engine has one limit for all six axes of a constraint, so a tie is two of them: a strong one
-that holds the point, and a weak one whose limit is the torque that the tie can pass.
-"""
+from functools import partial
 
-from typing import NamedTuple
-
-from rig_nodes.physics.bullet import BASE_LINK, ERROR_REDUCTION, pybullet
-from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.collision import ERROR_REDUCTION
+from rig_nodes.physics.ragdoll import Bond, Holder, Ragdoll
 from rig_nodes.physics.scenery import EnginePart, Scenery
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 
-_THE_WORLD = -1
-_BODY_TYPE, _RIGID_BODY = 10, 1
+__all__ = ["Holder", "Tie"]
+
 _EASE_M_S, _EASE_M_S2, _EASE_N = 1.1, 10.0, 30.0
 _EASE_RAD_S = 8.0
 _SHORTEST_SWING_M = 0.5
 _SHORTEST_LEVER_M = _EASE_M_S / _EASE_RAD_S
-
-
-class Holder(NamedTuple):
-    """A frame on the ragdoll."""
-
-    segment: int
-    in_segment: Pose
 
 
 class Tie:
@@ -44,8 +33,7 @@ class Tie:
         moved_kg = described.mass_kg if not scenery.is_tethered(body) else 0.0
         self._ease_m_s, self._ease_m_s2 = 0.0, _EASE_N / max(moved_kg, _EASE_N / _EASE_M_S2)
         self._part: EnginePart | None = None
-        self._is_rigid_body = False
-        self._constraints: list[int] = []
+        self._bond: Bond | None = None
 
     @property
     def swing_rad_s(self) -> vec.Vec3:
@@ -57,7 +45,7 @@ class Tie:
         return vec.scale(swept, 1.0 / max(vec.dot(arm, arm), _SHORTEST_SWING_M**2))
 
     def holder_pose(self) -> Pose:
-        return self._ragdoll.segments[self.holder.segment].compose(self.holder.in_segment)
+        return self.holder.pose_on(self._ragdoll)
 
     def actual(self) -> Pose:
         return self._scenery.pose(self.body).relative(self.holder_pose())
@@ -84,54 +72,28 @@ class Tie:
     def hold(self, most_n: float, most_nm: float, give: Pose = ORIGIN) -> None:
         """Set up the coming step. `give` displaces the holder, in its own frame."""
         part = self._scenery.part(self.body)
-        if part != self._part or not self._constraints:
-            self._connect(part)
+        if part != self._part or self._bond is None:
+            self.cut()
+            pose_of = partial(self._scenery.pose, self.body)
+            self._part, self._bond = part, self._ragdoll.bond(self.holder, part, pose_of)
         # The engine closes only a part of an error in a step, so a moving place is led.
         last, self._last_place = self._last_place, self.place
         led = self.place
         if led != last:
             led = last.blend(led, 1.0 / ERROR_REDUCTION)
         child_from_body = part.engine_from_body if part else self._scenery.pose(self.body)
-        pivot, frame = child_from_body.compose(led.compose(give))
-        if part and self._is_rigid_body:
-            # Of such a child, Bullet takes the frame inverted, and applies it on the world's side.
-            child = self._scenery.pose(self.body).compose(part.engine_from_body.inverse()).rotation
-            frame = quat.multiply(child, quat.inverse(quat.multiply(child, frame)))
-        for constraint, limit in zip(self._constraints, (most_nm, most_n), strict=True):
-            pybullet.changeConstraint(
-                constraint, pivot, frame, maxForce=limit, physicsClientId=self._ragdoll.client
-            )
+        self._bond.hold(child_from_body.compose(led.compose(give)), most_n, most_nm)
 
     def read(self) -> None:
         """After a step."""
-        client = self._ragdoll.client
-        weak, strong = (pybullet.getConstraintState(each, client) for each in self._constraints)
-        self.force_n = vec.sub(weak[:3], strong)
-        self.torque_nm = quat.rotate(self.holder_pose().rotation, weak[3:])
+        assert self._bond
+        self.force_n, self.torque_nm = self._bond.efforts()
 
     def cut(self) -> None:
-        for constraint in self._constraints:
-            pybullet.removeConstraint(constraint, physicsClientId=self._ragdoll.client)
-        self._constraints = []
+        if self._bond:
+            self._bond.cut()
+            self._bond = None
 
     def cut_from(self, handle: int) -> None:
         if self._part and self._part.handle == handle:
             self.cut()
-
-    def _connect(self, part: EnginePart | None) -> None:
-        self.cut()
-        self._part = part
-        ragdoll = self._ragdoll
-        link, in_link = ragdoll.in_engine(*self.holder)
-        child = (part.handle, part.link) if part else (_THE_WORLD, BASE_LINK)
-        self._is_rigid_body = part is not None and (
-            pybullet.getDynamicsInfo(*child, ragdoll.client)[_BODY_TYPE] == _RIGID_BODY
-        )
-        self._constraints = [
-            pybullet.createConstraint(
-                *(ragdoll.handle, link, *child, kind, vec.X, in_link.position, vec.ZERO),
-                parentFrameOrientation=in_link.rotation,
-                physicsClientId=ragdoll.client,
-            )
-            for kind in (pybullet.JOINT_FIXED, pybullet.JOINT_POINT2POINT)
-        ]

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from rig_nodes.anatomy.joints import ARMS
 from rig_nodes.anatomy.segments import HANDS
-from rig_nodes.physics.bullet import pybullet
 from rig_nodes.physics.grip import Grip
 from rig_nodes.physics.surroundings import BELOW_ELBOW, Surroundings
 from rig_nodes.signals.body_state import Contact
@@ -60,9 +59,5 @@ class Touch:
             self.vibrations[side] = max(self._knocks[side], _FULL_STRAIN_BUZZ * min(strain, 1.0))
 
     def _through(self, side: int, grip: Grip) -> Iterable[EventRow]:
-        (handle, link), client = grip.solid, self._around.ragdoll.client
-        points = pybullet.getContactPoints(handle, linkIndexA=link, physicsClientId=client)
-        for _, _, other, _, its_link, point, _, _, _, force_n, *_ in points:
-            body = self._around.scenery.body_at(other, its_link)
-            if body is not None and force_n > 0.0:
-                yield EventRow(CONTACT, HANDS[side], body, grip.body, point, force_n)
+        for body, point, force_n in self._around.reach.pressing(grip.solid):
+            yield EventRow(CONTACT, HANDS[side], body, grip.body, point, force_n)

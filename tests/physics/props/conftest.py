@@ -23,7 +23,7 @@ class Bench:
 
     def __init__(self, scene):
         self._stage = RigConfig(scene=scene).build_stage("engine")
-        self._stage._ragdoll.remove()
+        self._stage.rigs.player.ragdoll.remove()
         self.scenery, self.client, self.ticks = self._stage.scenery, self._stage._client, 0
         self.scenery.player_bounds = (1e3,) * 6
         self.index = {body.id: index for index, body in enumerate(scene.bodies)}

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
+from rig_nodes.physics.paths import Paths
 from rig_nodes.physics.props import springs
-from rig_nodes.physics.props.lump import Lump
 from rig_nodes.physics.props.population import Population
 from rig_nodes.physics.props.rest import STILL_TICKS_TO_SLEEP, Bounds
 from rig_nodes.physics.props.sweep import stop_at_walls
 from rig_nodes.signals.clock import TICK_S
-from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
 _TICKS_BETWEEN_LULLS = 24
@@ -18,26 +17,15 @@ _TICKS_BETWEEN_LULLS = 24
 class Upkeep:
     def __init__(self, population: Population, gravity_m_s2: Vec3) -> None:
         self._population, self._gravity = population, gravity_m_s2
-        self._paths: dict[Lump, tuple[float, Pose, Vec3, Vec3]] = {}
+        self._paths = Paths(gravity_m_s2)
         self._steps = 0
 
     def forget_unloaded(self) -> None:
-        paths = self._paths
-        self._paths = {lump: paths[lump] for lump in self._population.kinematic if lump in paths}
+        self._paths.keep_only(self._population.kinematic)
 
     def follow_paths(self, time_s: float) -> None:
         for lump in self._population.kinematic:
-            self._follow_path(lump, time_s)
-
-    def _follow_path(self, lump: Lump, time_s: float) -> None:
-        start = time_s, lump.pose, lump.velocity, lump.spin
-        start_s, pose, velocity, spin = self._paths.setdefault(lump, start)
-        turn = quat.from_rotation_vector(vec.scale(spin, time_s - start_s))
-        position = vec.add_scaled(pose.position, velocity, time_s - start_s)
-        pose = Pose(position, quat.multiply(turn, pose.rotation))
-        # The step will add gravity to this.
-        lump.put(pose, vec.add_scaled(velocity, self._gravity, -TICK_S), spin)
-        lump.velocity = velocity
+            self._paths.follow(lump, time_s)
 
     def choose_sleepers(self, rigs: Sequence[Bounds]) -> None:
         """Props near a rig stay awake. While no rig's place is known, all do."""
@@ -91,7 +79,7 @@ class Upkeep:
             lump.read()
         for lump in population.kinematic:
             lump.read()
-            lump.velocity, lump.spin = self._paths[lump][2:]
+            self._paths.restore_velocity(lump)
         awake = list(population.rest.awake)
         for linkage in population.all_linkages:
             linkage.after_step(self._gravity, population.is_fixed)

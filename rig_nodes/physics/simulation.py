@@ -1,0 +1,66 @@
+"""What the physics stage is on any engine: rigs and scenery round the engine's own step."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.rigs import Rigs
+from rig_nodes.physics.scenery import Scenery
+from rig_nodes.scene.model import Scene
+from rig_nodes.scene.rig_state import RigState
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stages import Setup, WorldSettings
+
+
+class SimulationSettings(WorldSettings):
+    leg_collision: bool = False
+    """Let the legs of a standing body kick loose things. Unsupported legs always collide."""
+
+
+class Simulation(ABC):
+    def __init__(
+        self,
+        setup: Setup,
+        settings: SimulationSettings,
+        scenery: Scenery,
+        load_ragdoll: Callable[[Skeleton], Ragdoll],
+        bare_step: Callable[[], object],
+    ) -> None:
+        self._scenery = scenery
+        self.rigs = Rigs(
+            scenery, load_ragdoll, setup.skeleton, leg_collision=settings.leg_collision
+        )
+        self.bare_step = bare_step
+        """The engine's own step and nothing else. A benchmark may wrap it."""
+
+        self._steps = 0
+
+    @property
+    def scene(self) -> Scene:
+        return self._scenery.scene
+
+    @property
+    def scenery(self) -> Scenery:
+        return self._scenery
+
+    def rebuild(self, skeleton: Skeleton) -> None:
+        self.rigs.rebuild_player(skeleton)
+
+    def rig_state(self) -> RigState | None:
+        return self.rigs.player.rig_state()
+
+    def step(self, tick: int, command: MuscleCommand) -> BodyState:
+        return self.rigs.step(tick, command, self._step_world)
+
+    def _step_world(self) -> None:
+        self._scenery.before_step(self._steps * TICK_S)
+        self.rigs.press_on_ground()
+        self.bare_step()
+        self._steps += 1
+        self._scenery.after_step()
+
+    @abstractmethod
+    def close(self) -> None: ...
