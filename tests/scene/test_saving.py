@@ -9,6 +9,8 @@ from jsonschema import Draft202012Validator
 from pytest import approx  # noqa: PT013
 from referencing import Registry, Resource
 
+from rig_nodes.scene.ball import Ball
+from rig_nodes.scene.characters import Anchor, CharacterPart, Manner, ModelFile, Trail
 from rig_nodes.scene.document import load_scene, parse_scene
 from rig_nodes.scene.draft import Draft
 from rig_nodes.scene.fitting import joint_at
@@ -27,6 +29,8 @@ WEDGE = Mesh(
     ((0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)),
     TURNED,
 )
+MANNER = Manner(True, False, 0.1, 0.2, 0.3, 4.0, 5.0, 6.0, False)
+PART = CharacterPart("ann", ModelFile("/a.zip", (1, 2, 3), "gbk", "b"), 7, TURNED, MANNER, ("x",))
 FULL = SceneBody(
     *("full", "dynamic", TURNED),
     (Box((0.1, 0.2, 0.3), Pose((0.1, 0.2, 0))), Capsule(0.1, 0.4, TURNED), Sphere(0.2), WEDGE),
@@ -34,7 +38,11 @@ FULL = SceneBody(
     *((Handle((0, 0, 1), (0, 1, 2), (0.01, 0.02)),), (GrabPoint(TURNED, 0.03),), TURNED),
     *("left_hip", True, "a name", False, (0.1, 0.2, 0.3), (2, 3, 4, 0.1, 0.2, 0.3), 0.1, 0.2),
     *((1, 2, 3), 0.5, True, False, True, "average", "maximum", 0.7, 3, 5, (Sphere(2.0, TURNED),)),
+    character=PART,
+    anchor=Anchor((1, 2, 3), "other"),
 )
+TRAIL = Trail("full", TURNED, TURNED.inverse(), (-0.1, -0.2, 0), (0.3, 0.4, 0.5), 2.0, ("full",))
+HAIR = SceneBody("hair", "kinematic", TURNED, (Sphere(0.1),), character=PART, trail=TRAIL)
 FLOOR = SceneBody("floor", "static", ORIGIN, (Plane(),))
 OTHER = SceneBody("other", "dynamic", Pose((0, 1, 2), quat.about(vec.Z, 2)), (Sphere(0.1),))
 PIVOT = Pose((0.5, 0.5, 1), quat.from_euler(0.0, 0.7, -0.4))
@@ -42,6 +50,8 @@ JOINTS = (
     joint_at("h", "hinge", FULL, None, PIVOT, lower=-1, upper=2, latch=Latch("s", 0.4), rate=0.5),
     joint_at("s", "slider", FLOOR, OTHER, PIVOT, stiffness=9, damping=2, mimic=Mimic("h", 2, 0.1)),
     joint_at("b", "ball", FULL, OTHER, PIVOT, swing_rad=0.5, collide=True, name="socket"),
+    joint_at("t", "ball", FULL, OTHER, PIVOT, ball=Ball(0.5, (-0.1, 0.2), friction_nm=3)),
+    joint_at("x", "ball", OTHER, None, PIVOT, ball=Ball(box_rad=((-1, -0.5, 0), (0, 1, 2)))),
     joint_at("f", "fixed", OTHER, FULL, PIVOT, break_impulse_n_s=7, active=False),
     Joint("d", "distance", "full", "other", lower=1, upper=9),
     Joint("p", "spring", None, "other", Pose((1, 2, 3)), stiffness=5, rest=1.5),
@@ -50,7 +60,7 @@ RIG = RigState(
     TURNED, (1, 2, 3), (4, 5, 6), {"a": 0.1}, {"a": 2}, {"left": Attachment("other", PIVOT)}
 )
 EVERYTHING = Scene(
-    (FLOOR, FULL, OTHER), (0.1, 0.2, -3), Pose((1, 2, 3), quat.about(vec.Z, 1)), RIG, JOINTS
+    (FLOOR, FULL, OTHER, HAIR), (0.1, 0.2, -3), Pose((1, 2, 3), quat.about(vec.Z, 1)), RIG, JOINTS
 )
 
 
@@ -111,7 +121,8 @@ def saved(draft):
 
 
 def test_every_field_of_a_body_and_the_player_comes_back(caplog):
-    assert all(getattr(FULL, f.name) != f.default for f in dataclasses.fields(SceneBody))
+    for field in dataclasses.fields(SceneBody):
+        assert any(getattr(body, field.name) != field.default for body in (FULL, HAIR))
     back = reloaded(EVERYTHING)
     assert flat(replace(back, joints=())) == approx(flat(replace(EVERYTHING, joints=())))
     assert flat(parse_scene(body_text(FULL).encode(), "one").bodies) == approx(flat(FULL))
@@ -123,6 +134,7 @@ def test_every_field_of_a_joint_comes_back():
         a, b = joint.a_from_joint, joint.b_from_joint
         bare = replace(joint, a_from_joint=ORIGIN, b_from_joint=ORIGIN, position=None)
         turning = [a.apply(vec.X), a.compose(b.inverse())]
+        turning += [a, b] if joint.ball else []
         if joint.kind in ("distance", "spring"):
             bare, turning = replace(bare, rest=joint.rest * bool(joint.stiffness)), []
         return flat([bare, a.position, b.position, turning])
