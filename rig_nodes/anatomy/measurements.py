@@ -47,6 +47,12 @@ class Measurements:
         return Measurements(avatar.size_m, mass_kg, avatar.shoulder_to_wrist_m, avatar=avatar)
 
     @property
+    def described(self) -> str:
+        if self.avatar is None:
+            return f"{self.height_m:.2f} m, {self.mass_kg:.0f} kg"
+        return f"an avatar of {self.avatar.height_m:.2f} m, {self.simulated.mass_kg:.0f} kg"
+
+    @property
     def tracked(self) -> "Measurements":
         """Those of the body that the tracking is of."""
         if self.avatar is None:

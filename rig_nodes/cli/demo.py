@@ -4,12 +4,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from rig_nodes.cli.options import Assignments, Out, Record, Request, file_option, read_config
+from rig_nodes.cli.options import (
+    Assignments,
+    AvatarFile,
+    Out,
+    Record,
+    Request,
+    file_option,
+    read_config,
+)
 
 DEMO_VIDEO = Path("demo.mp4")
 
 
 def demo(
+    avatar: AvatarFile = None,
     assignments: Assignments = None,
     out: Out = None,
     video: Annotated[
@@ -33,8 +42,10 @@ def demo(
         video = DEMO_VIDEO
         plan = f"There is no display, so the demo is filmed to {video}."
     request = Request(graph=True, realtime=live, window=live, trace=out, video=video, bag=record)
-    request.check()
-    config = replace(read_config(None, None, assignments), scene=shipped_scene("playground"))
+    request.check(avatar=avatar)
+    config = replace(
+        read_config(None, None, assignments, avatar), scene=shipped_scene("playground")
+    )
     print(plan, flush=True)
     spec = SourceSpec("script", "demo")
     play(spec, spec.open(), config, request)

@@ -8,6 +8,7 @@ import typer
 
 from rig_nodes.cli.options import (
     Assignments,
+    AvatarFile,
     Out,
     Record,
     Request,
@@ -21,6 +22,7 @@ from rig_nodes.errors import InputError
 def desktop(
     scene: Annotated[Path, scene_option("playground")] = Path("playground"),
     profile: Annotated[Path | None, profile_option("1.75 m and 65 kg")] = None,
+    avatar: AvatarFile = None,
     assignments: Assignments = None,
     embedded: Annotated[bool, typer.Option("--embedded", help="Without ROS.")] = False,
     out: Out = None,
@@ -33,9 +35,11 @@ def desktop(
     from rig_nodes.runner.sources import SourceSpec
 
     request = Request(graph=not embedded, realtime=True, window=True, trace=out, bag=record)
-    request.check(scene=scene, profile=profile)
-    config = read_config(scene, profile, assignments)
+    request.check(scene=scene, profile=profile, avatar=avatar)
+    config = read_config(scene, profile, assignments, avatar)
     config = replace(config, settings={**DESKTOP_SETTINGS, **config.settings})
+    if worn := config.measurements.avatar:
+        config = config.wearing(replace(worn, retarget=False))
     config.check_settings()
     if not has_display():
         raise InputError(

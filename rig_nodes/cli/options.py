@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from rig_nodes.runner.config import RigConfig
     from rig_nodes.tracking.dialect import Dialect
 
+_NO_AVATAR = "none"
+
 
 def file_option(flag: str, metavar: str, text: str) -> typer.models.OptionInfo:
     # The readers and writers check files themselves, and explain better.
@@ -37,6 +39,10 @@ Assignments = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Any of `rig settings`. May be repeated."),
 ]
 Out = Annotated[Path | None, file_option("--out", "TRACE.csv", "Write a row for every tick.")]
+AvatarFile = Annotated[
+    Path | None,
+    file_option("--avatar", "MODEL", "A character to wear: a model, an avatar file, or none."),
+]
 Video = Annotated[Path | None, file_option("--video", "FILE.mp4", "Film the run.")]
 Record = Annotated[Path | None, file_option("--record", "BAG", "Record to a new rosbag2 folder.")]
 
@@ -86,7 +92,10 @@ class Request:
 
 
 def read_config(
-    scene: Path | None, profile: Path | None, assignments: list[str] | None
+    scene: Path | None,
+    profile: Path | None,
+    assignments: list[str] | None,
+    avatar: Path | None = None,
 ) -> "RigConfig":
     """With no scene the floor is endless, and with no profile the body is the default one."""
     settings = parse_assignments(assignments or [])
@@ -101,6 +110,10 @@ def read_config(
     config.check_settings()
     if profile:
         config = replace(config, measurements=read_profile(profile))
+    if avatar and str(avatar).lower() != _NO_AVATAR:
+        from rig_nodes.character.avatar_file import load_avatar
+
+        config = config.wearing(load_avatar(avatar))
     return replace(config, scene=scene_from(scene)) if scene else config
 
 

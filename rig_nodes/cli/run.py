@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +10,7 @@ import typer
 
 from rig_nodes.cli.options import (
     Assignments,
+    AvatarFile,
     Axes,
     Names,
     Out,
@@ -35,6 +37,7 @@ def run(
     ] = None,
     scene: Annotated[Path | None, scene_option("an endless flat floor")] = None,
     profile: Annotated[Path | None, profile_option("from the standing eye height")] = None,
+    avatar: AvatarFile = None,
     assignments: Assignments = None,
     graph: Annotated[bool, typer.Option("--graph", help="Use the six ROS 2 processes.")] = False,
     realtime: Annotated[bool, typer.Option("--realtime", help="Pace by the wall clock.")] = False,
@@ -61,7 +64,9 @@ def run(
     if not (recording or plugin):
         raise InputError("there is nothing to play; give --input FILE")
     request = Request(graph, realtime, window, trace=out, video=video, bag=record, snapshot=save)
-    request.check(input=Path(recording) if recording else None, scene=scene, profile=profile)
+    request.check(
+        input=Path(recording) if recording else None, scene=scene, profile=profile, avatar=avatar
+    )
 
     from rig_nodes.cli.play import play
     from rig_nodes.render.display import has_display
@@ -69,7 +74,7 @@ def run(
 
     if window and not has_display():
         raise InputError("--window needs a display, and there is none; use --video FILE.mp4")
-    given = read_config(scene, profile, assignments)
+    given = read_config(scene, profile, assignments, avatar)
     dialect = read_dialect(names, axes, units, time_units)
     if plugin:
         if dialect.as_query():
@@ -78,13 +83,16 @@ def run(
         return play(spec, _opened(spec, request), given, request)
     # The recording comes last, because it alone can take long to check.
     spec, source = open_input(recording or "", dialect)
-    config = replay_config(
+    configured = partial(
+        replay_config,
         source,
         scene=given.scene if scene else None,
         measurements=given.measurements if profile else None,
         settings=given.settings,
-        exact=not loop,
     )
+    config = configured(exact=not loop)
+    if avatar and config.wearing(given.measurements.avatar) != config:
+        config = configured(exact=False).wearing(given.measurements.avatar)
     play(replace(spec, loop=loop), Looped(source) if loop else source, config, request)
 
 

@@ -8,6 +8,7 @@ import typer
 
 from rig_nodes.cli.options import (
     Assignments,
+    AvatarFile,
     Out,
     Record,
     Request,
@@ -24,6 +25,7 @@ _PREDICT = typer.Option(metavar="MS", help="Carry the devices this much further 
 def vr(
     scene: Annotated[Path, scene_option("playground")] = Path("playground"),
     profile: Annotated[Path | None, profile_option("the last calibration")] = None,
+    avatar: AvatarFile = None,
     assignments: Assignments = None,
     source: Annotated[str, _SOURCE] = "openxr",
     predict_ms: Annotated[float, _PREDICT] = 0.0,
@@ -41,14 +43,16 @@ def vr(
 
     window = has_display() and not no_window
     request = Request(graph=not embedded, realtime=True, window=window, trace=out, bag=record)
-    request.check(scene=scene, profile=profile)
+    request.check(scene=scene, profile=profile, avatar=avatar)
     if source not in BARE_HANDS:
         raise unknown_name("--source", source, BARE_HANDS)
     if not 0.0 <= predict_ms <= MOST_PREDICTED_MS:
         raise InputError(f"--predict-ms is {predict_ms:g}; expected 0 to {MOST_PREDICTED_MS:g}")
-    config = read_config(scene, profile, assignments)
+    config = read_config(scene, profile, assignments, avatar)
     if profile is None:
-        config = replace(config, measurements=user_measurements())
+        config = replace(
+            config, measurements=user_measurements().wearing(config.measurements.avatar)
+        )
         profile = user_profile_path()
     spec = SourceSpec(source, f"{PREDICT_OPTION}{predict_ms:g}" if predict_ms else "")
 

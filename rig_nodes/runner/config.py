@@ -59,7 +59,9 @@ class RigConfig:
     """Those that take the place of `measurements`, by the first tick of each."""
 
     def wearing(self, avatar: Avatar | None) -> "RigConfig":
-        return replace(self, measurements=self.measurements.wearing(avatar))
+        """For the whole run. None is the player's own body."""
+        later = {tick: body.wearing(avatar) for tick, body in self.later_bodies.items()}
+        return replace(self, measurements=self.measurements.wearing(avatar), later_bodies=later)
 
     def check_settings(self) -> None:
         """Raise an InputError for a name that no stage has, or a value that its stage refuses."""

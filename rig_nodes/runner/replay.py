@@ -8,7 +8,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from rig_nodes.anatomy.joints import HINGES
@@ -57,12 +57,14 @@ def recorded_config(
     setup = next(read_notes(bag, topics.SETUP_TOPIC, Setup), None)
     if setup is None:
         return None
-    recorded = setup.config(str(bag.path))
-    config = RigConfig(
-        measurements or recorded.measurements,
-        scene or recorded.scene,
-        {**recorded.settings, **settings},
+    recorded = replace(setup.config(str(bag.path)), later_bodies=_later_bodies(bag))
+    config = replace(
+        recorded, scene=scene or recorded.scene, settings={**recorded.settings, **settings}
     )
+    if measurements and measurements != recorded.measurements.wearing(measurements.avatar):
+        config = _with_other_person(config, measurements)
+    if measurements and measurements.avatar:
+        config = config.wearing(measurements.avatar)
     try:
         config.check_settings()
     except InputError as error:
@@ -76,6 +78,18 @@ def recorded_config(
     return with_wrapped_engine(config, Replay(bag, setup.live))
 
 
+def _later_bodies(bag: Bag) -> dict[int, Measurements]:
+    changes = (change for each in _changes_by_tick(bag).values() for change in each)
+    return {change.tick: change.measurements for change in changes if change.measurements}
+
+
+def _with_other_person(config: RigConfig, person: Measurements) -> RigConfig:
+    """They wear the avatars that were recorded, and are not calibrated on the way."""
+    later = {tick: person.wearing(body.avatar) for tick, body in config.later_bodies.items()}
+    first = person.wearing(config.measurements.avatar)
+    return replace(config, measurements=first, later_bodies=later)
+
+
 def _simulate_alike(one: RigConfig, other: RigConfig) -> bool:
     def stages(config: RigConfig) -> list[object]:
         return [(config.stage_class(r), config.stage_settings(r)) for r in SIMULATING_ROLES]
@@ -84,7 +98,8 @@ def _simulate_alike(one: RigConfig, other: RigConfig) -> bool:
         same_stages = stages(one) == stages(other)
     except InputError:  # A plugin that the recording used is not here, and has been replaced.
         return False
-    return same_stages and (one.measurements, one.scene) == (other.measurements, other.scene)
+    same_bodies = (one.measurements, one.later_bodies) == (other.measurements, other.later_bodies)
+    return same_stages and same_bodies and one.scene == other.scene
 
 
 class Likeness:

@@ -30,7 +30,10 @@ class BodyTarget:
     """The height in the room that should lie on the ground. A stick crouch raises it."""
 
     room_from_steady: Pose
-    """All recentring so far: the steady frame is the room as it was before any."""
+    """All recentring so far, and what an avatar's steps have lacked or gained on the player's.
+
+    The steady frame is the room as it was before any of that.
+    """
 
     controls: tuple[Controls, Controls]
     """Those of the same tick's tracking."""

@@ -48,7 +48,7 @@ class DesktopPlayer:
     """Stands on the room's origin, and turns, stoops and reaches there."""
 
     def __init__(self, person: Measurements) -> None:
-        self._person = person
+        self._person = person = person.tracked
         body = proportions_of(person)
         self._eyes_in_head, self._hand_from_grip = body.eyes_in_head, body.hand_from_grip.rotation
         self._yaw_rad = self._pitch_rad = 0.0
