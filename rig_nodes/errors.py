@@ -12,6 +12,10 @@ class InputError(RigError):
     """A file, setting or argument is wrong. The message names place and cause. Exit status 2."""
 
 
+class UnsupportedError(InputError):
+    """The input is sound, but asks for something that the chosen engine cannot do."""
+
+
 class RecordingStopped(RigError):
     """A run reached its end, but its bag did not. Its other outputs are good."""
 

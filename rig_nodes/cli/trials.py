@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from rig_nodes.errors import InputError, RigError, unknown_name
+from rig_nodes.cli.options import Assignments, read_config
+from rig_nodes.errors import InputError, RigError, UnsupportedError, unknown_name
 
 
 def trials(
@@ -19,6 +20,7 @@ def trials(
         typer.Option(envvar="RIG_DATA", help="The folder that holds vr/ and mocap/ recordings."),
     ] = None,
     film: Annotated[Path | None, typer.Option(help="A folder for an MP4 of each run.")] = None,
+    assignments: Assignments = None,
     list_only: Annotated[bool, typer.Option("--list", help="Describe them; run none.")] = False,
 ) -> None:
     """Run trials and print their figures against their thresholds."""
@@ -34,6 +36,7 @@ def trials(
         if folder is not None and not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
 
+    settings = read_config(None, None, assignments).settings
     passed: list[str] = []
     failed: list[str] = []
     skipped: list[str] = []
@@ -43,9 +46,13 @@ def trials(
             continue
         films = (film / f"{name}_{run}.mp4" for run in itertools.count(1)) if film else None
         try:
-            figures = list(TRIALS[name](Lab(PLAYERS[player], data=data, films=films)))
+            figures = list(TRIALS[name](Lab(PLAYERS[player], data, films, settings)))
         except MissingDataError as missing:
             typer.echo(f"  skipped: {missing}; give the folder with --data")
+            skipped.append(name)
+            continue
+        except UnsupportedError as refusal:
+            typer.echo(f"  skipped: {refusal}")
             skipped.append(name)
             continue
         for figure in figures:

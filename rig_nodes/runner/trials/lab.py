@@ -52,6 +52,9 @@ class Lab:
     films: Iterator[Path] | None = None
     """Where to film each run."""
 
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """For every run. Those that a trial sets itself come first."""
+
     @property
     def weight_n(self) -> float:
         return self.person.mass_kg * EARTH_GRAVITY_M_S2
@@ -77,7 +80,7 @@ class Lab:
         **settings: object,
     ) -> Take:
         """`events` are what a game would do to the world, by the tick that they come before."""
-        config = RigConfig(person or self.person, scene, settings)
+        config = RigConfig(person or self.person, scene, {**self.settings, **settings})
         ticks: list[Tick] = []
         with (
             _LateRig(config, least_late_ticks, most_late_ticks)

@@ -1,0 +1,39 @@
+"""MuJoCo itself, imported without its renderer, and its order of a quaternion's parts."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rig_nodes.errors import InputError
+from rig_nodes.spatial.quat import Quat
+
+_BACKEND = "MUJOCO_GL"
+
+
+@contextmanager
+def _no_renderer() -> Iterator[None]:
+    """Unless the user has chosen one. It would load a window library, which slows the start."""
+    chosen = _BACKEND in os.environ
+    os.environ.setdefault(_BACKEND, "disable")
+    try:
+        yield
+    finally:
+        if not chosen:
+            del os.environ[_BACKEND]
+
+
+try:
+    with _no_renderer():
+        import mujoco
+except ImportError as error:
+    raise InputError(
+        f'setting engine is "mujoco", which cannot be loaded ({error}); '
+        "install it with: pip install 'rig_nodes[mujoco]'"
+    ) from None
+
+__all__ = ["mujoco", "w_first"]
+
+
+def w_first(rotation: Quat) -> Quat:
+    x, y, z, w = rotation
+    return w, x, y, z

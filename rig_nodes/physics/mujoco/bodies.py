@@ -1,0 +1,49 @@
+"""Static shapes and lumps, as bodies of a MuJoCo specification."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rig_nodes.physics.collision import Solid
+from rig_nodes.physics.mujoco import mujoco, w_first
+from rig_nodes.physics.props.lump import Lump
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Shape, Sphere
+
+_KINDS = mujoco.mjtGeom
+_ENDLESS = (0.0, 0.0, 1.0)
+
+_IMMENSE = 1e6
+"""In kg or kg m². The solver's tolerance grows with the mass that it moves, so this is no more."""
+
+
+def name_of(solid: Solid) -> str:
+    """Numbers, so that no text of the user's reaches MuJoCo."""
+    return f"{solid[0]} {solid[1]}"
+
+
+def add_body(parent: Any, name: str, pose: Pose) -> Any:
+    return parent.add_body(name=name, pos=pose.position, quat=w_first(pose.rotation))
+
+
+def add_shapes(spec: Any, body: Any, shapes: Iterable[Shape], friction: float) -> None:
+    for shape in shapes:
+        geom = body.add_geom(pos=shape.pose.position, quat=w_first(shape.pose.rotation))
+        geom.friction[0] = friction
+        if isinstance(shape, Box):
+            geom.type, geom.size = _KINDS.mjGEOM_BOX, shape.half_extents_m
+        elif isinstance(shape, Capsule) and shape.shaft_m > 0.0:
+            geom.type, geom.size = _KINDS.mjGEOM_CAPSULE, (shape.radius_m, shape.shaft_m / 2, 0.0)
+        elif isinstance(shape, Sphere | Capsule):
+            geom.type, geom.size = _KINDS.mjGEOM_SPHERE, (shape.radius_m, 0.0, 0.0)
+        elif isinstance(shape, Mesh):
+            geom.type, geom.meshname = _KINDS.mjGEOM_MESH, f"{body.name} {len(body.geoms)}"
+            spec.add_mesh(name=geom.meshname, uservert=[x for v in shape.vertices for x in v])
+        else:
+            geom.type, geom.size = _KINDS.mjGEOM_PLANE, _ENDLESS
+
+
+def set_mass(body: Any, lump: Lump, share: float = 1.0) -> None:
+    body.explicitinertial, body.ipos = True, vec.ZERO
+    body.mass = share * (lump.mass_kg if lump.dynamic else _IMMENSE)
+    body.inertia = [share * min(moment, _IMMENSE) for moment in lump.inertia_kg_m2]

@@ -1,0 +1,96 @@
+"""The compiled model and its data. Its size is fixed, so any change of members compiles it anew."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from rig_nodes.physics.mujoco import mujoco
+from rig_nodes.physics.mujoco.pairs import Pairs
+from rig_nodes.physics.mujoco.solver import Solver, set_options
+from rig_nodes.physics.mujoco.welds import Welds
+from rig_nodes.spatial.vec import Vec3
+
+GROUND, NOT_GROUND = 0, 1
+"""Groups of geoms. Rays meet only the first."""
+
+FIXED_BIT, LARGE_BIT, SMALL_BIT = 1, 2, 4
+"""A geom has one of these. Two collide when either has the other's in its mask."""
+
+FEELER_RADIUS_M = 0.001
+
+_MEMORY, _MEMORY_PER_BODY = 16 << 20, 256 << 10
+
+
+class Member(Protocol):
+    """It keeps its own state, so that it can go on in a new model."""
+
+    def describe(self, spec: Any) -> None: ...
+
+    def bind(self) -> None:
+        """Find itself in the engine's new model, and put its state there."""
+
+
+class Engine:
+    def __init__(self, gravity_m_s2: Vec3) -> None:
+        self.gravity_m_s2 = gravity_m_s2
+        self.members: list[Member] = []
+        self.body_ids: dict[object, int] = {}
+        """By solid, or by any other key that outlasts the model. The world has none."""
+
+        self.pairs, self.welds = Pairs(self.body_ids), Welds(self.body_ids)
+        self.model: Any = None
+        self.data: Any = None
+
+    def compile(self) -> None:
+        spec = mujoco.MjSpec()
+        set_options(spec, self.gravity_m_s2)
+        for member in self.members:
+            member.describe(spec)
+        feeler = spec.worldbody.add_body(name="feeler").add_geom(
+            size=(FEELER_RADIUS_M, 0.0, 0.0), contype=0, conaffinity=0, group=NOT_GROUND
+        )
+        self.pairs.describe(spec, "feeler")
+        self.welds.describe(spec, "feeler")
+        spec.memory = _MEMORY + _MEMORY_PER_BODY * len(spec.bodies)
+        self.model = spec.compile()
+        self.data, self.feeler = mujoco.MjData(self.model), feeler.id
+        self.solver = Solver(self.model, self.data, self.welds)
+        self.body_ids.clear()
+        for member in self.members:
+            member.bind()
+        self.welds.bind(self.model, self.data)
+        self.pairs.bind(self.model)
+        self.find_poses()
+
+    def make_room(self) -> None:
+        """Before a step, if there have come to be more pairs than the model has places for."""
+        if not self.pairs.write():
+            self.compile()
+            self.pairs.write()
+
+    def step(self) -> None:
+        self.solver.step()
+
+    def find_poses(self) -> None:
+        mujoco.mj_kinematics(self.model, self.data)
+
+    def geoms_of(self, body: int) -> range:
+        first = int(self.model.body_geomadr[body])
+        return range(first, first + int(self.model.body_geomnum[body]))
+
+    def set_collision(self, body: int, bit: int, mask: int, group: int) -> None:
+        model, geoms = self.model, self.geoms_of(body)
+        model.body_contype[body] = model.geom_contype[geoms] = bit
+        model.body_conaffinity[body] = model.geom_conaffinity[geoms] = mask
+        model.geom_group[geoms] = group
+
+    def gap(self, geom: int, other: int, within_m: float) -> tuple[float, Vec3, Vec3] | None:
+        """With the nearest point of the other, and its normal there."""
+        ends = np.empty(6)
+        gap_m = mujoco.mj_geomDistance(self.model, self.data, geom, other, within_m, ends)
+        if gap_m >= within_m:
+            return None
+        x, y, z, px, py, pz = ends.tolist()
+        if not gap_m:
+            return gap_m, (px, py, pz), (0.0, 0.0, 1.0)
+        return gap_m, (px, py, pz), ((x - px) / gap_m, (y - py) / gap_m, (z - pz) / gap_m)

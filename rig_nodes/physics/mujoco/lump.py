@@ -1,0 +1,82 @@
+"""A lump in MuJoCo. Its body's frame is the lump's own, so nothing needs converting."""
+
+from collections.abc import Mapping
+
+from rig_nodes.physics.collision import BASE_LINK
+from rig_nodes.physics.mujoco import w_first
+from rig_nodes.physics.mujoco.engine import Engine
+from rig_nodes.physics.props.lump import Lump
+from rig_nodes.scene.model import SceneBody
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import outer_radius_m
+from rig_nodes.spatial.vec import Vec3
+
+_LEAST_LOOK_AHEAD_M = 0.004
+_NO_CLIENT = -1
+
+
+class MujocoLump(Lump):
+    def __init__(self, engine: Engine, pushed: list[int], bodies: Mapping[int, SceneBody]) -> None:
+        """`pushed` gathers the bodies whose forces must be cleared after the step."""
+        super().__init__(_NO_CLIENT, bodies)
+        self._engine, self._pushed = engine, pushed
+        self.handle, self.link, self.frozen = self.index, BASE_LINK, not self.body.active
+        self._radius_m = max(
+            (vec.norm(shape.pose.position) + outer_radius_m(shape) for shape in self.shapes),
+            default=0.0,
+        )
+        self.is_free = False
+        """It has a free joint: it is active, and alone or the root of its tree."""
+
+    def bind(self) -> None:
+        engine = self._engine
+        model, data = engine.model, engine.data
+        self.id = engine.body_ids[self.solid]
+        self.tree = int(model.body_treeid[self.id])
+        geoms = engine.geoms_of(self.id)
+        self._margins = model.geom_margin[geoms.start : geoms.stop]
+        self._body_margin = model.body_margin[self.id : self.id + 1]
+        self._effort = data.xfrc_applied[self.id]
+        if self.is_free:
+            joint = model.body_jntadr[self.id]
+            self._places = data.qpos[model.jnt_qposadr[joint] :][:7]
+            self._rates = data.qvel[model.jnt_dofadr[joint] :][:6]
+            self.put(self.pose, self.velocity, self.spin)
+        self._look_ahead()
+
+    def take(self, pose: Pose, velocity: Vec3, spin: Vec3) -> None:
+        super().take(pose, velocity, spin)
+        if self.handle >= 0:
+            self._look_ahead()
+
+    def _look_ahead(self) -> None:
+        """A contact is made as far ahead as any part of it will go in the coming step."""
+        fastest_m_s = vec.norm(self.velocity) + vec.norm(self.spin) * self._radius_m
+        self._margins[:] = self._body_margin[0] = _LEAST_LOOK_AHEAD_M + fastest_m_s * TICK_S
+
+    def read(self) -> None:
+        x, y, z, qw, qx, qy, qz = self._places.tolist()
+        vx, vy, vz, roll, pitch, yaw = self._rates.tolist()
+        rotation = (qx, qy, qz, qw)
+        spin = quat.rotate(rotation, (roll, pitch, yaw))
+        self.take(Pose((x, y, z), rotation), (vx, vy, vz), spin)
+
+    def put(self, pose: Pose, velocity: Vec3, spin: Vec3) -> None:
+        self._places[:] = (*pose.position, *w_first(pose.rotation))
+        self._rates[:] = (*velocity, *quat.unrotate(pose.rotation, spin))
+        self.take(pose, velocity, spin)
+
+    def bounds(self) -> tuple[float, ...]:
+        reach_m = self._radius_m + 2.0 * TICK_S * vec.norm(self.velocity)
+        corner = (reach_m, reach_m, reach_m)
+        return (*vec.sub(self.pose.position, corner), *vec.add(self.pose.position, corner))
+
+    def push(self, force_n: Vec3, point: Vec3) -> None:
+        self._effort += (*force_n, *vec.cross(vec.sub(point, self.pose.position), force_n))
+        self._pushed.append(self.id)
+
+    def twist(self, torque_nm: Vec3) -> None:
+        self._effort[3:] += torque_nm
+        self._pushed.append(self.id)

@@ -1,0 +1,130 @@
+"""One step, with MuJoCo's constraints made to ask for velocities as the rig's motors and ties do.
+
+MuJoCo builds a row for each constraint and then solves them all together. In between, each row is
+given the velocity that it should have after the step. A row of dry friction so becomes a capped
+motor, and a contact that is seen coming stops the body at the surface.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from rig_nodes.errors import RigError
+from rig_nodes.physics.collision import ERROR_REDUCTION
+from rig_nodes.physics.mujoco import mujoco
+from rig_nodes.physics.mujoco.welds import ROWS, Welds
+from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
+from rig_nodes.spatial.vec import Vec3
+
+_IMPEDANCE = 0.9999
+"""MuJoCo's most. A row gives way by the rest of what its force would do to a free body."""
+
+_TOLERANCE = 1e-8
+_MOST_PASSES = 50
+_ASLEEP_BELOW_M_S = 1e-4
+
+Touch = tuple[int, int, Vec3, Vec3, float, float]
+"""A geom, the other, the point on the first, the way that it is pushed, the gap and the force."""
+
+
+def set_options(spec: Any, gravity_m_s2: Vec3) -> None:
+    option, off = spec.option, mujoco.mjtDisableBit
+    option.timestep, option.gravity = TICK_S, gravity_m_s2
+    option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    option.jacobian = mujoco.mjtJacobian.mjJAC_SPARSE
+    option.fricmix = mujoco.mjtFricMix.mjFRICMIX_GEOMETRIC
+    option.iterations, option.tolerance = _MOST_PASSES, _TOLERANCE
+    option.sleep_tolerance = _ASLEEP_BELOW_M_S
+    option.enableflags = mujoco.mjtEnableBit.mjENBL_SLEEP
+    unused = (off.mjDSBL_ACTUATION, off.mjDSBL_SENSOR, off.mjDSBL_SPRING, off.mjDSBL_DAMPER)
+    unwanted = (off.mjDSBL_FILTERPARENT, off.mjDSBL_EULERDAMP, off.mjDSBL_AUTORESET)
+    option.disableflags = sum(map(int, (*unused, *unwanted)))
+    spec.compiler.degree = False
+    spec.compiler.balanceinertia = True
+
+
+class Solver:
+    def __init__(self, model: Any, data: Any, welds: Welds) -> None:
+        self._model, self._data, self._welds = model, data, welds
+        for solimp in (model.geom_solimp, model.jnt_solimp, model.dof_solimp, model.eq_solimp):
+            solimp[:, :2] = _IMPEDANCE
+        self._guess = data.qacc_warmstart
+        self.speeds = np.zeros(model.nv)
+        """What the motor of each degree of freedom aims for. Its friction is that motor's cap."""
+
+        self.motor_forces = np.zeros(model.nv)
+        self.row_forces = np.zeros(0)
+        """Both of the last step."""
+
+        self._capped = np.zeros(model.nv, dtype=bool)
+
+    def step(self) -> None:
+        try:
+            self._step()
+        except mujoco.FatalError as error:
+            raise RigError(f"MuJoCo could not take a step: {error}") from None
+
+    def _step(self) -> None:
+        model, data = self._model, self._data
+        mujoco.mj_fwdPosition(model, data)
+        mujoco.mj_fwdVelocity(model, data)
+        welded = data.ne
+        motors = slice(welded, welded + data.nf)
+        ids, gaps, asked = data.efc_id, data.efc_pos, data.efc_aref
+        dofs = ids[motors]
+
+        # A gap may be closed within the step. An overlap is undone by a part.
+        wanted = np.maximum(gaps, ERROR_REDUCTION * gaps)
+        wanted *= -TICK_RATE_HZ
+        wanted[motors] = self.speeds[dofs]
+        wanted -= data.efc_vel
+        np.multiply(wanted[welded:], TICK_RATE_HZ, out=asked[welded:])
+        # Newton's method needs one pass if it starts with the right motors at their caps.
+        self._guess[dofs] = np.where(self._capped[dofs], self._guess[dofs], asked[motors])
+        if welded:
+            self._cap_welds(ids[:welded:ROWS])
+
+        mujoco.mj_fwdAcceleration(model, data)
+        mujoco.mj_fwdConstraint(model, data)
+        # A step that puts something to sleep solves again, without these changes.
+        self.row_forces = forces = data.efc_force.copy()
+        self.motor_forces[dofs] = pushed = forces[motors]
+        self._capped[dofs] = np.abs(pushed) >= data.efc_frictionloss[motors]
+        if welded:
+            self._welds.forces[ids[:welded:ROWS]] = forces[:welded].reshape(-1, ROWS)
+        mujoco.mj_Euler(model, data)
+        mujoco.mj_kinematics(model, data)
+
+    def touches(self, geoms: range) -> list[Touch]:
+        """The last step's contacts of these geoms."""
+        if not self._data.ncon:
+            return []
+        contact = self._data.contact
+        pairs = contact.geom.tolist()
+        own = [at for at, (a, b) in enumerate(pairs) if a in geoms or b in geoms]
+        if not own:
+            return []
+        columns = (contact.pos, contact.frame[:, :3], contact.dist, contact.efc_address)
+        touches = []
+        for at, (x, y, z), (nx, ny, nz), gap_m, row in zip(
+            own, *(column[own].tolist() for column in columns), strict=True
+        ):
+            other, geom = pairs[at]
+            if geom not in geoms:
+                geom, other, nx, ny, nz = other, geom, -nx, -ny, -nz
+            half_m = 0.5 * gap_m
+            point = x + half_m * nx, y + half_m * ny, z + half_m * nz
+            force_n = self.row_forces.item(row) if row >= 0 else 0.0
+            touches.append((geom, other, point, (nx, ny, nz), gap_m, force_n))
+        return touches
+
+    def _cap_welds(self, slots: Any) -> None:
+        """An equality has no cap, so its rows are counted with those of friction that follow."""
+        data = self._data
+        caps = data.efc_frictionloss
+        caps[: data.ne] = self._welds.caps[slots].ravel()
+        data.nf, data.ne = data.nf + data.ne, 0
+        if data.nisland:
+            data.iefc_frictionloss[:] = caps[data.map_iefc2efc]
+            data.island_nf[:] += data.island_ne
+            data.island_ne[:] = 0

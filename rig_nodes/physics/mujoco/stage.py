@@ -1,0 +1,31 @@
+"""The physics stage on MuJoCo: one step of the world for each tick."""
+
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.physics.mujoco.engine import Engine
+from rig_nodes.physics.mujoco.population import Population
+from rig_nodes.physics.mujoco.ragdoll import MujocoRagdoll
+from rig_nodes.physics.mujoco.refusals import check_scene, unsupported
+from rig_nodes.physics.mujoco.scenery import MujocoScenery
+from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.simulation import Simulation, SimulationSettings
+from rig_nodes.signals.stages import Setup
+
+
+class MujocoSim(Simulation):
+    settings_type = SimulationSettings
+    check_scene = staticmethod(check_scene)
+
+    def __init__(self, setup: Setup, settings: SimulationSettings) -> None:
+        check_scene(setup.scene)
+        self._engine = engine = Engine(setup.scene.gravity_m_s2)
+        self._population = Population(engine)
+        scenery = MujocoScenery(engine, self._population, setup.scene)
+        super().__init__(setup, settings, scenery, self._load_ragdoll, engine.step)
+
+    def _load_ragdoll(self, skeleton: Skeleton) -> Ragdoll:
+        if any(isinstance(member, MujocoRagdoll) for member in self._engine.members):
+            raise unsupported("the world would have a second rig")
+        return MujocoRagdoll(self._engine, self._population, skeleton)
+
+    def close(self) -> None:
+        """MuJoCo holds nothing but memory, which goes with this object."""

@@ -1,0 +1,102 @@
+"""Frames on two bodies held together, by a force and a torque that each have a cap."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rig_nodes.anatomy.holsters import HOLSTER_NAMES
+from rig_nodes.anatomy.joints import SIDES
+from rig_nodes.physics.collision import ERROR_REDUCTION
+from rig_nodes.physics.mujoco import mujoco, w_first
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.vec import Vec3
+
+ROWS = 6
+
+_SEAT_AND_MOUSE = 2
+_TIES = len(SIDES) + len(HOLSTER_NAMES) + _SEAT_AND_MOUSE
+_IN_RADIANS = 2.0
+"""MuJoCo measures a weld's turn by half its angle, times this."""
+
+_LEAST_CAP = 1e-9
+_WORLD = 0
+
+
+class Weld:
+    def __init__(self, welds: "Welds", first: object, frame: Pose, second: object) -> None:
+        """The bodies are keys of the engine's, and None is the world. `frame` is on the first."""
+        self._welds, self.bodies, self.frame = welds, (first, second), frame
+        self.place, self.caps = ORIGIN, (0.0,) * ROWS
+        self.slot = -1
+
+    def hold(self, place: Pose, most_n: float, most_nm: float) -> None:
+        """From the coming step on. `place` is on the second body."""
+        self.place = place
+        self.caps = (max(most_n, _LEAST_CAP),) * 3 + (max(most_nm, _LEAST_CAP),) * 3
+        self._welds.write(self)
+
+    def efforts(self) -> tuple[Vec3, Vec3]:
+        return self._welds.efforts(self)
+
+    def cut(self) -> None:
+        self._welds.remove(self)
+
+
+class Welds:
+    def __init__(self, body_ids: Mapping[object, int]) -> None:
+        self._body_ids = body_ids
+        self.in_use: dict[int, Weld] = {}
+        self.loops = 0
+        """How many the scene's joints need."""
+
+        self.caps = np.zeros((0, ROWS))
+        self.forces = np.zeros((0, ROWS))
+        """By slot, as the solver last left them."""
+
+    def describe(self, spec: Any, idle_body: str) -> None:
+        for _ in range(_TIES + self.loops):
+            spec.add_equality(
+                type=mujoco.mjtEq.mjEQ_WELD,
+                objtype=mujoco.mjtObj.mjOBJ_BODY,
+                name1=idle_body,
+                active=False,
+                solref=(-ERROR_REDUCTION / TICK_S**2, -1.0 / TICK_S),
+            )
+
+    def bind(self, model: Any, data: Any) -> None:
+        self._model, self._data = model, data
+        self.caps, self.forces = np.zeros((2, model.neq, ROWS))
+        welds, self.in_use = list(self.in_use.values()), {}
+        for weld in welds:
+            weld.slot = -1
+            self.write(weld)
+
+    def write(self, weld: Weld) -> None:
+        model, frame, place = self._model, weld.frame, weld.place
+        if weld.slot < 0:
+            weld.slot = next(slot for slot in range(model.neq) if slot not in self.in_use)
+            self.in_use[weld.slot] = weld
+            first, second = (_WORLD if key is None else self._body_ids[key] for key in weld.bodies)
+            model.eq_obj1id[weld.slot], model.eq_obj2id[weld.slot] = first, second
+            self._data.eq_active[weld.slot] = True
+        second_in_first = w_first(quat.multiply(frame.rotation, quat.inverse(place.rotation)))
+        numbers = (*place.position, *frame.position, *second_in_first, _IN_RADIANS)
+        model.eq_data[weld.slot, : len(numbers)] = numbers
+        self.caps[weld.slot] = weld.caps
+
+    def remove(self, weld: Weld) -> None:
+        if weld.slot >= 0:
+            del self.in_use[weld.slot]
+            self._data.eq_active[weld.slot] = False
+            weld.slot = -1
+
+    def efforts(self, weld: Weld) -> tuple[Vec3, Vec3]:
+        """On the first body. The rows of the turn lie along the second's axes."""
+        if weld.slot < 0:
+            return vec.ZERO, vec.ZERO
+        fx, fy, fz, about_x, about_y, about_z = self.forces[weld.slot].tolist()
+        w, x, y, z = self._data.xquat[self._model.eq_obj2id[weld.slot]].tolist()
+        return (fx, fy, fz), quat.rotate((x, y, z, w), (about_x, about_y, about_z))
