@@ -6,6 +6,7 @@ from itertools import islice
 from types import TracebackType
 from typing import Any, NamedTuple
 
+from rig_nodes.anatomy.avatar import Avatar
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.errors import unknown_name
@@ -31,6 +32,9 @@ class Tick(NamedTuple):
     state: BodyState
     scene: Scene | None = None
     """What the state's indices refer to. It is the same object until the scene changes."""
+
+    measurements: Measurements | None = None
+    """Of the body that was simulated, avatar and all. The same object until that changes."""
 
 
 class Rig:
@@ -60,6 +64,8 @@ class Rig:
         self._muscles: MuscleStage = self._config.build_stage("muscle_controller")
 
     def step(self, tracking: Tracking) -> Tick:
+        if body := self._config.later_bodies.get(tracking.tick):
+            self.rebuild(body)
         return self._simulate(tracking, self._true_body.step(tracking))
 
     def play(self, ticks: Iterable[Tracking]) -> Iterator[Tick]:
@@ -69,19 +75,26 @@ class Rig:
         """The same ticks as `play`, sooner: each kind of work is done in runs, with warm caches."""
         rest = iter(ticks)
         while run := list(islice(rest, _RUN_TICKS)):
-            targets = [self._true_body.step(tracking) for tracking in run]
-            yield from list(map(self._simulate, run, targets))
+            true_body, later = self._true_body, self._config.later_bodies
+            targets = [true_body.step(tracking) for tracking in run]
+            # The targets are of no use once the body has changed.
+            yield from [
+                self._simulate(tracking, target)
+                if true_body is self._true_body and tracking.tick not in later
+                else self.step(tracking)
+                for tracking, target in zip(run, targets, strict=True)
+            ]
 
     def _simulate(self, tracking: Tracking, target: BodyTarget) -> Tick:
         stance = self._ground.step(target, self._state)
         command = self._muscles.step(target, stance, self._state)
         state = self._state = self.world.step(tracking.tick, self._deliver(command))
-        scene = self.scene
+        scene, body = self.scene, self._config.measurements
         for row in state.events:
             event = row.named(state.tick, scene)
             for callback in self._callbacks[event.kind]:
                 callback(event)
-        return Tick(tracking, target, state, scene)
+        return Tick(tracking, target, state, scene, body)
 
     def on(self, kind: str, callback: Callable[[Event], object]) -> None:
         """Call back for each event of a kind, after the step in which it happened."""
@@ -109,6 +122,11 @@ class Rig:
         self._build_controllers()
         with self.world.together():
             self._physics.rebuild(Skeleton(measurements))
+
+    def wear(self, avatar: Avatar | None) -> None:
+        """From the next step on. None is the player's own body."""
+        if avatar != self.measurements.avatar:
+            self.rebuild(self.measurements.wearing(avatar))
 
     def teleport(self, floor_point: Vec3, turn_rad: float = 0.0) -> None:
         """On the next step, stand the body on a point of the world, turned about the vertical."""

@@ -13,7 +13,6 @@ from functools import partial
 
 from rig_nodes.anatomy.joints import HINGES
 from rig_nodes.anatomy.measurements import Measurements
-from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.bags import topics
 from rig_nodes.bags.definitions import has_our_definition
 from rig_nodes.bags.reader import Bag
@@ -137,8 +136,6 @@ class _ReplayedEngine(EngineWrapper):
 
     def _make_changes(self, world: World, tick: int) -> None:
         for change in self._changes.pop(tick, ()):
-            if change.measurements:
-                self._engine.rebuild(Skeleton(change.measurements))
             if change.settings:
                 self._engine.retune(self._engine.settings_type.model_validate(change.settings))
             if change.world:

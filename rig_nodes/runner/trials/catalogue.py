@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from rig_nodes.runner.trials import (
     assemblies,
+    avatars,
     climbing,
     dropouts,
     fingers,
@@ -111,4 +112,14 @@ ASSEMBLIES = _by_name(
     assemblies.hangs_on_after_loading,
 )
 
-TRIALS = RECORDED | SCRIPTED | HANDLING | ASSEMBLIES
+AVATARS = _by_name(
+    avatars.avatar_stands,
+    avatars.avatar_walks,
+    avatars.avatar_stairs,
+    avatars.avatar_stretches,
+    avatars.avatar_hands_meet,
+    avatars.avatar_crouches,
+    avatars.avatar_switches,
+)
+
+TRIALS = RECORDED | SCRIPTED | HANDLING | ASSEMBLIES | AVATARS
