@@ -35,7 +35,7 @@ class ScaledBody:
     def step(self, tracking: Tracking) -> BodyTarget:
         true: BodyTarget = self._true_body.step(tracking)
         trunk, floor_z_m = self._trunk.pose(true)
-        hands = self._reach.hands(true, trunk.chest) if self._reach else true.hands
+        hands = self._reach.hands(true, trunk.chest, floor_z_m) if self._reach else true.hands
         angles_rad = trunk.angles_rad
         for arm, hinges, grip, toward in zip(
             self._arms, ARMS, hands, true.elbows_toward, strict=True

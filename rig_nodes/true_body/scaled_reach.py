@@ -24,6 +24,9 @@ _BENT, _STRETCHED = 0.45, 0.95
 _APART, _TOGETHER = 0.2, 0.06
 """Between the player's fists, as parts of their height."""
 
+_FIST_ON_FLOOR = 0.02
+"""The height of its centre, likewise."""
+
 
 class _Reach(NamedTuple):
     """One arm, in the room."""
@@ -45,8 +48,8 @@ class ScaledReach:
         self._wrist_in_grip = person.proportions.hand_from_grip.inverse().position
         self._height_m, self._fist_scale = person.measurements.height_m, avatar.view_scale
 
-    def hands(self, true: BodyTarget, chest: Pose) -> tuple[Pose, Pose]:
-        """Given the avatar's chest. Directions are kept in the room, however that leans."""
+    def hands(self, true: BodyTarget, chest: Pose, floor_z_m: float) -> tuple[Pose, Pose]:
+        """Given the avatar's chest and floor. Directions are kept, however that chest leans."""
         reaches = [self._reach(true, chest, side) for side in range(2)]
         mapped = [self._mapped(reach, *reaches) for reach in reaches]
         grips = [self._stretched(grip, reach) for grip, reach in zip(mapped, reaches, strict=True)]
@@ -55,7 +58,16 @@ class ScaledReach:
             half_gap = vec.scale(gap, 0.5 * self._fist_scale)
             met = self._met(vec.lerp(mapped[0], mapped[1], 0.5), half_gap, reaches)
             grips = [vec.lerp(alone, both, near) for alone, both in zip(grips, met, strict=True)]
-        return Pose(grips[0], true.hands[0].rotation), Pose(grips[1], true.hands[1].rotation)
+        left, right = (
+            Pose(self._off_floor(grip, floor_z_m, hand.position[2] - true.floor_z_m), hand.rotation)
+            for grip, hand in zip(grips, true.hands, strict=True)
+        )
+        return left, right
+
+    def _off_floor(self, grip: Vec3, floor_z_m: float, players_height_m: float) -> Vec3:
+        """Long arms bend at the floor. Reaching through it, they would prop the body up."""
+        height_m = self._fist_scale * min(players_height_m, _FIST_ON_FLOOR * self._height_m)
+        return grip[0], grip[1], max(grip[2], floor_z_m + height_m)
 
     def _reach(self, true: BodyTarget, chest: Pose, side: int) -> _Reach:
         forward_rad, up_rad = true.angles_rad[ARMS[side]][:2]

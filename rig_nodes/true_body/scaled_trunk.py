@@ -13,6 +13,7 @@ from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp, smoothstep
 from rig_nodes.spatial.vec import Vec3
+from rig_nodes.true_body.smoothing import soft_positive
 from rig_nodes.true_body.torso import PRONE_EYES_M, TorsoPose
 
 # Heights of the player's head joint, as parts of their height.
@@ -24,6 +25,7 @@ _HEELS = 0.01
 
 _PRONE_HEAD_RADII = 1.3
 _STEEPEST_BOW_RAD = math.radians(75)
+_KNEE_RAD, _SINKING_KNEE = math.radians(6), 0.15
 _NECK_SHARE = 0.5
 """Of a lean that is not the player's. The head's own joint takes back the rest."""
 
@@ -62,10 +64,8 @@ class ScaledTrunk:
         bowed_rad = lean_rad * _partly(self._crouch_lean, crouched)
         bowed_rad = min(bowed_rad, max(lean_rad, _STEEPEST_BOW_RAD))
         span_m = vec.norm(chain[HEAD].position) * math.hypot(ahead, back[2])
-        free_m = own_joint_m - span_m * math.cos(bowed_rad)
-        hips_m = self._hips_height_m(free_m, true.pelvis.position[2] - true.floor_z_m, afoot)
-        if hips_m != free_m:
-            bowed_rad = math.acos(clamp((own_joint_m - hips_m) / span_m, -1.0, 1.0))
+        hips_m = true.pelvis.position[2] - true.floor_z_m
+        bowed_rad = self._as_legs_allow(bowed_rad, own_joint_m, span_m, hips_m, afoot)
 
         tip_rad = bowed_rad - lean_rad
         angles[_NECK_BEND] = _in_range(_NECK_BEND, angles[_NECK_BEND] - _NECK_SHARE * tip_rad)
@@ -91,14 +91,26 @@ class ScaledTrunk:
         part = (players_m - PRONE_EYES_M) / (human.HEAD * self._height_m - PRONE_EYES_M)
         return self._prone_m + part * (human.HEAD * self._size_m - self._prone_m)
 
-    def _hips_height_m(self, free_m: float, players_m: float, afoot: float) -> float:
-        """Within what the avatar's legs can do. On all fours and lying, as the player has them."""
-        players_legs_m = self._person.proportions.hip_height_m
+    def _as_legs_allow(
+        self, lean_rad: float, joint_m: float, span_m: float, players_hips_m: float, afoot: float
+    ) -> float:
+        """The lean keeps the hips in the legs' reach. On all fours they go as the player's do."""
+
+        def lean_for_rad(hips_m: float) -> float:
+            return math.acos(clamp((joint_m - hips_m) / span_m, -1.0, 1.0))
+
+        tiptoe_m = max(players_hips_m - self._person.proportions.hip_height_m, 0.0)
         highest_m = self._avatar.proportions.hip_height_m + _HEELS * self._size_m
-        highest_m += self._avatar.view_scale * max(players_m - players_legs_m, 0.0)
-        lowest_m = self._like_m(min(players_m, _LOWEST_SQUAT * self._height_m))
-        hips_m = clamp(free_m, lowest_m, highest_m)
-        return hips_m + (1.0 - afoot) * (self._like_m(players_m) - hips_m)
+        most_rad = lean_for_rad(highest_m + self._avatar.view_scale * tiptoe_m)
+        lean_rad -= soft_positive(lean_rad - most_rad, _KNEE_RAD)
+
+        # An upright trunk would have to tip all at once as its hips met the heels: it starts early.
+        lowest_m = self._like_m(min(players_hips_m, _LOWEST_SQUAT * self._height_m))
+        sunk = soft_positive(1.0 - (joint_m - lowest_m) / span_m, _SINKING_KNEE)
+        least_rad = math.acos(max(1.0 - sunk, -1.0))
+        onset = smoothstep(0.0, _KNEE_RAD, least_rad)
+        lean_rad += onset * soft_positive(least_rad - lean_rad, _KNEE_RAD)
+        return lean_rad + (1.0 - afoot) * (lean_for_rad(self._like_m(players_hips_m)) - lean_rad)
 
     def _like_m(self, players_hips_m: float) -> float:
         """The height at which the avatar's legs are as folded as the player's."""

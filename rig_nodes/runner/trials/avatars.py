@@ -15,8 +15,9 @@ from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, HEAD
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.runner.trials.figure import Figure, at_least, at_most, between, never
+from rig_nodes.runner.trials.gear import RIGHT, holding, weight
 from rig_nodes.runner.trials.lab import Lab
-from rig_nodes.runner.trials.props import FORWARD, block, on_floor
+from rig_nodes.runner.trials.props import FIRST_PROP, FORWARD, block, on_floor
 from rig_nodes.runner.trials.take import Array, Take, during, length, speed, spread, tick_at
 from rig_nodes.scene.model import EARTH_GRAVITY_M_S2, ENDLESS_FLOOR, Scene
 from rig_nodes.spatial import quat, vec
@@ -214,6 +215,31 @@ def avatar_crouches(lab: Lab) -> Iterator[Figure]:
     yield at_most("hips out: the belly folds", abs(fold_rad), 3, "deg")
     for how, take in (("upright", upright), ("hips out", hips_out)):
         yield at_most(f"{how}: eyes from the usual", length(take.head - usual.head).max(), 1, "cm")
+
+
+def avatar_powers(lab: Lab) -> Iterator[Figure]:
+    """The same 20 kg held straight out, and a walk, in different bodies."""
+    player = holding(lab, RIGHT)
+    held = (None, player.hands((0.66, 0.2, 1.43), -65)[RIGHT])
+    player.move(0.0, hands=held).wait(1.2)
+    small, huge = AVATARS["small"], AVATARS["huge"]
+    for how, avatar, holds in (
+        ("small", small, False),
+        ("small, with a strength of 4", replace(small, strength=4.0), True),
+        ("huge", huge, True),
+    ):
+        x, y, z = _play(lab, avatar, lab.script().move(0.0, hands=held)).hands[0, RIGHT]
+        take = _play(lab, avatar, player, on_floor(weight(20.0, (x, y, z))))
+        sag_m = z - take.path(FIRST_PROP)[-1, 2]
+        yield (
+            at_most(f"{how}: sag", sag_m, 5, "cm")
+            if holds
+            else at_least(f"{how}: sag", sag_m, 10, "cm")
+        )
+        yield never(f"{how}: not held", (take.holding(RIGHT)[1:] != FIRST_PROP).sum())
+    take = _play(lab, replace(small, speed=1.4), lab.script().sticks(1.2, left=FORWARD))
+    pace_m_s = speed(take.pelvis[during(0.8), :2]).mean()
+    yield between("small, with a speed of 1.4: walks at", pace_m_s, 3.4, 3.6, "m/s")
 
 
 def avatar_switches(lab: Lab) -> Iterator[Figure]:
