@@ -26,6 +26,10 @@
           <sec>0</sec>
           <nanosec>250000000</nanosec>
         </heartbeat_period>
+        <nack_supression_duration>
+          <sec>0</sec>
+          <nanosec>200000000</nanosec>
+        </nack_supression_duration>
       </times>
       <historyMemoryPolicy>PREALLOCATED_WITH_REALLOC</historyMemoryPolicy>
     </data_writer>

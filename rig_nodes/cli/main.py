@@ -1,13 +1,15 @@
 """The entry point: it gathers the commands, and turns every failure into a line and a status."""
 
+import gc
 import logging
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
 
+from rig_nodes.cli.head_start import head_start
 from rig_nodes.cli.stop_signals import Stopped, StopSignals
 from rig_nodes.errors import InputError, RigError
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     import typer
 
 BAD_INPUT, FAILURE = 2, 1
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _COMMANDS = (
     *("demo", "run", "vr", "desktop", "doctor", "scene"),
@@ -65,7 +69,8 @@ def main() -> None:
     named = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
         try:
-            build_app(named or _COMMANDS)(prog_name="rig")
+            with head_start(sys.argv[1:]), _collecting_seldom():
+                build_app(named or _COMMANDS)(prog_name="rig")
         finally:
             signals.ignore()
             if sys.stdout:
@@ -83,6 +88,17 @@ def main() -> None:
         if isinstance(error, OSError):
             _discard_unwritten_output()
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILURE)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Imports make many objects and ticks make no cycles, so collecting would find next to none."""
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *before[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def _explain(error: BaseException) -> str:

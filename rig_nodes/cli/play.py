@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
+from rig_nodes.cli.head_start import NURSERY
 from rig_nodes.cli.options import Request
 from rig_nodes.cli.stop_signals import Stopped
 from rig_nodes.errors import RecordingStopped
@@ -137,7 +138,14 @@ def in_graph(
 
     realtime, video, window = request.realtime, request.video, request.window
     with play_graph(
-        spec, config, realtime=realtime, video=video, window=window, record=request.bag, **options
+        spec,
+        config,
+        realtime=realtime,
+        video=video,
+        window=window,
+        record=request.bag,
+        nursery=NURSERY.get(),
+        **options,
     ) as run:
         yield run
     if run.recorder_failure:

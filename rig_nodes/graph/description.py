@@ -53,7 +53,7 @@ _SHARED = ("headset", "desktop")
 PROCESSES = {
     process.name: process
     for process in (
-        Process("recorder", ("recorder",), is_restarted=False),
+        Process("recorder", ("recorder",), niceness=8, is_restarted=False),
         Process("state_publisher", ("state_publisher",), niceness=8),
         Process("renderer", ("renderer",), niceness=12),
         Process("physics_sim", ("physics_sim",), niceness=0),

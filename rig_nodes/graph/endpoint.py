@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 from rclpy.context import Context
@@ -101,6 +101,13 @@ class Endpoint:
         finally:
             executor.shutdown()
             thread.join()
+
+    @contextmanager
+    def sibling(self, name: str, check_running: Callable[[], None]) -> Iterator["Endpoint"]:
+        """Another node in the same context, so that a message for both is delivered once."""
+        node = Node(name, context=self.node.context, enable_rosout=False)
+        with closing(Endpoint(node, check_running)) as endpoint:
+            yield endpoint
 
     def close(self) -> None:
         self._wait_set.destroy_when_not_in_use()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
@@ -11,8 +11,16 @@ from rclpy.qos import QoSProfile
 from rig_nodes.errors import RigError
 from rig_nodes.graph.order import Order
 from rig_nodes.graph.topics import Topic, Value
+from rig_nodes.signals.cdr import tick_in
 
 _AS_BYTES = True
+
+
+class Sent(NamedTuple):
+    """A message of the loop, as it came."""
+
+    tick: int
+    data: bytes
 
 
 class _NotForTheExecutor(CallbackGroup):
@@ -50,6 +58,14 @@ class Inbox(Generic[Value]):
         self.heard_s = time.monotonic()
         data: bytes = taken[0]
         return data
+
+    def unread(self) -> Iterator[Sent]:
+        """Those that are waiting, with only their ticks decoded."""
+        for data in iter(self.take_bytes, None):
+            try:
+                yield Sent(tick_in(data), data)
+            except ValueError as error:
+                self.drop(str(error))
 
     def take(self) -> Value | None:
         """The oldest good value that is waiting."""

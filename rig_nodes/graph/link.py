@@ -3,11 +3,15 @@
 A node is first told its `Run`, then START. Closing the socket stops it.
 """
 
+import struct
 from enum import Enum, auto
 from typing import NamedTuple
 
-SPARE = "spare"
-"""A process that has done its imports, and waits to be told which dead node to become."""
+MESSAGES_BUILT = b"built"
+"""The first word to the nursery, which leaves the compiling of rig_msgs to the supervisor."""
+
+PROCESS_ID = struct.Struct("i")
+"""The nursery's answer to a request, which is a name with a link and an output attached."""
 
 STOP_WITHIN_S = 3.0
 """A node that takes longer to stop is killed."""
@@ -26,6 +30,12 @@ class Notice(Enum):
 
     SOURCE_ENDED = auto()
     WINDOW_CLOSED = auto()
+
+
+class Loops(NamedTuple):
+    """How long the loop took, from physics round to physics, on each of some ticks."""
+
+    durations_s: list[float]
 
 
 class Dropped(NamedTuple):

@@ -1,8 +1,6 @@
-"""One process of the graph: `rig-node NAME [--ros-args ...]`.
+"""One process of the graph: `rig-node NAME [--ros-args ...]`, or a fork of the nursery."""
 
-The supervisor gives `--link DESCRIPTOR` in place of ROS arguments.
-"""
-
+import gc
 import os
 import select
 import signal
@@ -12,10 +10,11 @@ import time
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
+from typing import NoReturn
 
 from rig_nodes.errors import InputError, RigError, unknown_name
 from rig_nodes.graph.life import Life, Stopped
-from rig_nodes.graph.link import KILLED_BY_SIGNAL, SPARE, STOP_WITHIN_S
+from rig_nodes.graph.link import KILLED_BY_SIGNAL, STOP_WITHIN_S
 
 BAD_INPUT = 2
 CANNOT_GO_ON = 3
@@ -36,19 +35,6 @@ def _watch(link: Connection, life: Life) -> None:
     os._exit(1)
 
 
-def _stand_by(link: Connection) -> str:
-    """Imports are most of the time that a node takes to start."""
-    from rig_nodes.graph.description import NODE_NAMES
-    from rig_nodes.graph.interfaces import load_interfaces
-    from rig_nodes.runner.config import RigConfig
-
-    load_interfaces()
-    RigConfig().check_settings()
-    for module in ("run_parameters", *(f"nodes.{name}" for name in NODE_NAMES)):
-        import_module(f"rig_nodes.graph.{module}")
-    return str(link.recv())
-
-
 def _serve(name: str, arguments: list[str], link: Connection | None, life: Life) -> None:
     # Imported here: numpy reads its thread count as it loads, and the rest need rig_msgs.
     from rig_nodes.graph.description import PROCESSES, Run
@@ -59,6 +45,7 @@ def _serve(name: str, arguments: list[str], link: Connection | None, life: Life)
         raise InputError(f"{unknown_name('node', name, PROCESSES)}\n{_USAGE}")
     process = PROCESSES[name]
     told: Run | None = link.recv() if link else None
+    os.environ.update(told.domain.variables() if told else {})
     load_interfaces()
     from rig_nodes.graph.endpoint import open_endpoints
     from rig_nodes.graph.run_parameters import run_of
@@ -80,10 +67,20 @@ def _serve(name: str, arguments: list[str], link: Connection | None, life: Life)
                 endpoints[0].nap()
 
 
+def prepare() -> None:
+    """Before the imports, which make next to no garbage. A node collects again once it joins."""
+    os.environ.update(_ONE_THREAD | os.environ)
+    gc.disable()
+
+
 def main() -> None:
     name, *arguments = sys.argv[1:] or [""]
-    os.environ.update(_ONE_THREAD | os.environ)
-    link = Connection(int(arguments[1])) if arguments[:1] == ["--link"] else None
+    prepare()
+    run(name, arguments)
+
+
+def run(name: str, arguments: list[str], link_descriptor: int | None = None) -> NoReturn:
+    link = None if link_descriptor is None else Connection(link_descriptor)
     life, status = Life(), 0
 
     def stop(number: int, _: object) -> None:
@@ -94,13 +91,12 @@ def main() -> None:
     signal.signal(signal.SIGTERM, stop)
     if link:
         # The terminal's signals stay held, as the supervisor left them: it acts on those.
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
         threading.Thread(target=_watch, args=(link, life), daemon=True).start()
     else:
         signal.signal(signal.SIGINT, stop)
     with suppress(Stopped, *((EOFError, ConnectionError) if link else ())):
         try:
-            _serve(_stand_by(link) if link and name == SPARE else name, arguments, link, life)
+            _serve(name, arguments, link, life)
         except RigError as error:
             status = BAD_INPUT if isinstance(error, InputError) else CANNOT_GO_ON
             if link:

@@ -41,10 +41,16 @@ class Host:
     """What the nodes of one process share. `link` is to the supervisor, if there is one."""
 
     def __init__(
-        self, run: Run, endpoints: Sequence[Endpoint], life: Life, link: Connection | None
+        self,
+        run: Run,
+        endpoints: Sequence[Endpoint],
+        life: Life,
+        link: Connection | None,
+        owns_process: bool = True,
     ) -> None:
         self.cleanup = ExitStack()
         self.niceness = 0
+        self._owns_process = owns_process
         self._run, self._life, self._link = run, life, link
         self._sending = threading.Lock()
         self.shells = [Shell(run, ros, self) for ros in endpoints]
@@ -67,9 +73,11 @@ class Host:
         for shell in self.shells:
             while not shell.ros.is_matched(self._run.peers) and time.monotonic() < give_up_s:
                 shell.ros.nap()
-        if threading.current_thread() is threading.main_thread():
+        if self._owns_process:
             # A full collection that walked all the imported modules would cost several ticks.
             gc.freeze()
+            gc.enable()
+        if threading.current_thread() is threading.main_thread():
             # Holds for this thread and those that it starts, but not for the ones of DDS.
             os.nice(self.niceness)
         if self._link:

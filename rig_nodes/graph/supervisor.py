@@ -9,10 +9,11 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import FrameType
+from typing import TYPE_CHECKING
 
 from rig_nodes.errors import RigError
 from rig_nodes.files import check_outputs, written_whole
@@ -20,12 +21,16 @@ from rig_nodes.graph.description import Process, Run, processes_of
 from rig_nodes.graph.domain import claim_domain
 from rig_nodes.graph.interfaces import load_interfaces
 from rig_nodes.graph.life import Life
-from rig_nodes.graph.link import KILLED_BY_SIGNAL, SPARE, Dropped, Notice
-from rig_nodes.graph.processes import NodeDied, NodeProcess, stop_all
+from rig_nodes.graph.link import KILLED_BY_SIGNAL, Dropped, Loops, Notice
+from rig_nodes.graph.processes import NodeDied, NodeProcess, Nursery, stop_all
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Tick
+from rig_nodes.runner.quantiles import Quantiles
 from rig_nodes.runner.sources import SourceSpec
 from rig_nodes.runner.world import check_scene
+
+if TYPE_CHECKING:
+    from rig_nodes.graph.endpoint import Endpoint
 
 _READY_WITHIN_S = 90.0
 _REPORT_POLL_S = 0.05
@@ -45,7 +50,9 @@ class GraphRun:
     Live, the ticks start again from 0 after a reset or a restart of physics.
     """
 
-    def __init__(self, run: Run, processes: Sequence[Process], cleanup: ExitStack) -> None:
+    def __init__(
+        self, run: Run, processes: Sequence[Process], nursery: Nursery, cleanup: ExitStack
+    ) -> None:
         self.domain = run.domain
         self.late_ticks = 0
         """Ticks that physics took with an older command, because their own had not come."""
@@ -56,7 +63,10 @@ class GraphRun:
         self.recorder_failure: RigError | None = None
         """Live, the run goes on without its recorder."""
 
-        self._run = run
+        self.loops_s = Quantiles()
+        """From when a step was due until the command that answers its state reached physics."""
+
+        self._run, self._nursery = run, nursery
         self._nodes: list[NodeProcess] = []
         self._deaths_s: dict[str, list[float]] = defaultdict(list)
         self._life = Life()
@@ -64,26 +74,26 @@ class GraphRun:
         self._unfinished = self._unready & {"renderer", "recorder"}
         self._ready_by_s: float | None = time.monotonic() + _READY_WITHIN_S
 
-        self._spares: list[NodeProcess] = []
-        cleanup.callback(lambda: stop_all(self._nodes + self._spares))
-        for process in processes:
-            if process.name != _HOSTED:
-                self._nodes.append(NodeProcess(process, run))
-        for node in self._nodes:
-            node.tell(run)
-        self._keep_a_spare()
-
         # These import rig_msgs, which may only just have been built.
         from rig_nodes.graph.endpoint import open_endpoint
         from rig_nodes.graph.tick_reader import TickReader
 
+        cleanup.callback(lambda: stop_all(self._nodes))
+        for process in processes:
+            if process.name != _HOSTED:
+                self._nodes.append(NodeProcess(process, nursery))
+                self._nodes[-1].tell(run)
         ros = cleanup.enter_context(open_endpoint("supervisor", run.domain, self._hear_nodes))
         self._reader = TickReader(ros, run)
         if _HOSTED in run.peers:
-            self._host(cleanup)
+            self._host(ros, cleanup)
         while self._unready or not ros.is_matched(run.peers):
             self._hear_nodes(_REPORT_POLL_S)
         self._ready_by_s = None
+
+    @property
+    def nursery_id(self) -> int:
+        return self._nursery.pid
 
     @property
     def process_ids(self) -> dict[str, int]:
@@ -102,15 +112,14 @@ class GraphRun:
         except _WindowClosed:
             return
 
-    def _host(self, cleanup: ExitStack) -> None:
+    def _host(self, own: "Endpoint", cleanup: ExitStack) -> None:
         """The state publisher is idle until it has a subscriber, and not worth a process."""
-        from rig_nodes.graph.endpoint import open_endpoint
         from rig_nodes.graph.nodes.state_publisher import serve
         from rig_nodes.graph.shell import Host
 
         life, run = self._life, replace(self._run, peers=frozenset())
-        ros = cleanup.enter_context(open_endpoint(_HOSTED, run.domain, life.check_running))
-        host = Host(run, [ros], life, None)
+        ros = cleanup.enter_context(own.sibling(_HOSTED, life.check_running))
+        host = Host(run, [ros], life, None, owns_process=False)
         cleanup.enter_context(host.cleanup)
         cleanup.enter_context(life.beside(lambda: serve(*host.shells)))
 
@@ -135,25 +144,15 @@ class GraphRun:
                 self._unready.remove(node.name)
             case Notice.READY:
                 node.tell(Notice.START)
-                self._keep_a_spare()
             case Notice.FINISHED:
                 self._unfinished.discard(node.name)
             case Notice.WINDOW_CLOSED:
                 raise _WindowClosed
             case Dropped(ticks):
                 self.dropped_ticks += ticks
-
-    def _keep_a_spare(self) -> None:
-        if self._run.realtime and not self._spares:
-            self._spares.append(NodeProcess(Process(SPARE, ()), self._run))
-
-    def _started_again(self, process: Process) -> NodeProcess:
-        if self._spares:
-            spare = self._spares.pop()
-            if spare.become(process):
-                return spare
-            stop_all([spare])
-        return NodeProcess(process, self._run)
+            case Loops(durations_s):
+                for duration_s in durations_s:
+                    self.loops_s.add(duration_s)
 
     def _recover(self, node: NodeProcess, error: RigError) -> None:
         """Raises the error, unless the run can go on."""
@@ -169,7 +168,7 @@ class GraphRun:
         stop_all([node])
         if node.process.is_restarted:
             _log.warning("%s\nstarting it again", error)
-            self._nodes.append(self._started_again(node.process))
+            self._nodes.append(NodeProcess(node.process, self._nursery))
             # It cannot wait for the others, one of which may be down too.
             self._nodes[-1].tell(replace(self._run, peers=frozenset({"supervisor"})))
         else:
@@ -190,10 +189,12 @@ def play_graph(
     record: Path | None = None,
     profile: Path | None = None,
     without: Collection[str] = (),
+    nursery: Nursery | None = None,
 ) -> Iterator[GraphRun]:
     """Start the nodes and wait until they are ready. The first tick is taken on iterating.
 
     A run that is left before its end writes no video, unless its window was closed.
+    A `nursery` that was opened earlier has had a head start.
     """
     config.check_settings()
     check_scene(config)
@@ -203,10 +204,12 @@ def play_graph(
     with ExitStack() as cleanup:
         cleanup.enter_context(_unwinding_on(signal.SIGTERM))
         cleanup.enter_context(_unwinding_on(signal.SIGHUP))
+        nursery = nursery or cleanup.enter_context(closing(Nursery()))
+        nursery.go_on()
         domain = cleanup.enter_context(claim_domain())
         filmed = cleanup.enter_context(_filmed_elsewhere(video)) if video else None
         run = Run(source, config, realtime, filmed, window, domain, record, profile, peers)
-        yield GraphRun(run, processes, cleanup)
+        yield GraphRun(run, processes, nursery, cleanup)
 
 
 @contextmanager

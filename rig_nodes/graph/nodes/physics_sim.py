@@ -8,6 +8,7 @@ from rig_nodes.graph.checks import check_within_reach
 from rig_nodes.graph.health import DIAGNOSTICS, WARN, Finding
 from rig_nodes.graph.inbox import Inbox
 from rig_nodes.graph.link import Dropped, Notice
+from rig_nodes.graph.loop_timer import LoopTimer
 from rig_nodes.graph.pace import Pace
 from rig_nodes.graph.roll_call import RollCall
 from rig_nodes.graph.shell import Shell
@@ -75,10 +76,12 @@ class _Live:
         self._shell, self._simulation, self._commands = shell, simulation, commands
         self._tick_count = shell.ros.listen(topics.TICK_COUNT)
         self._total = math.inf
+        self._loops = LoopTimer(shell.report)
 
     def until_reset(self) -> None:
         ros, simulation = self._shell.ros, self._simulation
         command = None
+        self._loops.interrupt()
         while command is None or command.tick != 0:
             if not simulation.attend():
                 return
@@ -88,11 +91,14 @@ class _Live:
         pace = Pace(time.monotonic())
         while simulation.attend():
             if self._has_ended() or not simulation.may_step():
+                self._loops.interrupt()
                 ros.nap()
                 pace = Pace(time.monotonic())
                 continue
             command = self._await_command(command, pace)
-            time.sleep(max(pace.due_s - time.monotonic(), 0.0))
+            self._loops.begin(simulation.tick + 1, pace.due_s)
+            if (early_s := pace.due_s - time.monotonic()) > 0.0:
+                time.sleep(early_s)
             self._count(pace.step(time.monotonic()), simulation.tick + 1 - command.tick)
             simulation.step(command)
 
@@ -100,6 +106,7 @@ class _Live:
         self._total = self._tick_count.take() or self._total
         if self._simulation.tick + 1 < self._total:
             return False
+        self._loops.interrupt()
         self._shell.ros.nap(_LINGER_S)  # For the last ticks to be delivered.
         self._shell.report(Notice.SOURCE_ENDED)
         return True
@@ -110,6 +117,7 @@ class _Live:
             self._shell.ros.wait(self._commands, timeout_s=pace.deadline_s - time.monotonic())
             if (new := self._commands.take()) and self._is_usable(new, command):
                 command = new
+                self._loops.answer(new.tick, time.monotonic())
             if command.tick > self._simulation.tick or time.monotonic() >= pace.deadline_s:
                 return command
 

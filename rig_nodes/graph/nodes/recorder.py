@@ -2,22 +2,43 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
+from typing import Any, Generic, NamedTuple
 
 from rig_nodes.bags import topics as recorded
 from rig_nodes.errors import InputError, RigError
 from rig_nodes.files import check_new_folder
 from rig_nodes.graph import topics
+from rig_nodes.graph.inbox import Inbox
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.scene_topics import SCENE_CHANGES
 from rig_nodes.graph.shell import Shell
+from rig_nodes.graph.topics import Value
 from rig_nodes.runner.bag_notes import Change
 from rig_nodes.runner.recorder import Recorder
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import NO_TICK
-from rig_nodes.signals.muscle_command import MuscleCommand
 
 _AWAITED_TICKS = 16
 """A command may come after the state that applied it. It is waited for this long."""
+
+_MOST_RIVALS = 8
+"""Of the commands that name one tick."""
+
+_LIVE_NAP_S = 0.1
+
+
+class _Heard(NamedTuple, Generic[Value]):
+    tick: int
+    signal: Value
+    data: bytes
+    """What goes into the bag."""
+
+
+def _in_order(inbox: Inbox[Value]) -> Iterator[_Heard[Value]]:
+    for tick, data in inbox.unread():
+        if signal := inbox.decode(data):
+            yield from inbox.order.admit(_Heard(tick, signal, data))
 
 
 def serve(shell: Shell) -> None:
@@ -34,7 +55,7 @@ def serve(shell: Shell) -> None:
     try:
         # With no supervisor to end it, the run may be reset and go on past its source's end.
         while listener.tick + 1 < total or not run.peers:
-            ros.nap()
+            ros.nap(_LIVE_NAP_S) if run.realtime else ros.nap()
             listener.record_waiting()
             recorder.flush_if_due()
             total = tick_count.take() or total
@@ -64,17 +85,18 @@ class _Listener:
         self._edits = shell.ros.listen(SCENE_CHANGES)
         self._commands = shell.ros.listen(topics.MUSCLE_COMMAND)
         self._keeps_commands = shell.run.realtime
-        self._heard: dict[int, MuscleCommand] = {}
-        self._unwritten: deque[BodyState] = deque()
+        self._heard: dict[int, list[bytes]] = {}
+        self._unwritten: deque[_Heard[BodyState]] = deque()
         self._last_applied = NO_TICK
 
     def record_waiting(self, most_held: int = _AWAITED_TICKS) -> None:
-        self._unwritten.extend(self._states.in_order())
-        for tracking in self._tracking.in_order():
-            self._recorder.add(recorded.TRACKING, tracking)
-        for command in iter(self._commands.take, None):
+        self._unwritten.extend(_in_order(self._states))
+        for tracking in _in_order(self._tracking):
+            self._write(recorded.TRACKING, tracking.tick, tracking.data)
+        for command in self._commands.unread():
             if self._keeps_commands:
-                self._heard.setdefault(command.tick, command)
+                rivals = self._heard.setdefault(command.tick, [])
+                rivals[_MOST_RIVALS - 1 :] = [command.data]
         for measurements, tick in iter(self._bodies.take, None):
             if measurements != self._measurements:
                 self._measurements = measurements
@@ -85,7 +107,7 @@ class _Listener:
             state = self._unwritten.popleft()
             if state.tick < self.tick:
                 self._recorder.note(Change(tick=self.tick + 1, is_restart=True))
-            self._recorder.add(recorded.BODY_STATE, state)
+            self._write(recorded.BODY_STATE, state.tick, state.data)
             self.lost_ticks += max(state.tick - self.tick - 1, 0)
             self.tick = state.tick
         for unapplied in list(self._heard)[: -topics.QUEUE_TICKS]:
@@ -96,10 +118,16 @@ class _Listener:
 
         False if the state should wait for it.
         """
-        applied = self._unwritten[0].command_tick
+        applied = self._unwritten[0].signal.command_tick
         if self._keeps_commands and applied != self._last_applied:
             if applied not in self._heard:
                 return is_overdue
-            self._recorder.add(recorded.MUSCLE_COMMAND, self._heard.pop(applied))
+            # Physics has applied one of them, so the last needs no screening.
+            *others, last = self._heard.pop(applied)
+            good = next((data for data in others if self._commands.decode(data)), last)
+            self._write(recorded.MUSCLE_COMMAND, applied, good)
             self._last_applied = applied
         return True
+
+    def _write(self, topic: recorded.SignalTopic[Any], tick: int, data: bytes) -> None:
+        self._recorder.write(topic.name, topic.message_type, tick, data)

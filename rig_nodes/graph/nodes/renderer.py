@@ -11,9 +11,19 @@ from rig_nodes.graph.feed import Feed, Sight
 from rig_nodes.graph.inbox import Inbox
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.shell import Shell
+from rig_nodes.runner.config import RigConfig
 
 _WINDOW_POLL_S = 0.015
 _IDLE_POLL_S = 0.05
+
+
+class _NoView:
+    """With no window and no video, OpenGL need not be loaded."""
+
+    drag = None
+
+    def __getattr__(self, _: str) -> Callable[..., bool]:
+        return lambda *_: True
 
 
 def serve(shell: Shell) -> None:
@@ -22,7 +32,9 @@ def serve(shell: Shell) -> None:
     feed = Feed(shell)
     tick_count = ros.listen(topics.TICK_COUNT)
     send_drawn = ros.sender(topics.TICKS_DRAWN)
-    view = stage.open(run.video, run.window)
+    is_ours = run.config.stage_class("renderer") is RigConfig().stage_class("renderer")
+    is_unseen = is_ours and not (run.video or run.window)
+    view = _NoView() if is_unseen else stage.open(run.video, run.window)
     try:
         shell.join_graph()
         ending = _draw(shell, view, feed, tick_count, send_drawn)

@@ -3,7 +3,7 @@
 Only what has a subscriber is worked out, and only its ticks are decoded.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import chain
 from typing import Any, Generic, NamedTuple
 
@@ -19,6 +19,7 @@ from rig_nodes.graph.display import frames, markers, robot, tf
 from rig_nodes.graph.display.hands import HandTopics
 from rig_nodes.graph.display.person import PersonTopics
 from rig_nodes.graph.endpoint import Endpoint
+from rig_nodes.graph.inbox import Sent
 from rig_nodes.graph.parameters import declare_own
 from rig_nodes.graph.recent import Recent
 from rig_nodes.graph.scene_topics import SCENE
@@ -28,7 +29,6 @@ from rig_nodes.runner.pacing import MAX_CATCH_UP_TICKS
 from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
-from rig_nodes.signals.cdr import tick_in
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
 from rig_nodes.signals.stages import Settings
 from rig_nodes.signals.tracking import Tracking
@@ -51,27 +51,15 @@ class PublisherSettings(Settings):
     live = frozenset({"tf_rate_hz", "marker_rate_hz", "hand_rate_hz"})
 
 
-class _Unread(NamedTuple):
-    tick: int
-    data: bytes
-
-
 class _LazyInput(Generic[Value]):
     def __init__(self, ros: Endpoint, topic: Topic[Value]) -> None:
         self.inbox = ros.listen(topic)
-        self.recent: Recent[_Unread] = Recent()
-        self._unread: _Unread | None = None
+        self.recent: Recent[Sent] = Recent()
+        self._unread: Sent | None = None
         self._value: Value | None = None
 
     def collect(self) -> None:
-        self.recent.extend(self._arrivals())
-
-    def _arrivals(self) -> Iterator[_Unread]:
-        for data in iter(self.inbox.take_bytes, None):
-            try:
-                yield _Unread(tick_in(data), data)
-            except ValueError as error:
-                self.inbox.drop(str(error))
+        self.recent.extend(self.inbox.unread())
 
     def at(self, tick: int) -> Value | None:
         if (unread := self.recent.at(tick)) is not self._unread:
