@@ -18,7 +18,7 @@ from rig_nodes.spatial.vec import Vec3
 
 # Lengths are parts of the leg's length; times are for a one-metre leg and grow with its root.
 _SWING_S = 0.47
-_SWING_RANGE = (0.65, 1.25)
+_SHORTEST_SWING, _LONGEST_SWING = 0.65, 1.25
 _BOTH_DOWN_S = 0.05
 _LAND_AHEAD, _LEAVE_BEHIND = 0.22, 0.36
 _LEAD_S = 0.2
@@ -42,7 +42,7 @@ _FOOTHOLD_M_S = 5.0
 # The legs go from squatting to kneeling between these heights of the eyes.
 _SQUATTING, _KNEELING = 1.0, 0.8
 _KNEE_RADIUS, _KNEELING_REACH = 0.08, 0.95
-_AHEAD_IN_A_SQUAT, _SQUAT_HIP_HEIGHTS = 0.2, (0.95, 0.45)
+_AHEAD_IN_A_SQUAT, _STANDING_HIPS, _SQUATTING_HIPS = 0.2, 0.95, 0.45
 _KNEELING_FOOT_RAD = math.radians(125)
 _ANKLE_UP_RAD = -HINGES[HINGE_INDEX["left_ankle_down"]].lower_rad
 _STEEPEST_TIPTOE_RAD = math.radians(60)
@@ -143,7 +143,7 @@ class Gait:
         lean = vec.level(vec.sub(eyes, pelvis.position))
         lean = vec.sub(lean, quat.rotate(facing, vec.level(body.eyes_in_head)))
         centre = Pose(vec.add_scaled(base, lean, _UNDER_THE_HEAD * (1.0 - kneel)), facing)
-        squat = smoothstep(*_SQUAT_HIP_HEIGHTS, (pelvis.position[2] - base[2]) / self._leg_m)
+        squat = smoothstep(_STANDING_HIPS, _SQUATTING_HIPS, (pelvis.position[2] - base[2]) / self._leg_m)
         ahead_m = (1.0 - kneel) * squat * _AHEAD_IN_A_SQUAT * self._leg_m
         thigh_drop_m = pelvis.position[2] - base[2] - _KNEE_RADIUS * self._leg_m
         behind_m = kneel * (body.shank_m + math.sqrt(max(0.0, body.thigh_m**2 - thigh_drop_m**2)))
@@ -185,8 +185,8 @@ class Gait:
         self, homes: Sequence[Pose], hips: Sequence[Vec3], lead: Vec3, kneel: float
     ) -> None:
         speed_m_s = vec.norm(self._velocity_m_s)
-        needs = [self._need(*pair, lead) for pair in zip(self._feet, homes, strict=True)]
-        for side in sorted(range(2), key=lambda side: -needs[side]):
+        needs = [self._need(self._feet[side], homes[side], lead) for side in range(2)]
+        for side in (1, 0) if needs[1] > needs[0] else (0, 1):
             foot, other = self._feet[side], self._feet[1 - side]
             if not foot.planted or needs[side] < 1.0:
                 continue
@@ -220,7 +220,7 @@ class Gait:
             return self._swing_s * quick
         stance_s = (_LAND_AHEAD + _LEAVE_BEHIND) * self._leg_m / max(speed_m_s, 1.0)
         wanted_s = other.until_landing_s + 0.5 * (self._swing_s + stance_s)
-        return self._swing_s * clamp(wanted_s / self._swing_s, *_SWING_RANGE)
+        return self._swing_s * clamp(wanted_s / self._swing_s, _SHORTEST_SWING, _LONGEST_SWING)
 
     def _heel_to_reach_m(self, foot: Foot, hip: Vec3) -> float:
         """How far the ankle must rise from a flat foot for the leg to reach it."""

@@ -77,20 +77,15 @@ class Terrain:
     ) -> tuple[Ray, ...]:
         """Down from the hips' height, which is sure to be in the open even under a low roof."""
         x, y, z = base
-
-        def down(point_x: float, point_y: float, further_m: float) -> Ray:
-            bottom = z - self._reach_m - further_m * self._steepest
-            return Ray((point_x, point_y, hips_z_m), (point_x, point_y, bottom))
-
         path_m = vec.norm(path)
-        return (
-            down(x, y, 0.0),
-            *(down(x + dx, y + dy, 0.0) for dx, dy, _ in _RING),
-            *(down(x + path[0] * part, y + path[1] * part, path_m * part) for part in _PATH_PARTS),
-            *(down(fx, fy, math.hypot(fx - x, fy - y)) for fx, fy, _ in landings),
-            self._for_knee((x, y, hips_z_m), hold),
-            *self._side_rays,
-        )
+        places = [(x, y, 0.0)] + [(x + dx, y + dy, 0.0) for dx, dy, _ in _RING]
+        places += [(x + path[0] * part, y + path[1] * part, path_m * part) for part in _PATH_PARTS]
+        places += [(fx, fy, math.hypot(fx - x, fy - y)) for fx, fy, _ in landings]
+        down = [
+            Ray((px, py, hips_z_m), (px, py, z - self._reach_m - further_m * self._steepest))
+            for px, py, further_m in places
+        ]
+        return (*down, self._for_knee((x, y, hips_z_m), hold), *self._side_rays)
 
     def _for_knee(self, hips: Vec3, hold: Vec3 | None) -> Ray:
         """Where no knee could go, a ray that finds nothing keeps the others in their order."""
@@ -122,9 +117,9 @@ class Terrain:
                 break
             path.append(last := hit)
         path += [last] * (len(_PATH_PARTS) - len(path))
-        path_z_m = sum(hit.point[2] for hit in path) / len(path)
-        footholds = tuple(hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET])
-        return Footing(ground, path_z_m, tuple(obstacles), footholds, ledge)
+        path_z_m = sum([hit.point[2] for hit in path]) / len(path)
+        footholds = [hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET]]
+        return Footing(ground, path_z_m, tuple(obstacles), tuple(footholds), ledge)
 
     def _in_the_way(
         self, start: ProbeHit, hit: ProbeHit, earlier: ProbeHit, most_rise_m: float
