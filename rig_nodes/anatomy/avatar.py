@@ -1,7 +1,7 @@
 """A character for the player to wear, as numbers: its size, its build and its powers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -135,6 +135,10 @@ class Avatar:
         """Bodies of different sizes walk alike at speeds that go with the root of their legs."""
         human_hips_m = human.HIP * human.DEFAULT_HEIGHT_M
         return self.speed or math.sqrt(self.heights_m["hip_height_m"] / human_hips_m)
+
+    def for_source(self, source: str) -> "Avatar":
+        """A keyboard has no person behind it, and makes its tracking for the body that is worn."""
+        return replace(self, retarget=False) if source == "desktop" else self
 
     def _check_heights(self) -> None:
         gap_m, below_m = LEAST_GAP * self.height_m, 0.0

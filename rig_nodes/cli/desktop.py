@@ -39,7 +39,7 @@ def desktop(
     config = read_config(scene, profile, assignments, avatar)
     config = replace(config, settings={**DESKTOP_SETTINGS, **config.settings})
     if worn := config.measurements.avatar:
-        config = config.wearing(replace(worn, retarget=False))
+        config = config.wearing(worn.for_source("desktop"))
     config.check_settings()
     if not has_display():
         raise InputError(

@@ -1,7 +1,6 @@
 """Physics' side of a change of body: `set_avatar`, `new_measurements`, and announcing both."""
 
 from collections import deque
-from dataclasses import replace
 
 from rig_msgs.srv import SetAvatar
 
@@ -23,7 +22,7 @@ class BodyKeeper:
         self._plan = BodyPlan(run.config)
         self._configured = run.config.later_bodies
         self._notice_ticks = _LIVE_NOTICE_TICKS if run.realtime else _LOCK_STEP_NOTICE_TICKS
-        self._is_desktop = run.source.plugin == "desktop"
+        self._source = run.source.plugin
         self._asked: deque[Avatar | None] = deque(maxlen=1)
         """Filled on the services' thread. The newest counts."""
 
@@ -71,9 +70,7 @@ class BodyKeeper:
         except InputError as error:
             response.message = str(error).encode(errors="replace").decode()
             return response
-        if avatar and self._is_desktop:
-            avatar = replace(avatar, retarget=False)
-        self._asked.append(avatar)
+        self._asked.append(avatar and avatar.for_source(self._source))
         response.success = True
         response.message = Measurements(avatar=avatar).described if avatar else "their own body"
         return response

@@ -48,10 +48,15 @@ class DesktopPlayer:
     """Stands on the room's origin, and turns, stoops and reaches there."""
 
     def __init__(self, person: Measurements) -> None:
-        self._person = person = person.tracked
-        body = proportions_of(person)
-        self._eyes_in_head, self._hand_from_grip = body.eyes_in_head, body.hand_from_grip.rotation
         self._yaw_rad = self._pitch_rad = 0.0
+        self._tick = 0
+        self.become(person)
+
+    def become(self, person: Measurements) -> None:
+        """Stand upright in another body, looking the same way."""
+        self._person = person.tracked
+        body = proportions_of(self._person)
+        self._eyes_in_head, self._hand_from_grip = body.eyes_in_head, body.hand_from_grip.rotation
         self._stoop = vec.ZERO
         self._head = self._posed_head()
         self._holds = [_FREE, _FREE]
@@ -59,7 +64,7 @@ class DesktopPlayer:
         self._goals = list(self._hands)
         self._carried_in_head: dict[int, Pose] = {}
         self._arrived_s = [0.0, 0.0]
-        self._tick = self._first_hold = 0
+        self._first_hold = 0
 
     def step(self, tick: int, asked: DesktopInput) -> Tracking:
         """Ticks may be skipped or repeated."""
