@@ -1,12 +1,12 @@
 """Tables of pieces on the graphics card: loaded once for a moment, and drawn for each eye."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
 
-from rig_nodes.render import meshes, pieces
+from rig_nodes.render import meshes, pieces, shaders
 from rig_nodes.render.facets import Facets
 from rig_nodes.render.meshes import Mesh
 from rig_nodes.signals.muscle_command import Floats
@@ -24,6 +24,13 @@ _LARGE_RADIUS_M, _LARGE_RAD = 0.13, 0.08
 class Programs(NamedTuple):
     sharp: moderngl.Program
     round: moderngl.Program
+
+
+def program_of(context: moderngl.Context, source: shaders.Source) -> moderngl.Program:
+    program = context.program(*source)
+    block: Any = program["Sight"]
+    block.binding = 0
+    return program
 
 
 class Layer:

@@ -25,6 +25,12 @@ _SIGN_FOLLOW_S = 0.35
 _SIGN_MOST_LAG_RAD = math.radians(18)
 
 
+def spaced(eyes: Sequence[Pose], scale: float) -> list[Pose]:
+    """Further apart or closer together, so that the world looks large to a small avatar."""
+    middle = vec.lerp(eyes[0].position, eyes[-1].position, 0.5)
+    return [Pose(vec.lerp(middle, eye.position, scale), eye.rotation) for eye in eyes]
+
+
 class FirstPerson:
     def __init__(self, context: moderngl.Context, painter: Painter) -> None:
         self.prompt = ""

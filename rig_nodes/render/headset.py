@@ -14,7 +14,7 @@ from rig_nodes.render.camera import FieldOfView
 from rig_nodes.render.canvas import Canvas
 from rig_nodes.render.context import windowless_context
 from rig_nodes.render.display import has_display
-from rig_nodes.render.first_person import FirstPerson
+from rig_nodes.render.first_person import FirstPerson, spaced
 from rig_nodes.render.headset_room import newest_room
 from rig_nodes.render.headset_target import EyeTarget
 from rig_nodes.render.moment import Moment
@@ -56,7 +56,7 @@ class HeadsetView:
             else:
                 self._context = windowless_context()
                 stack.callback(self._context.release)
-            self._painter = Painter(self._context, setup)
+            self._painter = Painter(self._context, setup, waits=False)
             self._person = FirstPerson(self._context, self._painter)
             self._spectator = self._orbiting = None
             if self._window and spectator:
@@ -126,7 +126,8 @@ class HeadsetView:
         assert self._states is not None
         assert moment is not None
         world_from_room = newest_room(*self._states, now_s - self._newest_s)
-        poses = [world_from_room.compose(eye.room_from_eye) for eye in eyes]
+        apart = spaced([eye.room_from_eye for eye in eyes], self._timeline.skeleton.view_scale)
+        poses = [world_from_room.compose(room_from_eye) for room_from_eye in apart]
         self._person.prepare(moment, poses)
         for eye, pose in zip(eyes, poses, strict=True):
             if eye.size not in self._targets:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rig_nodes.anatomy.hand_pose import OPEN
+from rig_nodes.anatomy.hand_pose import OPEN, Curls
 from rig_nodes.anatomy.measurements import DEFAULT_HEIGHT_M
 from rig_nodes.anatomy.segments import HANDS, HEAD, NECK, Segment
 from rig_nodes.anatomy.skeleton import Skeleton
@@ -24,10 +24,8 @@ _TROUSERS: Vec3 = (0.25, 0.35, 0.53)
 _VISOR: Vec3 = (0.09, 0.11, 0.16)
 _GHOST: Vec3 = (0.0, 0.85, 0.75)
 
-_PART_COLOURS = {
-    **dict.fromkeys(("abdomen", "chest", "clavicle", "upper_arm"), _SHIRT),
-    **dict.fromkeys(("pelvis", "thigh", "shank"), _TROUSERS),
-}
+_IN_SHIRT = ("abdomen", "chest", "clavicle", "upper_arm")
+_IN_TROUSERS = ("pelvis", "thigh", "shank")
 
 _DRAWN_AS_A_HAND = ("_hand", "_fingers")
 
@@ -48,13 +46,13 @@ _PARALLEL = 0.999
 
 
 class Mannequin:
-    def __init__(self, skeleton: Skeleton) -> None:
+    def __init__(self, skeleton: Skeleton, shirt: Vec3 = _SHIRT) -> None:
         height_m = skeleton.measurements.height_m
         owned = [
             (index, one)
             for index, segment in enumerate(skeleton.segments)
             if not segment.name.endswith(_DRAWN_AS_A_HAND)
-            for one in _pieces_of(segment, height_m)
+            for one in _pieces_of(segment, height_m, shirt)
         ]
         owned.append((HEAD, _visor(skeleton.proportions.eyes_in_head, height_m)))
         self._hands = [Hand(side, height_m / DEFAULT_HEIGHT_M, _SHELL) for side in range(2)]
@@ -63,32 +61,32 @@ class Mannequin:
         self._segments = np.array([*(index for index, _ in owned), *np.repeat(HANDS, in_a_hand)])
         self._is_head = np.isin(self._segments, (NECK, HEAD))
 
-    def posed(self, moment: Moment) -> tuple[Floats, Floats]:
+    def posed(self, segments: Sequence[Pose], curls: Sequence[Curls]) -> tuple[Floats, Floats]:
         """The body without its head and neck, and those."""
-        table = self._placed(moment.segments, moment)
+        table = self._placed(segments, curls)
         return table[~self._is_head], table[self._is_head]
 
     def ghost(self, moment: Moment) -> Floats:
-        table = self._placed(moment.ghost(), moment)
+        table = self._placed(moment.ghost(), [hand.curls for hand in moment.hands])
         table[:, pieces.RADII] += _GHOST_SWELL_M
         table[:, pieces.COLOUR] = _GHOST
         return table
 
-    def _placed(self, segments: Sequence[Pose], moment: Moment) -> Floats:
+    def _placed(self, segments: Sequence[Pose], curls: Sequence[Curls]) -> Floats:
         """The pieces of as many segments as are given."""
         poses, tables = list(segments), [self._table]
-        for index, hand, state in zip(HANDS, self._hands, moment.hands, strict=True):
-            tables += hand.tables(state.curls)
+        for index, hand, its_curls in zip(HANDS, self._hands, curls, strict=True):
+            tables += hand.tables(its_curls)
             if index < len(poses):
-                poses[index] = hand.frame(poses[index], state.curls)
+                poses[index] = hand.frame(poses[index], its_curls)
         given = self._segments < len(poses)
         owners = pieces.pose_table(poses)[self._segments[given]]
         return pieces.placed(np.concatenate(tables)[given], owners)
 
 
-def _pieces_of(segment: Segment, height_m: float) -> list[Piece]:
+def _pieces_of(segment: Segment, height_m: float, shirt: Vec3) -> list[Piece]:
     part = segment.name.removeprefix("left_").removeprefix("right_")
-    colour = _PART_COLOURS.get(part, _SHELL)
+    colour = shirt if part in _IN_SHIRT else _TROUSERS if part in _IN_TROUSERS else _SHELL
     match segment.colliders:
         case (Capsule() as near, Capsule() as far) if _parallel(_axis(near), _axis(far)):
             apart = vec.unit(vec.sub(far.pose.position, near.pose.position))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import moderngl
 import numpy as np
@@ -10,15 +9,16 @@ import numpy as np
 from rig_nodes.anatomy.segments import PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.render import pieces, shaders
-from rig_nodes.render.batch import Layer, Programs
+from rig_nodes.render.batch import Layer, Programs, program_of
 from rig_nodes.render.camera import eye_of
 from rig_nodes.render.card import Card, Tint
-from rig_nodes.render.mannequin import Mannequin
+from rig_nodes.render.cast import Cast
 from rig_nodes.render.mirror import Mirror, Reflection, mirrors_of, reflections
 from rig_nodes.render.moment import Moment
 from rig_nodes.render.occlusion import Fader
 from rig_nodes.render.scenery import Scenery, within_sight
 from rig_nodes.render.sight import BOUND_COUNT, UNIFORM_BYTES, Sight
+from rig_nodes.render.skins import Skins
 from rig_nodes.render.sun import SHADOW_TEXELS, casters, shadow_matrix
 from rig_nodes.scene.model import Scene
 from rig_nodes.signals.muscle_command import Floats
@@ -35,12 +35,14 @@ _GLASS: Tint = (0.55, 0.75, 0.80, 0.10)
 class Painter:
     """What it allocates lasts as long as the context, which must be current when it is used."""
 
-    def __init__(self, context: moderngl.Context, setup: Setup) -> None:
+    def __init__(self, context: moderngl.Context, setup: Setup, *, waits: bool = True) -> None:
+        """Unless it `waits` for a model to be read, it draws plain shapes meanwhile."""
         self._context = context
-        self.set_skeleton(setup.skeleton)
+        self._cast = Cast(setup.skeleton, setup.scene.bodies, waits)
+        self._skins: Skins | None = None
         self.scenery = Scenery(setup.scene)
         self.solids = pieces.table_of([])
-        """The scenery of the prepared moment, in the world."""
+        """The scenery of the prepared moment, in the world, with everyone's colliders."""
 
         surfaces = Programs(self._program(shaders.SHARP), self._program(shaders.ROUND))
         ghost, caster = self._program(shaders.GHOST), self._program(shaders.CASTER)
@@ -61,9 +63,10 @@ class Painter:
 
     def set_scene(self, scene: Scene) -> None:
         self.scenery = Scenery(scene, self.scenery)
+        self._cast.set_bodies(scene.bodies)
 
     def set_skeleton(self, skeleton: Skeleton) -> None:
-        self._mannequin = Mannequin(skeleton)
+        self._cast.set_skeleton(skeleton)
 
     def draw(
         self,
@@ -86,15 +89,22 @@ class Painter:
 
         Only positions relative to that reach the graphics card, so a far place does not jitter.
         """
-        scenery = self.scenery.posed(moment)
+        poses = self.scenery.poses(moment)
+        crowd, is_covered = self._cast.posed(moment, poses), self._cast.is_covered
+        scenery = self.scenery.posed(moment, poses)
         if fader is not None:
             fader.fade(scenery, moment, origin)
+        if has_covered := is_covered.any():
+            # People are never faded, so the mouse must not look through them.
+            scenery[is_covered[scenery[:, pieces.BODY].astype(int)], pieces.OPACITY] = 1.0
         mirrors = scenery[self.scenery.mirror_rows]
         self._mirrors = mirrors_of(_shifted(mirrors[mirrors[:, pieces.OPACITY] >= 1.0], origin))
-        self.solids = within_sight(scenery, origin)
+        shown = self.solids = within_sight(scenery, origin)
+        if has_covered:
+            shown = shown[~is_covered[shown[:, pieces.BODY].astype(int)]]
 
-        body, head = (_shifted(part, origin) for part in self._mannequin.posed(moment))
-        table = np.vstack((body, _shifted(self.solids.copy(), origin)))
+        head = _shifted(crowd.own_head, origin)
+        table = _shifted(np.vstack((crowd.pieces, shown)), origin)
         # Small before large: what a small piece hides of a floor or a wall is then never shaded.
         table = table[np.argsort(table[:, pieces.CORE].sum(axis=1), kind="stable")]
         opaque = table[:, pieces.OPACITY] >= 1.0
@@ -102,8 +112,14 @@ class Painter:
         self._opaque.load(table[opaque], facets)
         self._translucent.load(table[~opaque], facets)
         self._head.load(head)
-        self._ghost.load(_shifted(self._mannequin.ghost(moment), origin) if ghosts else table[:0])
+        ghost = self._cast.mannequin.ghost(moment) if ghosts else table[:0]
+        self._ghost.load(_shifted(ghost, origin))
         self._casters.load(np.vstack((head, casters(table))), facets)
+        # Its shaders take a while to compile, and most runs have no model.
+        if crowd.skinned and self._skins is None:
+            self._skins = Skins(self._context)
+        if self._skins:
+            self._skins.load(crowd.skinned, origin)
 
         self._origin = origin
         self._shadow_from_origin = shadow_matrix(moment.segments[PELVIS].position, origin)
@@ -111,6 +127,8 @@ class Painter:
         self._shadow_buffer.use()
         self._shadow_buffer.clear()
         self._casters.draw()
+        if self._skins:
+            self._skins.draw_shadows()
 
     def draw_prepared(
         self,
@@ -128,22 +146,21 @@ class Painter:
         framebuffer.clear(*shaders.HORIZON, 1.0)
         self._shadow_map.use()
         for reflection in reflections(self._mirrors, sight):
-            self._draw_reflection(reflection)
+            self._draw_reflection(reflection, framebuffer)
 
         self._look(sight)
-        if own_head:
-            self._head.draw()
-        self._opaque.draw()
+        self._draw_solid(own_head)
         # Below the horizon, the cleared colour is already right.
         with self._clipped(_HORIZON):
             self._sky.render(vertices=3)
         self._context.enable(moderngl.BLEND)
+        self._draw_blended_skins(framebuffer, own_head)
         for layer in (self._translucent, self._ghost):
             if not layer.is_empty:
                 for _ in _nearest_layer_only(framebuffer):
                     layer.draw()
 
-    def _draw_reflection(self, reflection: Reflection) -> None:
+    def _draw_reflection(self, reflection: Reflection, framebuffer: moderngl.Framebuffer) -> None:
         """It ends with the glass, whose depth keeps what is really behind it from being drawn."""
         context = self._context
         self._look(reflection.sight)
@@ -153,12 +170,27 @@ class Painter:
         context.depth_func = "<="
         context.front_face = "cw"
         with self._clipped(_MIRROR_BOUNDS):
-            self._head.draw()
-            self._opaque.draw()
+            self._draw_solid(own_head=True)
             context.enable(moderngl.BLEND)
+            self._draw_blended_skins(framebuffer, own_head=True)
             self._translucent.draw()
         context.front_face = "ccw"
         self._glass.draw(reflection.clip_from_glass, _GLASS)
+
+    def _draw_solid(self, own_head: bool) -> None:
+        if own_head:
+            self._head.draw()
+        if self._skins:
+            self._skins.draw(own_head=own_head, blended=False)
+        self._opaque.draw()
+
+    def _draw_blended_skins(self, framebuffer: moderngl.Framebuffer, own_head: bool) -> None:
+        if self._skins and self._skins.has_blended:
+            framebuffer.depth_mask = False
+            framebuffer.use()
+            self._skins.draw(own_head=own_head, blended=True)
+            framebuffer.depth_mask = True
+            framebuffer.use()
 
     def _look(self, sight: Sight) -> None:
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
@@ -176,10 +208,7 @@ class Painter:
             self._context.disable_direct(_GL_CLIP_DISTANCE0 + plane)
 
     def _program(self, source: shaders.Source) -> moderngl.Program:
-        program = self._context.program(*source)
-        block: Any = program["Sight"]
-        block.binding = 0
-        return program
+        return program_of(self._context, source)
 
 
 def _nearest_layer_only(framebuffer: moderngl.Framebuffer) -> Iterator[None]:

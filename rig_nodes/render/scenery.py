@@ -70,12 +70,16 @@ class Scenery:
         bounds = Box(facets.half_extents_m, shape.pose.compose(Pose(facets.centre)))
         return (*pieces.piece_of(bounds, colour)[: pieces.FACETS], self.facets.index(facets) + 1)
 
-    def posed(self, moment: Moment) -> Floats:
-        """The same row for a piece every time. Those of removed bodies have no opacity."""
+    def poses(self, moment: Moment) -> Floats:
+        """Of every body."""
         poses = self._first_poses.copy()
         # A state may be a moment ahead of its scene, or behind it.
         known = {body: pose for body, pose in moment.bodies.items() if body < len(poses)}
         poses[list(known)] = pieces.pose_table(list(known.values()))
+        return poses
+
+    def posed(self, moment: Moment, poses: Floats) -> Floats:
+        """The same row for a piece every time. Those of removed bodies have no opacity."""
         table = pieces.placed(self._table, poses[self._owners])
         if moment.removed_bodies:
             table[np.isin(self._owners, moment.removed_bodies), pieces.OPACITY] = 0.0

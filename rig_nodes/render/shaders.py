@@ -57,38 +57,43 @@ void bound(vec3 position) {{
 }}
 """
 
-_PIECE = (
+VERTEX = (
     _COMMON
     + _SIGHT
     + """
-in vec3 corner, direction;
-in vec3 centre, core;
-in vec4 rotation, colour, grid;
-in vec2 radii;
-
 const float SHADOW_CLEARANCE_M = 2.0 * SHADOW_TEXEL_M;
-
-vec3 turned(vec3 v) {
-    return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);
-}
-
-vec3 own_position() {
-    return corner * core + direction * (corner.z < 0.0 ? radii.x : radii.y);
-}
-
-vec3 eye_position() {
-    return centre - eye.xyz + turned(own_position());
-}
 
 // Looking from a little above the surface keeps it from shading itself.
 vec3 shadow_position(vec3 position, vec3 normal) {
     vec3 above = eye.xyz + position + SHADOW_CLEARANCE_M * normal;
     return 0.5 + 0.5 * (shadow_from_origin * vec4(above, 1.0)).xyz;
 }
+
+vec3 turned(vec4 rotation, vec3 v) {
+    return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);
+}
 """
 )
 
-_SURFACE = (
+_PIECE = (
+    VERTEX
+    + """
+in vec3 corner, direction;
+in vec3 centre, core;
+in vec4 rotation, colour, grid;
+in vec2 radii;
+
+vec3 own_position() {
+    return corner * core + direction * (corner.z < 0.0 ? radii.x : radii.y);
+}
+
+vec3 eye_position() {
+    return centre - eye.xyz + turned(rotation, own_position());
+}
+"""
+)
+
+SURFACE = (
     _COMMON
     + """
 uniform sampler2DShadow shadow_map;
@@ -139,7 +144,7 @@ flat out vec4 sunlit_and_grid;
 const float UPWARD_FROM = 0.5;
 
 void main() {
-    vec3 normal = turned(direction);
+    vec3 normal = turned(rotation, direction);
     position = eye_position();
     bound(position);
     in_shadow_map = shadow_position(position, normal);
@@ -150,7 +155,7 @@ void main() {
     gl_Position = clip_from_eye * vec4(position, 1.0);
 }
 """,
-    _SURFACE
+    SURFACE
     + """
 in vec2 in_grid;
 flat in vec4 shaded;
@@ -186,7 +191,7 @@ out vec3 position, in_shadow_map, facing;
 flat out vec4 paint;
 
 void main() {
-    facing = turned(direction);
+    facing = turned(rotation, direction);
     position = eye_position();
     bound(position);
     in_shadow_map = shadow_position(position, facing);
@@ -194,7 +199,7 @@ void main() {
     gl_Position = clip_from_eye * vec4(position, 1.0);
 }
 """,
-    _SURFACE
+    SURFACE
     + """
 in vec3 facing;
 flat in vec4 paint;
@@ -227,7 +232,7 @@ const float DEPTH_SQUEEZE = 0.01;
 void main() {
     vec3 position = eye_position();
     paint = colour.rgb;
-    head_on = -dot(turned(direction), normalize(position));
+    head_on = -dot(turned(rotation, direction), normalize(position));
     gl_Position = clip_from_eye * vec4(position, 1.0);
     // In front of everything, so that a target shows inside the wall that stops the hand.
     gl_Position.z = mix(-gl_Position.w, gl_Position.z, DEPTH_SQUEEZE);

@@ -44,5 +44,5 @@ def casters(table: Floats) -> Floats:
     up = pieces.unrotate(table[:, pieces.ROTATION], np.array([vec.Z]))
     above_centre_m = (np.abs(up) * pieces.reach_m(table)).sum(axis=1)
     tops_m = table[:, pieces.CENTRE][:, 2] + above_centre_m
-    casts: NDArray[np.bool_] = pieces.is_round(table) | (tops_m > tops_m.min())
+    casts: NDArray[np.bool_] = pieces.is_round(table) | (tops_m > tops_m.min(initial=np.inf))
     return table[casts]
