@@ -8,6 +8,7 @@ import logging
 import math
 import random
 import re
+import runpy
 import sys
 import warnings
 from itertools import islice
@@ -20,11 +21,13 @@ HEADER = ",".join(
 )
 POSES = "0,0,1.6,0,0,0,1,0.3,0.2,1.1,0,0,0,1,0.3,-0.2,1.1,0,0,0,1"
 CSV = f"t,{HEADER},left_grip,right_primary\n0,{POSES},0.5,true\n0.02,{POSES},,0\n"
-SEEDS = {
+MODELS = runpy.run_path(str(Path(__file__).with_name("model_files.py")))
+TEXTS = {
     "csv": [CSV, "A title\n" + CSV.replace(",", ";").replace(".", ",")],
     "foreign_csv": ["Time (ms);p[0];p[1];p[2];Roll;Pitch;Yaw\n0;0;0;160;1;2;3\n20;nan;;;;;\n"],
     "bvh": [(Path(__file__).parents[1] / "tracking" / "person.bvh").read_text()],
 }
+SEEDS = {name: [text.encode() for text in texts] for name, texts in TEXTS.items()} | MODELS["SEEDS"]
 MOST_TICKS = 10
 AWKWARD = ["", "0", "-0", "1e-320", "1e9", "-1e308", "nan", "\n", '"', "{", "}", "\0", "é", ";"]
 
@@ -35,6 +38,12 @@ def with_words_changed(text, rng):
     for _ in range(rng.randint(1, 2)):
         words[rng.randrange(0, len(words), 2)] = rng.choice([*AWKWARD, *rng.choices(words, k=9)])
     return "".join(words)
+
+
+def changed(name, content, rng):
+    if name in TEXTS:
+        return with_words_changed(content.decode(errors="replace"), rng).encode()
+    return MODELS["with_values_changed"](content, rng)
 
 
 def parse(name, path):
@@ -48,6 +57,9 @@ def parse(name, path):
     unreal = Dialect({"t": "time", "head": "p[0],p[1],p[2],roll,pitch,yaw"}, "unreal", None, "ms")
     try:
         with warnings.catch_warnings(action="error", category=RuntimeWarning):
+            if name not in TEXTS:
+                MODELS["check"](path)
+                return True
             if name == "bvh":
                 samples = [sample for sample, _ in Mocap(path, OURS).frames()]
             else:
@@ -74,9 +86,11 @@ def main(name, folder, *flags):
     corpus, path = Path(folder, "corpus"), Path(folder, "input")
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(SEEDS[name]):
-        (corpus / f"seed{number}").write_text(seed)
+        (corpus / f"seed{number}").write_bytes(seed)
     logging.disable()
     with atheris.instrument_imports(include=["rig_nodes"]):
+        import rig_nodes.character.gltf.reader
+        import rig_nodes.character.pmx.reader
         import rig_nodes.tracking.mocap
         import rig_nodes.tracking.recording  # noqa: F401
 
@@ -87,8 +101,7 @@ def main(name, folder, *flags):
     def mutate(data, most_bytes, seed):
         if seed % 2:
             return atheris.Mutate(data, most_bytes)
-        text = with_words_changed(data.decode(errors="replace"), random.Random(seed))
-        return text.encode()[:most_bytes]
+        return changed(name, data, random.Random(seed))[:most_bytes]
 
     arguments = [name, str(corpus), f"-artifact_prefix={folder}/", *flags]
     atheris.Setup(arguments, attempt, custom_mutator=mutate)

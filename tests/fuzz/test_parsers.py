@@ -17,7 +17,7 @@ def test_a_file_with_words_changed_gives_a_result_or_a_clear_refusal(tmp_path, n
     rng, outcomes = random.Random(0), Counter()
     for _ in range(300):
         seed = rng.choice(PARSERS["SEEDS"][name])
-        (tmp_path / "input").write_text(PARSERS["with_words_changed"](seed, rng))
+        (tmp_path / "input").write_bytes(PARSERS["changed"](name, seed, rng))
         outcomes[PARSERS["parse"](name, tmp_path / "input")] += 1
     assert min(outcomes[True], outcomes[False]) > 10
 

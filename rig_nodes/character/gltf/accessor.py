@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rig_nodes.character.gltf.document import Document
 from rig_nodes.character.model_axes import Numbers
 from rig_nodes.character.model_meshes import Whole
-from rig_nodes.files import quoted
+from rig_nodes.scene.findings import quoted
 
 _DTYPES = {
     pygltflib.BYTE: "i1",

@@ -22,7 +22,7 @@ from rig_nodes.character.model_axes import Numbers
 from rig_nodes.character.model_folder import Neighbours
 from rig_nodes.character.model_limits import MOST_JSON_VALUES, Allowance
 from rig_nodes.errors import InputError
-from rig_nodes.files import quoted
+from rig_nodes.scene.findings import quoted
 
 Part = TypeVar("Part")
 
@@ -73,8 +73,7 @@ class Document:
         except ValidationError as error:
             first = error.errors(include_url=False)[0]
             for step in first["loc"]:
-                plain = isinstance(step, str) and step.isidentifier()
-                place += f".{step}" if plain else f"[{step if step == 0 else quoted(step)}]"
+                place += f".{step}" if str(step).isidentifier() else f"[{quoted(step)}]"
             cause = first["msg"].removeprefix("Input ")
             if first["type"] in ("dataclass_type", "model_type", "dict_type"):
                 cause = "should be an object"
