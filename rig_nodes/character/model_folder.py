@@ -101,7 +101,7 @@ class Archive:
     def read(self, reference: str, place: str) -> bytes | None:
         name = _inside(posixpath.dirname(self.member), reference, place, "archive")
         entry = self._entries.get(_folded(name))
-        return entry and self._unpack(entry, f"{place}, {quoted(reference)}")
+        return self._unpack(entry, f"{place}, {quoted(reference)}") if entry else None
 
     def _unpack(self, entry: zipfile.ZipInfo, place: str) -> bytes:
         if stat.S_ISLNK(entry.external_attr >> 16):

@@ -24,7 +24,7 @@ class Costume:
         self._fingers = Fingers(outfit.model, sides, [model_from_segment[at] for at in HANDS])
         self._segments = np.array(outfit.binding.segments)
         self._segment_from_model = pieces.pose_table([it.inverse() for it in model_from_segment])
-        self._is_own_head = np.isin(self._segments, (NECK, HEAD)) * float(is_player)
+        self._is_own_head = np.isin(self._segments, (NECK, HEAD) if is_player else ()).astype(float)
 
     def posed(self, segments: Sequence[Pose], curls: Sequence[Curls]) -> Skinned:
         world_from_model = pieces.placed(self._segment_from_model, pieces.pose_table(segments))

@@ -54,7 +54,8 @@ class Mannequin:
             if not segment.name.endswith(_DRAWN_AS_A_HAND)
             for one in _pieces_of(segment, height_m, shirt)
         ]
-        owned.append((HEAD, _visor(skeleton.proportions.eyes_in_head, height_m)))
+        head_scale = skeleton.avatar.head_scale if skeleton.avatar else 1.0
+        owned.append((HEAD, _visor(skeleton.proportions.eyes_in_head, height_m * head_scale)))
         self._hands = [Hand(side, height_m / DEFAULT_HEIGHT_M, _SHELL) for side in range(2)]
         self._table = pieces.table_of([one for _, one in owned])
         in_a_hand = sum(map(len, self._hands[0].tables(OPEN)))

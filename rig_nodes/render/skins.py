@@ -27,6 +27,14 @@ _SOLID_FROM, _SEEN_FROM, _SHADES_FROM = 0.98, 0.004, 0.5
 """Alphas of a blended material. Most of one is usually solid, and must hide what is behind it."""
 
 _MOSTLY = 0.5
+_FORMATS = {
+    "rest": "3f",
+    "normal": "3f",
+    "uv": "2f",
+    "colour": "4f",
+    "weights": "4f",
+    "bones": "4i",
+}
 
 
 class Skinned(NamedTuple):
@@ -56,9 +64,9 @@ class _Wearers(NamedTuple):
 class Skins:
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
-        self._lit: Any = program_of(context, SKIN)
-        self._caster: Any = program_of(context, SKIN_CASTER)
-        for program in (self._lit, self._caster):
+        programs: list[Any] = [program_of(context, source) for source in (SKIN, SKIN_CASTER)]
+        self._lit, self._caster = programs
+        for program in programs:
             program["picture"].value, program["motions"].value = _PICTURE_UNIT, _MOTIONS_UNIT
         self._white = context.texture((1, 1), 4, b"\xff" * 4)
         self._motions = self._motions_texture(1)
@@ -182,16 +190,6 @@ class Skins:
             parts.append(_Part(mesh.material, sampler, lit, caster))
             resources += (lit, caster, sampler, triangles, *buffers.values())
         return parts, resources
-
-
-_FORMATS = {
-    "rest": "3f",
-    "normal": "3f",
-    "uv": "2f",
-    "colour": "4f",
-    "weights": "4f",
-    "bones": "4i",
-}
 
 
 def _inputs(mesh: SkinnedMesh) -> dict[str, Any]:

@@ -40,15 +40,14 @@ class Accessor:
             raise document.error(self._place, cause)
 
     def numbers(self, rows: Whole) -> Numbers:
-        values = self._rows(rows).astype(float)
-        if self._part.normalized and self._dtype.kind != "f":
-            return np.maximum(values / np.iinfo(self._dtype).max, -1.0)
-        return values
+        return self.fractions(rows) if self._part.normalized else self._rows(rows).astype(float)
 
     def fractions(self, rows: Whole) -> Numbers:
-        """For colours, whose integers are fractions even where an exporter forgets to say so."""
+        """The integers of colours are fractions, even where an exporter forgets to say so."""
         values = self._rows(rows).astype(float)
-        return values if self._dtype.kind == "f" else values / np.iinfo(self._dtype).max
+        if self._dtype.kind == "f":
+            return values
+        return (values / np.iinfo(self._dtype).max).clip(min=-1.0)
 
     def whole(self, rows: Whole) -> Whole:
         if self._dtype.kind == "f":
