@@ -13,9 +13,22 @@ _FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "DDS", "TGA")
 """No others, since some of Pillow's start other programs. TGA has no signature, so it is last."""
 
 _UNREADABLE = (OSError, ValueError, SyntaxError, NotImplementedError, EOFError, IndexError)
+_MOST_HEADER_READS = 5000
 _SIXTEEN_TO_EIGHT_BITS = 1 / 257
 
 _log = logging.getLogger("rig_nodes.character")
+
+
+class _Header(io.BytesIO):
+    """Pillow walks a header in Python, so one of endless scraps would take it minutes."""
+
+    _reads = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        self._reads += 1
+        if self._reads > _MOST_HEADER_READS:
+            raise OSError("the header is too long")
+        return super().read(size)
 
 
 def usable_image(content: bytes | None, place: str, allowance: Allowance) -> bytes | None:
@@ -26,7 +39,7 @@ def usable_image(content: bytes | None, place: str, allowance: Allowance) -> byt
     allowance.spend(1, "textures", place)
     too_large = f"the limit is {MOST_IMAGE_SIDE_PX} px a side"
     try:
-        width, height = _opened(content).size
+        width, height = _opened(_Header(content)).size
     except Image.DecompressionBombError:
         raise InputError(f"{place}: is a huge image; {too_large}") from None
     except _UNREADABLE:
@@ -39,13 +52,13 @@ def usable_image(content: bytes | None, place: str, allowance: Allowance) -> byt
 
 
 def has_alpha(content: bytes) -> bool:
-    return _opened(content).has_transparency_data
+    return _opened(io.BytesIO(content)).has_transparency_data
 
 
 def decoded(content: bytes, most_side_px: int, place: str) -> Image.Image | None:
     """As RGBA. None, with a warning, if it is damaged past its header."""
     try:
-        image = _opened(content)
+        image = _opened(io.BytesIO(content))
         if image.mode == "I;16":
             image = image.point(lambda level: level * _SIXTEEN_TO_EIGHT_BITS)
         image = image.convert("RGBA")
@@ -59,6 +72,6 @@ def decoded(content: bytes, most_side_px: int, place: str) -> Image.Image | None
     return Image.merge("RGBA", [band.resize(size, Image.Resampling.BOX) for band in image.split()])
 
 
-def _opened(content: bytes) -> Image.Image:
+def _opened(file: io.BytesIO) -> Image.Image:
     with warnings.catch_warnings(action="ignore"):
-        return Image.open(io.BytesIO(content), formats=_FORMATS)
+        return Image.open(file, formats=_FORMATS)

@@ -45,9 +45,10 @@ class Accessor:
     def fractions(self, rows: Whole) -> Numbers:
         """The integers of colours are fractions, even where an exporter forgets to say so."""
         values = self._rows(rows).astype(float)
-        if self._dtype.kind == "f":
-            return values
-        return (values / np.iinfo(self._dtype).max).clip(min=-1.0)
+        if self._dtype.kind != "f":
+            values /= np.iinfo(self._dtype).max
+            values.clip(min=-1.0, out=values)
+        return values
 
     def whole(self, rows: Whole) -> Whole:
         if self._dtype.kind == "f":

@@ -17,7 +17,7 @@ from rig_nodes.character.model_meshes import Whole, finished_mesh, strongest_bon
 
 _SURFACES = (pygltflib.TRIANGLES, pygltflib.TRIANGLE_STRIP, pygltflib.TRIANGLE_FAN)
 _MOST_WEIGHT_SETS = 4
-_LEAST_MORPH_COST = 1000
+_MORPH_COST = 100
 """In values: a target takes time, however few vertices it moves."""
 
 
@@ -66,9 +66,9 @@ class Meshes:
         self._document.allowance.spend(len(rows), "vertices", name)
         positions = stored.numbers(rows)
         for weight, target in zip(morphs, primitive.targets or (), strict=False):
+            cost = _MORPH_COST + (len(rows) if weight else 0)
+            self._document.allowance.spend(cost, "morphed or sparse values", name)
             if weight and (shift := self._attribute(target, "POSITION", place, "VEC3")):
-                cost = max(len(rows), _LEAST_MORPH_COST)
-                self._document.allowance.spend(cost, "morphed or sparse values", name)
                 positions += weight * shift.numbers(rows)
 
         covering = self._materials.covering(primitive.material, f"{place}.material")

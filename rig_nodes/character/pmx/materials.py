@@ -27,7 +27,7 @@ class Run(NamedTuple):
 
 def read_materials(cursor: Cursor, neighbours: Neighbours) -> list[Run]:
     names = [cursor.text() for _ in cursor.records("texture", "texture names")]
-    textures: dict[int | None, Texture | None] = {None: None}
+    textures: dict[int | None, tuple[Texture | None, bool]] = {None: (None, False)}
     runs = []
     for _ in cursor.records("material", "materials"):
         name, _english = cursor.text(), cursor.text()
@@ -44,17 +44,16 @@ def read_materials(cursor: Cursor, neighbours: Neighbours) -> list[Run]:
 
         if index is not None and index not in textures:
             textures[index] = _texture(names[index], cursor, neighbours)
-        texture = textures[index]
+        texture, is_clear = textures[index]
         r, g, b = (
             np.add(ambient, np.multiply(diffuse, _STAGE_LIGHT)).clip(0, 1) ** _GAMMA
         ).tolist()
         has_colours = bool(flags & _VERTEX_COLOURS)
-        is_clear = opacity < 1.0 or has_colours or (texture and has_alpha(texture.image))
         material = Material(
             name,
             (r, g, b, min(max(opacity, 0.0), 1.0)),
             texture,
-            "blend" if is_clear else "opaque",
+            "blend" if is_clear or has_colours or opacity < 1.0 else "opaque",
             two_sided=bool(flags & _TWO_SIDED),
         )
         is_drawn = corners > 0 and opacity > 0.0 and not flags & (_POINTS | _LINES)
@@ -62,7 +61,8 @@ def read_materials(cursor: Cursor, neighbours: Neighbours) -> list[Run]:
     return runs
 
 
-def _texture(name: str, cursor: Cursor, neighbours: Neighbours) -> Texture | None:
+def _texture(name: str, cursor: Cursor, neighbours: Neighbours) -> tuple[Texture | None, bool]:
+    """And whether any of it may be seen through."""
     content = neighbours.read(name, cursor.place)
     image = usable_image(content, f"{cursor.place}, {quoted(name)}", cursor.allowance)
-    return Texture(name, image) if image else None
+    return (Texture(name, image), has_alpha(image)) if image else (None, False)

@@ -65,7 +65,9 @@ def test_a_link_is_followed_only_within_the_folder(handmade, load, refusal, home
 def test_a_texture_that_is_missing_or_no_image_is_warned_of(handmade, load, home, caplog):
     os.mkfifo(home / "pipe.png")
     (home / "words.png").write_text("no image")
-    for name in ("gone.png", "pipe.png", "words.png"):
+    jpeg = handmade.image(kind="JPEG")
+    (home / "endless.jpg").write_bytes(jpeg[:2] + b"\xff\xfe\0\2" * 10_000 + jpeg[2:])
+    for name in ("gone.png", "pipe.png", "words.png", "endless.jpg"):
         assert load(handmade.pmx(texture=name)).meshes[0].material.texture is None
         assert f'material 0, "{name}"' in caplog.messages[-1]
 
