@@ -20,7 +20,7 @@ from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.vec import Vec3
 
 _AXES = [vec.scale(axis, way) for axis in (vec.Z, vec.X, vec.Y) for way in (1.0, -1.0)]
-_TOES_AHEAD = 0.3
+_TOES_AHEAD = 0.1
 """Of the way from a foot to its toe. Any less says nothing of which way the model faces."""
 
 
@@ -102,7 +102,7 @@ def character_of(
         for at, body in ((at, profile.bodies[at]) for at in order)
     ]
     places = [model.bones[each.bone].rest.position for each in members]
-    stance = _stance(members, places)
+    stance = _stance(model, members, places)
     sided = tuple(_sided(members, [quat.unrotate(stance, place)[1] for place in places]))
     return Character(file, model, profile, sided, stance, {**profile.avatar, **avatar})
 
@@ -155,7 +155,9 @@ def _parents(
     return parents
 
 
-def _stance(members: Sequence[Member], places: Sequence[Vec3]) -> Quat:
+def _stance(model: Model, members: Sequence[Member], places: Sequence[Vec3]) -> Quat:
+    """The head is up, the legs are side by side, and the toes are ahead."""
+
     def middle(*roles: Role) -> Vec3 | None:
         found = [at for each, at in zip(members, places, strict=True) if each.role in roles]
         x, y, z = (sum(at[axis] for at in found) for axis in range(3))
@@ -164,12 +166,18 @@ def _stance(members: Sequence[Member], places: Sequence[Vec3]) -> Quat:
     def nearest(way: Vec3) -> Vec3:
         return max(_AXES, key=lambda axis: vec.dot(axis, way))
 
-    top, legs, feet, toes = middle("neck", "head"), middle(*LEG), middle("foot"), middle("toe")
+    top, legs = middle("neck", "head"), middle(*LEG)
     up = nearest(vec.sub(top, legs)) if top and legs else vec.Z
     forward = vec.unit(vec.reject(vec.X, up), vec.scale(vec.Z, -up[0]))
-    if feet and toes:
-        ahead = vec.reject(vec.unit(vec.sub(toes, feet), vec.ZERO), up)
-        forward = nearest(ahead) if vec.norm(ahead) > _TOES_AHEAD else forward
+    thighs = [at for each, at in zip(members, places, strict=True) if each.role == "upper_leg"]
+    if len(thighs) > 1 and nearest(vec.sub(*thighs[:2])) in (forward, vec.scale(forward, -1.0)):
+        forward = vec.cross(up, forward)
+    feet, ahead = {each.bone for each in members if each.role == "foot"}, vec.ZERO
+    for bone in model.bones:
+        if bone.parent is not None and bone.parent in feet:
+            ahead = vec.add(ahead, vec.sub(bone.rest.position, model.bones[bone.parent].rest[0]))
+    if vec.dot(vec.unit(ahead, vec.ZERO), forward) < -_TOES_AHEAD:
+        forward = vec.scale(forward, -1.0)
     return quat.from_axes(forward, vec.cross(up, forward), up)
 
 

@@ -1,16 +1,19 @@
 """A running scene with edits that have yet to reach the engine."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rig_nodes.errors import InputError, unknown_name
 from rig_nodes.scene.assemblies import engaged, groups
+from rig_nodes.scene.characters import Anchor
 from rig_nodes.scene.fitting import description_of, fit, pairs_of
 from rig_nodes.scene.joint import Fitting, Joint, JointKind
 from rig_nodes.scene.limits import check_layers, check_size
 from rig_nodes.scene.model import Scene, SceneBody
+from rig_nodes.scene.source import Source
 from rig_nodes.scene.source_edits import NO_SOURCE, merged, without
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
@@ -33,6 +36,14 @@ class Push(NamedTuple):
     point: Vec3 | None
 
 
+class Effort(NamedTuple):
+    body: int
+    force_n: Vec3
+    point_on_body: Vec3 | None
+    torque_nm: Vec3
+    ticks: int
+
+
 class Draft:
     """Its fields are replaced and never changed, so that a copy can undo a batch of edits.
 
@@ -50,6 +61,7 @@ class Draft:
         self.scene, self.removed = scene, removed
         self.placed: dict[int, Pose] = {}
         self.pushes: tuple[Push, ...] = ()
+        self.efforts: tuple[Effort, ...] = ()
         self.notes: tuple[Note, ...] = ()
         self._described, self._loaded, self._max_props = described, len(scene.bodies), max_props
         gone = set(removed)
@@ -91,11 +103,34 @@ class Draft:
         assert isinstance(index, int)
         return index
 
+    def characters(self) -> dict[str, list[int]]:
+        """The indices of each one's bodies, its secondary ones last."""
+        found: dict[str, list[int]] = {}
+        bodies = self.scene.bodies
+        for index in sorted(self.indices.values(), key=lambda at: bodies[at].trail is not None):
+            if part := bodies[index].character:
+                found.setdefault(part.id, []).append(index)
+        return found
+
+    def find_bodies(self, wanted: str) -> list[int]:
+        """All of a character's, or else one."""
+        return self._character(wanted) or [self.find_body(wanted)]
+
+    def find_loose(self, wanted: str, verb: str) -> list[int]:
+        """Those of them that forces can move. There must be some."""
+        bodies, found = self.scene.bodies, self.find_bodies(wanted)
+        if loose := [at for at in found if bodies[at].kind == "dynamic" and bodies[at].active]:
+            return loose
+        body = bodies[found[0]]
+        kind = "inactive" if not body.active else "secondary" if body.trail else body.kind
+        raise InputError(f'body "{body.id}" is {kind}, so it cannot be {verb}')
+
     def spawn(self, added: Scene, at: Pose) -> list[str]:
         scene, source = self.scene, self.scene.source or NO_SOURCE
         ids = [body.id for body in added.bodies] + [joint.id for joint in added.joints]
-        self._check_unused([*ids, *(added.source.entities if added.source else ())])
-        bodies = scene.bodies + tuple(_carried_body(body, at) for body in added.bodies)
+        present = [scene.bodies[index] for index in self.indices.values()]
+        check_unused(added, present, scene.joints, source)
+        bodies = scene.bodies + tuple(carried_body(body, at) for body in added.bodies)
         joints = scene.joints + tuple(_carried_joint(joint, at) for joint in added.joints)
         indices = self.indices | {
             body.id: index for index, body in enumerate(added.bodies, len(scene.bodies))
@@ -120,8 +155,9 @@ class Draft:
         self.spawn(Scene(joints=(joint,)), ORIGIN)
 
     def move(self, wanted: str, position: Vec3, rotation: quat.Quat | None) -> None:
-        """All that is jointed to it and loose comes along."""
-        index = self.find_body(wanted)
+        """All that is jointed to it and loose comes along. A character goes by its first body."""
+        members = self.find_bodies(wanted)
+        index = members[0]
         body = self.body(index)
         pose = Pose(position, rotation or body.pose.rotation)
         motion = pose.compose(body.pose.inverse())
@@ -132,34 +168,99 @@ class Draft:
             for group in groups(loose, engaged(self.scene.joints, bodies).values())
             if body.id in group
         )
-        moved = {
-            at: motion.compose(self.body(at).pose) for at in map(self.indices.__getitem__, group)
-        }
+        along = self._with_trailing([*members, *map(self.indices.__getitem__, group)])
+        moved = {at: motion.compose(self.body(at).pose) for at in along}
         for at, each in (moved | {index: pose}).items():
             self._change(at, pose=each)
             self.placed = self.placed | {at: each}
         self.notes += (Note(body.id, "moved"),)
 
     def push(self, wanted: str, impulse_n_s: Vec3, point: Vec3 | None) -> None:
-        index = self.find_body(wanted)
-        body = self.scene.bodies[index]
-        if body.kind != "dynamic" or not body.active:
-            kind = body.kind if body.active else "inactive"
-            raise InputError(f'body "{body.id}" is {kind}, so it cannot be pushed')
-        self.pushes += (Push(index, impulse_n_s, point),)
-        self.notes += (Note(body.id, "pushed"),)
+        """With no point, a character's bodies share it by their masses."""
+        loose = self.find_loose(wanted, "pushed")
+        for index, share in self._shares(loose, point):
+            self.pushes += (Push(index, vec.scale(impulse_n_s, share), point),)
+        self.notes += (Note(self._named(loose, point), "pushed"),)
+
+    def exert(
+        self, wanted: str, force_n: Vec3, point: Vec3 | None, torque_nm: Vec3, ticks: int
+    ) -> None:
+        """As a push, but lasting. A character takes a torque on its first body."""
+        loose = self.find_loose(wanted, "pushed")
+        for at, (index, share) in enumerate(self._shares(loose, point)):
+            on_body = point and self.body(index).pose.unapply(point)
+            turning = vec.ZERO if at else torque_nm
+            self.efforts += (Effort(index, vec.scale(force_n, share), on_body, turning, ticks),)
+        self.notes += (Note(self._named(loose, point), "pushed"),)
+
+    def _shares(self, loose: Sequence[int], point: Vec3 | None) -> list[tuple[int, float]]:
+        if point:
+            return [(self.nearest(loose, point), 1.0)]
+        total_kg = sum(self.scene.bodies[index].mass_kg for index in loose)
+        return [(index, self.scene.bodies[index].mass_kg / total_kg) for index in loose]
+
+    def _named(self, loose: Sequence[int], point: Vec3 | None) -> str:
+        return self.scene.bodies[self._shares(loose, point)[0][0]].id
+
+    def scale_gravity(self, wanted: str, scale: float) -> None:
+        """Of the scene's, in place of any gravity of its own."""
+        for index in self.find_bodies(wanted):
+            if self.scene.bodies[index].kind != "dynamic" and not self.scene.bodies[index].trail:
+                self.find_loose(wanted, "given a gravity scale")
+            self._change(index, gravity_scale=scale, gravity_m_s2=None)
+
+    def anchor(self, wanted: str, point: Vec3, holder: str) -> None:
+        """A character hangs by its body that is nearest to the point, and by no other."""
+        index = self.nearest(self.find_loose(wanted, "anchored"), point)
+        anchor = Anchor(point)
+        if holder:
+            other = self.body(self.find_body(holder))
+            anchor = Anchor(other.pose.unapply(point), other.id)
+            own = self.scene.bodies[index]
+            is_kin = own.character and other.character and own.character.id == other.character.id
+            if is_kin or own.id == other.id:
+                raise InputError(f'"{wanted}" cannot be anchored to itself')
+        self.release(wanted)
+        self._change(index, anchor=anchor)
+        self.notes += (Note(self.scene.bodies[index].id, "anchored", anchor.body or ""),)
+
+    def release(self, wanted: str) -> None:
+        for index in self.find_bodies(wanted):
+            if self.scene.bodies[index].anchor:
+                self._change(index, anchor=None)
+                self.notes += (Note(self.scene.bodies[index].id, "released"),)
+
+    def nearest(self, indices: Collection[int], point: Vec3) -> int:
+        return min(indices, key=lambda index: math.dist(self.body(index).pose.position, point))
+
+    def undeploy(self, character_id: str, change: str = "removed") -> None:
+        """One that is not there is left so."""
+        if indices := self.characters().get(character_id):
+            self._remove(indices, [], change)
+
+    def remove_named(self, wanted: str) -> None:
+        if self._character(wanted):
+            self.undeploy(wanted)
+        else:
+            self.remove(self.find(wanted))
 
     def remove(self, found: int | Joint, change: str = "removed") -> None:
-        """A body's joints go with it."""
-        body_ids = []
+        """A body's joints go with it, and so does all that trails it."""
         if isinstance(found, Joint):
-            leaving = [found]
+            self._remove([], [found], change)
         else:
-            body_ids = [self.scene.bodies[found].id]
-            leaving = [j for j in self.scene.joints if body_ids[0] in (j.a, j.b) and not j.fitting]
-            self.removed += (found,)
-            self.indices = {each: at for each, at in self.indices.items() if at != found}
-            self.notes += (Note(body_ids[0], change),)
+            self._remove(self._with_trailing([found]), [], change)
+
+    def _remove(self, indices: Sequence[int], leaving: list[Joint], change: str) -> None:
+        body_ids = dict.fromkeys(self.scene.bodies[index].id for index in indices)
+        joints = self.scene.joints if indices else ()
+        leaving += [j for j in joints if (j.a in body_ids or j.b in body_ids) and not j.fitting]
+        self.removed += tuple(indices)
+        self.indices = {each: at for each, at in self.indices.items() if each not in body_ids}
+        self.notes += tuple(Note(body_id, change) for body_id in body_ids)
+        for body_id, index in self.indices.items():
+            if (anchor := self.scene.bodies[index].anchor) and anchor.body in body_ids:
+                self.release(body_id)
         ids = {joint.id for joint in leaving}
         self.notes += tuple(Note(joint.id, DELETION_REQUESTED) for joint in leaving if joint.active)
         self.scene = replace(
@@ -169,13 +270,13 @@ class Draft:
         )
 
     def set_active(self, wanted: str, active: bool) -> None:
-        found = self.find(wanted)
-        if self._part(found).active != active:
-            self._change(found, active=active)
-            words = ("deactivated", "activated")
-            if isinstance(found, Joint):
-                words = (DELETION_REQUESTED, REQUESTED)
-            self.notes += (Note(self._part(found).id, words[active]),)
+        for found in self._character(wanted) or [self.find(wanted)]:
+            if self._part(found).active != active:
+                self._change(found, active=active)
+                words = ("deactivated", "activated")
+                if isinstance(found, Joint):
+                    words = (DELETION_REQUESTED, REQUESTED)
+                self.notes += (Note(self._part(found).id, words[active]),)
 
     def rename(self, wanted: str, name: str) -> None:
         found = self.find(wanted)
@@ -198,6 +299,18 @@ class Draft:
             joints = tuple(fit(joint, bodies) for joint in self.scene.joints)
             self.scene = replace(self.scene, joints=joints)
 
+    def _character(self, wanted: str) -> list[int]:
+        return [] if wanted in self.indices else self.characters().get(wanted, [])
+
+    def _with_trailing(self, indices: Sequence[int]) -> list[int]:
+        """A leader comes before what trails it, so one pass finds all."""
+        found = dict.fromkeys(indices)
+        for index in self.indices.values():
+            trail = self.scene.bodies[index].trail
+            if trail and self.indices.get(trail.leader) in found:
+                found[index] = None
+        return list(found)
+
     def _look_up(self, wanted: str) -> int | None:
         bodies = self.scene.bodies
         named = (at for at in self.indices.values() if wanted and bodies[at].name == wanted)
@@ -214,17 +327,28 @@ class Draft:
             bodies = (*bodies[:found], replace(bodies[found], **fields), *bodies[found + 1 :])
         self.scene = replace(self.scene, bodies=bodies, joints=joints)
 
-    def _check_unused(self, ids: Iterable[str]) -> None:
-        source = self.scene.source or NO_SOURCE
-        taken = {*self.indices, *(joint.id for joint in self.scene.joints), *source.entities}
-        for each in ids:
-            if each in taken:
-                raise InputError(f'the id "{each}" is already in the scene')
+
+def check_unused(
+    added: Scene, bodies: Sequence[SceneBody], joints: Sequence[Joint], source: Source | None
+) -> None:
+    def ids(
+        bodies: Sequence[SceneBody], joints: Sequence[Joint], source: Source | None
+    ) -> list[str]:
+        characters = [body.character.id for body in bodies if body.character]
+        own = [body.id for body in bodies] + [joint.id for joint in joints]
+        return [*characters, *own, *(source.entities if source else ())]
+
+    taken = set(ids(bodies, joints, source))
+    for each in ids(added.bodies, added.joints, added.source):
+        if each in taken:
+            raise InputError(f'the id "{each}" is already in the scene')
 
 
-def _carried_body(body: SceneBody, motion: Pose) -> SceneBody:
+def carried_body(body: SceneBody, motion: Pose) -> SceneBody:
+    anchor = body.anchor
     return replace(
         body,
+        anchor=Anchor(motion.apply(anchor.point)) if anchor and not anchor.body else anchor,
         pose=motion.compose(body.pose),
         velocity_m_s=quat.rotate(motion.rotation, body.velocity_m_s),
         angular_velocity_rad_s=quat.rotate(motion.rotation, body.angular_velocity_rad_s),
