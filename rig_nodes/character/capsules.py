@@ -117,6 +117,9 @@ def _fitted(character: Character, at: int, skin: Numbers, height_m: float) -> Fi
         reach = (-thickest_m,) * 3, (longest_m, thickest_m, thickest_m)
         low, high = np.clip(low, *reach), np.clip(high, *reach)
         low[0], high[0] = min(low[0], 0.0), max(high[0], length_m * is_met)
+        if role in TRUNK:
+            high[2] = max(high[2], -low[2])
+            low[2] = -high[2]
     halves = 0.5 * (high - low)
     longest = int(halves.argmax())
     radius_m = max(0.5 * float(halves.sum() - halves[longest]), _THINNEST * usual_m)

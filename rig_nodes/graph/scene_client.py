@@ -12,7 +12,7 @@ from rig_nodes.errors import InputError, RigError
 from rig_nodes.graph.domain import Domain
 from rig_nodes.graph.endpoint import LONGEST_WAIT_S, Endpoint, open_endpoint
 from rig_nodes.graph.scene_messages import fields_of, message_of
-from rig_nodes.signals.world import SceneEdit, SceneItem
+from rig_nodes.signals.world import CharacterItem, SceneEdit, SceneItem
 
 
 class SceneClient:
@@ -36,6 +36,10 @@ class SceneClient:
             [SceneItem(**fields_of(each)) for each in response.bodies],
             [SceneItem(**fields_of(each)) for each in response.joints],
         )
+
+    def characters(self) -> list[CharacterItem]:
+        response = self._call(self._list, srv.ListScene.Request())
+        return [CharacterItem(**fields_of(each)) for each in response.characters]
 
     def document(self) -> str:
         return str(self._call(self._save, srv.SaveScene.Request()).document)

@@ -4,7 +4,7 @@ from typing import Any
 
 from rig_msgs import msg
 
-from rig_nodes.signals.world import SceneEdit, SceneItem
+from rig_nodes.signals.world import CharacterItem, SceneEdit, SceneItem
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
@@ -27,7 +27,7 @@ def fill_pose(message: Any, pose: Pose) -> None:
     message.orientation.w = float(pose.rotation[3])
 
 
-def message_of(value: SceneEdit | SceneItem) -> Any:
+def message_of(value: SceneEdit | SceneItem | CharacterItem) -> Any:
     message = getattr(msg, type(value).__name__)()
     for name, field in vars(value).items():
         if isinstance(field, Pose):
@@ -40,7 +40,7 @@ def message_of(value: SceneEdit | SceneItem) -> Any:
 
 
 def fields_of(message: Any) -> dict[str, Any]:
-    """Those of the SceneEdit or SceneItem that it stands for."""
+    """Those of the edit or item that it stands for."""
     readers = {"geometry_msgs/Pose": pose_of, "geometry_msgs/Vector3": xyz_of}
     return {
         name: readers[kind](getattr(message, name)) if kind in readers else getattr(message, name)

@@ -143,7 +143,9 @@ class Gait:
         lean = vec.level(vec.sub(eyes, pelvis.position))
         lean = vec.sub(lean, quat.rotate(facing, vec.level(body.eyes_in_head)))
         centre = Pose(vec.add_scaled(base, lean, _UNDER_THE_HEAD * (1.0 - kneel)), facing)
-        squat = smoothstep(_STANDING_HIPS, _SQUATTING_HIPS, (pelvis.position[2] - base[2]) / self._leg_m)
+        squat = smoothstep(
+            _STANDING_HIPS, _SQUATTING_HIPS, (pelvis.position[2] - base[2]) / self._leg_m
+        )
         ahead_m = (1.0 - kneel) * squat * _AHEAD_IN_A_SQUAT * self._leg_m
         thigh_drop_m = pelvis.position[2] - base[2] - _KNEE_RADIUS * self._leg_m
         behind_m = kneel * (body.shank_m + math.sqrt(max(0.0, body.thigh_m**2 - thigh_drop_m**2)))

@@ -95,7 +95,7 @@ class Draft:
             ids = ", ".join(self._part(each).id for each in found)
             raise InputError(f'several are named "{wanted}"; use one of their ids: {ids}')
         if not found:
-            raise unknown_name(kinds, wanted, [*self.indices, *(joint.id for joint in joints)])
+            raise unknown_name(kinds, wanted, self._known(wanted, joints))
         return found[0]
 
     def find_body(self, wanted: str) -> int:
@@ -205,8 +205,8 @@ class Draft:
     def scale_gravity(self, wanted: str, scale: float) -> None:
         """Of the scene's, in place of any gravity of its own."""
         for index in self.find_bodies(wanted):
-            if self.scene.bodies[index].kind != "dynamic" and not self.scene.bodies[index].trail:
-                self.find_loose(wanted, "given a gravity scale")
+            if (body := self.scene.bodies[index]).kind != "dynamic" and not body.trail:
+                raise InputError(f'body "{body.id}" is {body.kind}, so it feels no gravity')
             self._change(index, gravity_scale=scale, gravity_m_s2=None)
 
     def anchor(self, wanted: str, point: Vec3, holder: str) -> None:
@@ -233,13 +233,17 @@ class Draft:
     def nearest(self, indices: Collection[int], point: Vec3) -> int:
         return min(indices, key=lambda index: math.dist(self.body(index).pose.position, point))
 
-    def undeploy(self, character_id: str, change: str = "removed") -> None:
-        """One that is not there is left so."""
+    def undeploy(self, character_id: str) -> list[str]:
+        """Returns its id, or nothing if it was not there."""
         if indices := self.characters().get(character_id):
-            self._remove(indices, [], change)
+            self._remove(self._with_trailing(indices), [], "removed")
+        return [character_id] if indices else []
 
     def remove_named(self, wanted: str) -> None:
-        if self._character(wanted):
+        """A character can be removed again and again."""
+        ever = {body.character.id for body in self.scene.bodies if body.character}
+        is_other = wanted in self.indices or any(j.id == wanted for j in self.scene.joints)
+        if wanted in ever and not is_other:
             self.undeploy(wanted)
         else:
             self.remove(self.find(wanted))
@@ -298,6 +302,13 @@ class Draft:
             bodies = {name: self.body(named[name]) for name in names if name and name in named}
             joints = tuple(fit(joint, bodies) for joint in self.scene.joints)
             self.scene = replace(self.scene, joints=joints)
+
+    def _known(self, wanted: str, joints: Sequence[Joint]) -> list[str]:
+        """A character stands for its many parts, unless it is one of those that is wanted."""
+        characters = self.characters()
+        hidden = tuple(f"{each}/" for each in characters if not wanted.startswith(f"{each}/"))
+        ids = [*self.indices, *(joint.id for joint in joints)]
+        return [*characters, *(each for each in ids if not each.startswith(hidden))]
 
     def _character(self, wanted: str) -> list[int]:
         return [] if wanted in self.indices else self.characters().get(wanted, [])

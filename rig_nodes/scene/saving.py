@@ -34,9 +34,9 @@ _CHOICES = {
 """We read these in any letter case, but the format does not."""
 
 
-def document_text(scene: Scene) -> str:
-    """One entity to a line."""
-    envelope, entities = _Saving(scene).document()
+def document_text(scene: Scene, *, bare: bool = False) -> str:
+    """One entity to a line. A `bare` one is for a spawn, and is given no gravity or spawn point."""
+    envelope, entities = _Saving(scene).document(bare)
     head = json.dumps(envelope).removesuffix("}")
     lines = ",\n".join(f"  {json.dumps(entity)}" for entity in entities)
     return f'{head}, "entities": [\n{lines}\n]}}\n'
@@ -62,7 +62,7 @@ class _Saving:
         self._entities = {name: _tidied(json.loads(e.text)) for name, e in self._kept.items()}
         self._taken = {*self._kept, *self._bodies, *(joint.id for joint in scene.joints)}
 
-    def document(self) -> tuple[Json, list[Json]]:
+    def document(self, bare: bool) -> tuple[Json, list[Json]]:
         for body in self._scene.bodies:
             self._write_body(body)
         # A body with no source was there before any that was spawned, and keeps that order.
@@ -74,7 +74,8 @@ class _Saving:
             components = self._entities.setdefault(wanted.id, entity)["components"]
             components[key("character")] = {"model": wanted.model}
             components[key("character")] |= {"profile": wanted.profile} if wanted.profile else {}
-        self._write_surroundings()
+        if not bare:
+            self._write_surroundings()
         envelope = json.loads(self._source.envelope)
         newer = version_tuple(envelope["rig"]) > version_tuple(VERSION)
         details = envelope.get("document", {})

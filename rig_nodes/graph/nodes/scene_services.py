@@ -1,5 +1,6 @@
 """The physics node's world: the services that edit, list and save it, and its topics."""
 
+from dataclasses import replace
 from typing import Any
 
 from rig_msgs import msg, srv
@@ -19,6 +20,15 @@ from rig_nodes.signals.stages import PhysicsStage
 from rig_nodes.signals.world import SceneEdit
 
 _TICKS_BETWEEN_MOVEMENTS = 6
+_REPORTED = {
+    "state": "state",
+    "steps": "steps",
+    "contacts": "contacts",
+    "self_contacts": "self contacts",
+    "static_contact_bodies": "bodies on static",
+    "sleeps": "sleeps",
+    "asleep_s": "asleep (s)",
+}
 
 
 class SceneServices:
@@ -34,6 +44,7 @@ class SceneServices:
             msg.JointMovement, "joint_movement", topics.EVERY_TICK
         )
         self.attach(stage, config)
+        shell.health.reporters.append(self._character_counts)
         ros.node.create_service(srv.EditScene, "edit_scene", self._on_edit)
         ros.node.create_service(srv.ListScene, "list_scene", self._on_list)
         ros.node.create_service(srv.SaveScene, "save_scene", self._on_save)
@@ -61,6 +72,13 @@ class SceneServices:
             self._publish_movement(tick)
         return state
 
+    def _character_counts(self) -> dict[str, object]:
+        return {
+            _sendable(f"character {item.id} {label}"): getattr(item, field)
+            for item in self.world.characters()
+            for field, label in _REPORTED.items()
+        }
+
     def _publish_scene(self) -> None:
         self._published = self._scenery.revision
         self._send_scene(scene_topics.Revision(self._published, self._scenery.scene))
@@ -84,6 +102,11 @@ class SceneServices:
         world = self.world
         with world.together():
             response.tick, bodies, joints = self._tick, world.bodies(), world.joints()
+            characters = world.characters()
+        response.characters = [
+            message_of(replace(each, id=_sendable(each.id), model=_sendable(each.model)))
+            for each in characters
+        ]
         response.bodies = list(map(message_of, bodies))
         response.joints = list(map(message_of, joints))
         return response

@@ -19,6 +19,7 @@ from rig_nodes.spatial.pose import ORIGIN
 from rig_nodes.spatial.vec import Vec3
 
 _CLOSING_PER_S = 15.0
+_FASTEST_CLOSING_PER_S = 0.5 / TICK_S
 _MOST_M_S2 = 80.0
 _BRAKING_M_S2 = 30.0
 _FASTEST_M_S = 20.0
@@ -39,7 +40,11 @@ class Leash:
         point = lump.pose.apply(in_lump)
         way = vec.sub(goal, point)
         most_m_s = min(math.sqrt(2.0 * _BRAKING_M_S2 * vec.norm(way)), _FASTEST_M_S)
-        velocity = vec.limit(vec.scale(way, _CLOSING_PER_S), most_m_s)
+        closing_per_s = _CLOSING_PER_S
+        if part := lump.body.character:
+            # A critically damped spring lags its goal by as much.
+            closing_per_s = min(math.pi * part.manner.drag_hz, _FASTEST_CLOSING_PER_S)
+        velocity = vec.limit(vec.scale(way, closing_per_s), most_m_s)
         # The engine closes only a part of a constraint's error in a step.
         ahead = vec.add_scaled(point, velocity, TICK_S / ERROR_REDUCTION)
         pybullet.resetBasePositionAndOrientation(self._peg, ahead, ORIGIN.rotation, client)

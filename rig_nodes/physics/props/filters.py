@@ -25,6 +25,7 @@ class Filter(NamedTuple):
     layer: int = _PLAYER_LAYER
     layers_met: int = 0
     is_ground: bool = True
+    meets_fixed: bool = True
 
 
 UNSEEN = Filter()
@@ -39,7 +40,9 @@ def lump_filter(lump: Lump) -> Filter:
         return fixed_filter(lump.body)
     is_large = lump.mass_kg >= _LIGHTEST_GROUND_KG or lump.length_m >= _SHORTEST_GROUND_M
     layers_met = 0 if lump.use == "stowed" else lump.body.mask
-    return Filter(Group.LOOSE, lump.body.layer, layers_met, is_large and lump.use == "free")
+    is_ground, part = is_large and lump.use == "free", lump.body.character
+    meets_fixed = part is None or part.manner.meets_fixed
+    return Filter(Group.LOOSE, lump.body.layer, layers_met, is_ground, meets_fixed)
 
 
 class Filters:
@@ -94,13 +97,13 @@ class Filters:
             pybullet.setCollisionFilterPair(a[0], b[0], a[1], b[1], collide, self._client)
 
     def _bits(self, solid: Solid) -> tuple[int, int]:
-        group, layer, layers_met, is_ground = self._filters[solid]
+        group, layer, layers_met, is_ground, meets_fixed = self._filters[solid]
         is_loose = group == Group.LOOSE
         mask = 0
         if layers_met >> _PLAYER_LAYER & 1:
             mask = int(Group.RAGDOLL | Group.PROBE if is_ground else Group.RAGDOLL)
         for slot, other in enumerate(self._layers):
             if layers_met >> other & 1:
-                mask |= (0b11 if is_loose else 0b10) << _FIRST_LAYER_BIT + 2 * slot
+                mask |= (0b11 if is_loose and meets_fixed else 0b10) << _FIRST_LAYER_BIT + 2 * slot
         own = 1 << _FIRST_LAYER_BIT + 2 * self._layers.index(layer) + is_loose
         return (int(group) | own if group else 0), mask

@@ -7,6 +7,7 @@ from rig_nodes.physics.props.axis import HOLDING_FORCE, Axis
 from rig_nodes.physics.props.forest import Node, Tree
 from rig_nodes.physics.props.lump import Lump, Solid
 from rig_nodes.physics.props.rates import point_velocity, rate_between, spin_of
+from rig_nodes.physics.props.sockets import Socket, Sockets
 from rig_nodes.physics.props.tree_urdf import TreeUrdf, base_pose, is_rigid_rod
 from rig_nodes.scene.joint import Joint, coordinate
 from rig_nodes.signals.clock import TICK_S
@@ -44,12 +45,14 @@ class Limb:
         self._balls: list[int] = []
         self._breakable: list[tuple[Joint, int]] = []
         self.asleep = False
+        sockets = [Socket(n, self.solid_of[n][1]) for n in tree.nodes if n.joint and n.joint.ball]
         for at, node in enumerate(tree.nodes):
             if node.lump and not node.is_twin:
                 node.lump.handle, node.lump.link = self.solid_of[node]
                 node.lump.jointed = True
             if node.joint:
                 self._start(node, node.joint, str(at))
+        self.sockets = Sockets(client, handle, sockets) if sockets else None
         self.has_latch = any(axis.joint.latch for axis in self.axes)
         self._lumps = [node.lump for node in tree.nodes[1:] if node.lump and not node.is_twin]
         if self.root:
@@ -75,7 +78,7 @@ class Limb:
         if joint.kind in ("ball", "distance"):
             assert node.lump
             self._start_ball(link, above, (node.lump.pose.rotation, node.lump.spin))
-        if joint.kind == "ball" and joint.damping:
+        if joint.kind == "ball" and joint.damping and not joint.ball:
             self._damped[link] = joint.damping
         if joint.swing_rad is not None:
             behind, ahead = (self._links[f"{name} {side}"] for side in ("behind", "ahead"))
@@ -132,8 +135,15 @@ class Limb:
                 for state, damping in zip(states, self._damped.values(), strict=True)
             ]
             self._brake_balls(links, torques_nm)
+        if self.sockets and not self.asleep:
+            self.sockets.brake()
 
     def read(self, *, always: bool = False) -> None:
+        self.read_lumps(always=always)
+        if self.sockets and not self.asleep:
+            self.sockets.read()
+
+    def read_lumps(self, *, always: bool) -> None:
         states = (
             pybullet.getLinkStates(
                 self.handle, [lump.link for lump in self._lumps], 1, 1, self._client
@@ -182,11 +192,14 @@ class Limb:
         self.read()
 
     def carry(self, motion: Pose) -> None:
-        pose = Pose(*pybullet.getBasePositionAndOrientation(self.handle, self._client))
-        velocity, spin = pybullet.getBaseVelocity(self.handle, self._client)
+        pose, velocity, spin = self.base()
         turned = (quat.rotate(motion.rotation, each) for each in (velocity, spin))
         self.put_base(motion.compose(pose), *turned)
         self.read(always=True)
+
+    def base(self) -> tuple[Pose, Vec3, Vec3]:
+        pose = Pose(*pybullet.getBasePositionAndOrientation(self.handle, self._client))
+        return pose, *pybullet.getBaseVelocity(self.handle, self._client)
 
     def put_base(self, pose: Pose, velocity: Vec3, spin: Vec3) -> None:
         pybullet.resetBasePositionAndOrientation(self.handle, *pose, self._client)

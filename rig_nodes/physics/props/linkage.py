@@ -9,6 +9,8 @@ from rig_nodes.physics.props.axis import HOLDING_FORCE
 from rig_nodes.physics.props.forest import Edge, Node, plant
 from rig_nodes.physics.props.limb import Limb
 from rig_nodes.physics.props.lump import Lump, Solid
+from rig_nodes.physics.props.recoil import Recoil
+from rig_nodes.physics.props.touches import Touches
 from rig_nodes.physics.props.whip import calm, is_chain
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import vec
@@ -19,6 +21,12 @@ from rig_nodes.spatial.vec import Vec3
 _STEADY_S2 = TICK_S**2 / 2.0
 _PULL_PER_KG = 40.0
 _HANGING_PLAYER_KG = 150.0
+
+_ROUNDEST = 0.5
+"""Of a braked link's largest moment of inertia. Thinner, it would twirl about its length."""
+
+_LULLED_BELOW = 0.05
+"""Bullet's measure: the sum of the squares of all its rates."""
 
 _UP_TO_FORCE = 10
 """Of the fields of a contact point."""
@@ -43,8 +51,11 @@ class Linkage:
         self._carried = [limb for limb in self.limbs if limb.root and not limb.root.dynamic]
         self._dragged = [lump for lump in lumps if lump.drag or lump.angular_drag]
         self._inertias: dict[Lump, Vec3] = {}
-        self._is_chain = is_chain(self._nodes) and not self._carried
-        self._is_driven = self._was_pushed = False
+        recoils = [(limb, Recoil(limb)) for limb in self.limbs if limb.sockets]
+        self._recoils = [(e, recoil, Touches(client, e, recoil.places)) for e, recoil in recoils]
+        has_friction = all(e.joint.ball and e.joint.ball.friction_nm for e in edges)
+        self._is_chain = is_chain(self._nodes) and not self._carried and not has_friction
+        self._is_driven = self._was_pushed = self._was_woken = self._is_lulled = False
         self._load_kg = -1.0
         self._may_sleep: bool | None = None
         for limb in self.limbs:
@@ -53,6 +64,14 @@ class Linkage:
     @property
     def asleep(self) -> bool:
         return all(limb.asleep for limb in self.limbs)
+
+    def takes_forces(self) -> bool:
+        """Whether one can be applied for the coming step. On a sleeper they would pile up, so from
+        now on it sleeps only when it is lulled.
+        """
+        if not self._is_lulled:
+            self._activate(pybullet.ACTIVATION_STATE_WAKE_UP)
+        return not (self._is_lulled and self.asleep)
 
     def _weld(self, twin: Node) -> int:
         assert twin.lump
@@ -91,6 +110,8 @@ class Linkage:
     def _steady(self, node: Node, load_kg: float) -> None:
         assert node.lump
         least = _PULL_PER_KG * load_kg * self._spans_m[node.lump] * _STEADY_S2
+        if self._recoils:
+            least = max(least, _ROUNDEST * max(node.lump.inertia_kg_m2))
         x, y, z = (max(own, least) for own in node.lump.inertia_kg_m2)
         self._inertias[node.lump] = x, y, z
         pybullet.changeDynamics(
@@ -100,8 +121,27 @@ class Linkage:
         )
 
     def wake(self) -> None:
-        self._was_pushed = True
+        self._was_pushed, self._is_lulled = True, False
         self._activate(pybullet.ACTIVATION_STATE_WAKE_UP)
+
+    def slow(self, part: float, drift: Vec3) -> None:
+        for limb in self.limbs:
+            limb.slow(part, drift)
+
+    def lull(self) -> None:
+        """Sleep now, unless it may not. Whatever then moves it wakes it."""
+        if self._may_sleep and not self._was_woken:
+            self._is_lulled = True
+            self.slow(0.0, vec.ZERO)
+            for limb in self.limbs:
+                limb.asleep = False
+                pybullet.changeDynamics(
+                    limb.handle,
+                    BASE_LINK,
+                    sleepThreshold=_LULLED_BELOW,
+                    physicsClientId=self._client,
+                )
+            self._activate(pybullet.ACTIVATION_STATE_SLEEP)
 
     def _activate(self, state: int) -> None:
         for limb in self.limbs:
@@ -140,9 +180,14 @@ class Linkage:
 
         for limb in self.limbs:
             limb.read()
+        for limb, recoil, touches in self._recoils:
+            if not limb.asleep:
+                entered, is_sunk = touches.entered()
+                if is_sunk or recoil.is_needed:
+                    recoil.correct(self._inertias, entered + touches.pressed())
         if self._is_chain and not (self.asleep or self._is_driven or self._was_pushed):
             calm(self.limbs, self._inertias, gravity_m_s2, is_struck)
-        self._was_pushed = False
+        self._was_woken, self._was_pushed = self._was_pushed, False
 
 
 def _loss_per_s(drag: float) -> float:

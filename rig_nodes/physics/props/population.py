@@ -7,6 +7,7 @@ from functools import partial
 
 from rig_nodes.physics.bullet import BASE_LINK, pybullet
 from rig_nodes.physics.props.bullet_lump import BulletLump
+from rig_nodes.physics.props.dolls import Dolls
 from rig_nodes.physics.props.filters import UNSEEN, Filters, Pair, fixed_filter, lump_filter
 from rig_nodes.physics.props.forest import Edge
 from rig_nodes.physics.props.gears import Gears
@@ -39,6 +40,7 @@ class Population:
         self.sensors = Sensors(client, self.owners, self.filters)
         self.unload_callbacks: list[Callable[[int], object]] = []
         self.swept: dict[Lump, None] = {}
+        self.dolls = Dolls(client, gravity_m_s2, self.lumps, self.linkages, self.rest)
         self.link({}, {})
 
     def built_with(self, index: int) -> list[int]:
@@ -50,11 +52,14 @@ class Population:
         return [member for each in lumps for member in each.bodies]
 
     def solids(self, index: int) -> list[Solid]:
-        return [self.lumps[index].solid] if index in self.lumps else self._fixed.get(index, [])
+        if lump := self.lumps.get(index):
+            return [] if lump.body.trail else [lump.solid]
+        return self._fixed.get(index, [])
 
     def unload(self, indices: Iterable[int]) -> None:
         """Each must come with all that it was built with."""
         self._gears.cut()
+        self.dolls.drop_anchors()
         solids: dict[Solid, None] = {}
         linkages: dict[Linkage, None] = {}
         for index in indices:
@@ -101,7 +106,7 @@ class Population:
             self.sensors.add(index, body)
             if body.kind == "static":
                 self._load_static(index, body)
-            elif self.lumps[index].index == index:
+            elif self.lumps[index].index == index and not body.trail:
                 self._load_lump(self.lumps[index])
         self.wake_near(solid for index in bodies for solid in self.solids(index))
 
@@ -155,11 +160,12 @@ class Population:
         self.edges = {joint.id: edge_of(joint, self.lumps, everyone) for joint in joints.values()}
         self.axes = {axis.joint.id: axis for limb in limbs for axis in limb.axes}
         self.latches = [axis for axis in self.axes.values() if axis.joint.latch]
-        self.kinematic = [lump for lump in lumps if not lump.dynamic and lump.body.active]
+        self.kinematic = [e for e in lumps if not e.dynamic and e.body.active and not e.body.trail]
         self.own_gravity = [
             lump
             for lump in lumps
             if lump.dynamic
+            and not (lump.jointed and lump.body.character)
             and any(
                 b.gravity_m_s2 is not None or b.gravity_scale != 1 for b in lump.bodies.values()
             )
@@ -176,7 +182,8 @@ class Population:
             if joint.a and joint.b and not joint.collide:
                 a, b = (self.solids(everyone[side][0]) for side in (joint.a, joint.b))
                 pairs += [((one, other), False) for one in a for other in b if one != other]
-        self.filters.want(pairs)
+        self.dolls.link(everyone)
+        self.filters.want([*pairs, *self.dolls.excused_pairs()])
         self._gears.tie(self.axes)
         for linkage in self.all_linkages:
             if self._gears.handles:

@@ -18,7 +18,7 @@ class Abyss:
     def notice(self, bodies: Iterable[SceneBody]) -> None:
         """Each that arrives or is moved."""
         for body in bodies:
-            for shape in body.shapes if body.kind != "dynamic" else ():
+            for shape in body.shapes if body.kind != "dynamic" and not body.trail else ():
                 pose = body.pose.compose(shape.pose)
                 reach_m = _reach_m(shape, quat.unrotate(pose.rotation, self._down))
                 self._deepest_m = max(self._deepest_m, vec.dot(pose.position, self._down) + reach_m)

@@ -1,6 +1,6 @@
 """The world as it is now, with the edits that are waiting: as lists, and as a snapshot."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rig_nodes.runner.world.journal import DELETED
@@ -8,7 +8,7 @@ from rig_nodes.scene.draft import Draft
 from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.model import Scene
 from rig_nodes.signals.stages import LiveScenery
-from rig_nodes.signals.world import SceneItem
+from rig_nodes.signals.world import Activity, CharacterItem, SceneItem
 
 
 def body_item(draft: Draft, scenery: LiveScenery, index: int) -> SceneItem:
@@ -24,6 +24,26 @@ def body_item(draft: Draft, scenery: LiveScenery, index: int) -> SceneItem:
         body.velocity_m_s,
         body.angular_velocity_rad_s,
         body.mass_kg if body.kind == "dynamic" else 0.0,
+    )
+
+
+def character_item(draft: Draft, scenery: LiveScenery, indices: Sequence[int]) -> CharacterItem:
+    bodies, first = (
+        [draft.scene.bodies[at] for at in indices],
+        body_item(draft, scenery, indices[0]),
+    )
+    main, part = [body for body in bodies if not body.trail], bodies[0].character
+    assert part
+    is_new = indices[0] >= len(scenery.scene.bodies)
+    return CharacterItem(
+        part.id,
+        part.model.path,
+        first.state,
+        first.pose,
+        sum(body.mass_kg for body in main),
+        len(main),
+        len(bodies) - len(main),
+        *(Activity() if is_new else scenery.activity(part.id)),
     )
 
 

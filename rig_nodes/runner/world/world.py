@@ -14,9 +14,11 @@ from rig_nodes.files import written_whole
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.world import items
 from rig_nodes.runner.world.abyss import Abyss
-from rig_nodes.runner.world.edits import checked_pose, numbers, prepare
+from rig_nodes.runner.world.deployment import deploying, self_contained, unused_id
+from rig_nodes.runner.world.edits import checked_pose, number, numbers, prepare
+from rig_nodes.runner.world.efforts import exert
 from rig_nodes.runner.world.journal import ACTIVE, Journal
-from rig_nodes.scene.draft import REQUESTED, Draft, Note
+from rig_nodes.scene.draft import REQUESTED, Draft, Effort, Note
 from rig_nodes.scene.json_file import read_text
 from rig_nodes.scene.limits import check_layers, check_size
 from rig_nodes.scene.model import Scene
@@ -25,7 +27,15 @@ from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stages import PhysicsStage, WorldSettings
-from rig_nodes.signals.world import PLAYER, Changes, Drag, SceneEdit, SceneEvent, SceneItem
+from rig_nodes.signals.world import (
+    PLAYER,
+    Changes,
+    CharacterItem,
+    Drag,
+    SceneEdit,
+    SceneEvent,
+    SceneItem,
+)
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 
@@ -45,14 +55,24 @@ def check_scene(config: RigConfig) -> None:
     """Refuse one that is too large, before an engine spends any time on it."""
     check_size(config.scene.bodies, config.scene.joints, _settings(config).max_props)
     check_layers(config.scene.bodies)
+    _engine_check(config)(config.scene)
+
+
+def _engine_check(config: RigConfig) -> Callable[[Scene], object]:
+    """An engine may refuse what it does not support."""
+    return getattr(config.stage_class("engine"), "check_scene", lambda _: None)
 
 
 class World:
-    """Bodies and joints are named by id or by name. A refused edit raises an InputError at once."""
+    """Bodies and joints are named by id or by name, and a character by its id, in place of a body.
+
+    A refused edit raises an InputError at once.
+    """
 
     def __init__(self, stage: PhysicsStage, config: RigConfig) -> None:
         self._stage, self._scenery, settings = stage, stage.scenery, _settings(config)
-        self._max_props = settings.max_props
+        self._max_props, self._check_scene = settings.max_props, _engine_check(config)
+        self._efforts: tuple[Effort, ...] = ()
         self._lock = threading.RLock()
         self._journal = Journal()
         self._abyss = Abyss(stage.scene.gravity_m_s2, settings.reclaim_depth_m)
@@ -88,11 +108,15 @@ class World:
 
     def edit(self, edits: Iterable[SceneEdit]) -> list[str]:
         """All of them or none. Returns the ids of what they make."""
-        edits = tuple(edits)
+        edits = tuple(map(self_contained, edits))
         prepared = [prepare(edit) for edit in edits]
         with self.together():
             self._edits += edits
-            return [made for each in prepared for made in each(self._draft) or ()]
+            before = self._draft.scene
+            made = [made for each in prepared for made in each(self._draft) or ()]
+            if self._draft.scene is not before:
+                self._check_scene(self._draft.scene)
+            return made
 
     def spawn(self, document: Path | str | Mapping[str, Any], pose: Pose = ORIGIN) -> list[str]:
         """The bodies and joints of a scene document: a file, or its content as a dict."""
@@ -101,6 +125,20 @@ class World:
         else:
             name, text = str(document), read_text(Path(document))
         return self.edit([SceneEdit("spawn", document=text, name=name, pose=checked_pose(*pose))])
+
+    def deploy(
+        self,
+        model: Path | str,
+        character_id: str | None = None,
+        pose: Pose = ORIGIN,
+        profile: Path | str | None = None,
+    ) -> str:
+        """A model as a ragdoll that stands on a pose. Returns its id, by default from its name."""
+        if character_id is None:
+            with self._lock:
+                character_id = unused_id(model, {*self._draft.characters(), *self._draft.indices})
+        self.edit([deploying(model, character_id, pose, profile)])
+        return character_id
 
     def move(
         self, body: str, position: Sequence[float], rotation: Sequence[float] | None = None
@@ -118,6 +156,40 @@ class World:
         self.edit(
             [SceneEdit("push", body, pose=at, impulse_n_s=impulse, at_position=point is not None)]
         )
+
+    def force(
+        self,
+        body: str,
+        force_n: Sequence[float] = vec.ZERO,
+        point: Sequence[float] | None = None,
+        *,
+        torque_nm: Sequence[float] = vec.ZERO,
+        duration_s: float = 0.0,
+    ) -> None:
+        """For at least one tick. The point is given in the world, and then moves with the body."""
+        edit = SceneEdit(
+            "force",
+            body,
+            pose=ORIGIN if point is None else Pose(numbers("the point", point, 3)),
+            at_position=point is not None,
+            force_n=numbers("the force", force_n, 3, math.inf),
+            torque_nm=numbers("the torque", torque_nm, 3, math.inf),
+            duration_s=number("the duration", duration_s, math.inf),
+        )
+        self.edit([edit])
+
+    def scale_gravity(self, body: str, scale: float) -> None:
+        scale = number("the gravity scale", scale, math.inf)
+        self.edit([SceneEdit("scale_gravity", body, gravity_scale=scale)])
+
+    def anchor(self, body: str, point: Sequence[float], to: str | None = None) -> None:
+        """Hang it softly at a point of the world, which from then on moves with the body `to`."""
+        at = Pose(numbers("the point", point, 3))
+        self.edit([SceneEdit("anchor", body, pose=at, body_a=to or "")])
+
+    def release(self, *ids: str) -> None:
+        """From their anchors."""
+        self.edit(SceneEdit("release", each) for each in ids)
 
     def join(self, joint_id: str, kind: str, a: str | None, b: str | None, pose: Pose) -> None:
         """Request a joint at a pose of the world; a hinge turns about its x. None is the world."""
@@ -159,6 +231,13 @@ class World:
         with self._lock:
             draft, states = self._draft, self._journal.states(self._draft.notes)
             return [items.joint_item(draft, self._scenery, j, states) for j in draft.scene.joints]
+
+    def characters(self) -> list[CharacterItem]:
+        with self._lock:
+            draft = self._draft
+            return [
+                items.character_item(draft, self._scenery, e) for e in draft.characters().values()
+            ]
 
     def snapshot(self) -> Scene:
         """The world and the player as they are, for `RigConfig` to go on from."""
@@ -247,11 +326,17 @@ class World:
             self._draft = self._new_draft()
             for index, impulse_n_s, point in draft.pushes:
                 scenery.push(index, vec.scale(impulse_n_s, TICK_RATE_HZ), point)
+            self._efforts += draft.efforts
+        if self._efforts:
+            self._efforts = exert(self._efforts, scenery)
         if self._drag:
             (body, point, goal), self._drag = self._drag, None
             scenery.drag(None)
             with suppress(InputError):
-                scenery.drag((self._draft.find_body(body), point, goal) if body else None)
+                index = self._draft.find_bodies(body)[0] if body else None
+                part = None if index is None else scenery.scene.bodies[index].character
+                if index is not None and (part is None or part.manner.can_drag):
+                    scenery.drag((index, point, goal))
 
     def _observe(self, state: BodyState) -> None:
         """What breaks or falls is taken out before the next step."""
@@ -267,8 +352,13 @@ class World:
             draft.remove(scenery.engaged[joint_id])
         if state.tick % _TICKS_BETWEEN_RECLAIMS == 0:
             for index in self._abyss.fallen(state.bodies, scenery.scene):
-                if scenery.is_adrift(index):
-                    draft.remove(index, "reclaimed")
+                body = bodies[index]
+                if body.id in draft.indices and not body.trail:
+                    whole = draft.characters()[body.character.id] if body.character else [index]
+                    main = [each for each in whole if not bodies[each].trail]
+                    if all(scenery.is_adrift(each) and not bodies[each].anchor for each in main):
+                        for each in main:
+                            draft.remove(each, "reclaimed")
         before, self._sensed = self._sensed, scenery.sensed()
         for sensor, other in sorted(before ^ self._sensed):
             change = "left" if (sensor, other) in before else "entered"

@@ -1,0 +1,165 @@
+"""A character as a whole: its speed limits, its own gravity, its sleep and its hair."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from rig_nodes.physics.bullet import Group, pybullet
+from rig_nodes.physics.props.linkage import Linkage
+from rig_nodes.physics.props.lump import Lump, Solid
+from rig_nodes.physics.props.strands import Array, Strands
+from rig_nodes.scene.characters import Manner
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.world import Activity
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.shapes import outer_radius_m
+from rig_nodes.spatial.vec import Vec3
+
+_HAIR_SETTLES_S = 1.5
+"""After its character sleeps, at the most."""
+
+_MISSED = 1.0
+_RAYS_IN_A_BATCH = 8192
+_LINK, _OTHER, _ITS_LINK, _FORCE = 3, 2, 4, 9
+
+
+class Doll:
+    """It lasts as long as its character, whose lumps may be built again many times."""
+
+    def __init__(self, client: int, gravity_m_s2: Vec3) -> None:
+        self._client, self._gravity = client, gravity_m_s2
+        self._steps = self._sleeps = self._asleep_ticks = self._slow_ticks = 0
+        self._strands: Strands | None = None
+        self._built: list[Lump] = []
+
+    def take_up(
+        self,
+        manner: Manner,
+        lumps: Sequence[Lump],
+        linkages: Mapping[Lump, Linkage],
+        everyone: Mapping[str, tuple[int, Lump]],
+    ) -> None:
+        """After any change to the scene."""
+        self._manner, self._slow_ticks = manner, 0
+        self._main = [lump for lump in lumps if lump.dynamic and lump.body.active]
+        self._linkages = list(dict.fromkeys(linkages[e] for e in self._main if e.jointed))
+        self._reaches_m = [
+            max((vec.norm(s.pose.position) + outer_radius_m(s) for s in lump.shapes), default=0.0)
+            for lump in self._main
+        ]
+        self._weights_n = [
+            (linkages[lump], lump, vec.scale(extra, lump.mass_kg))
+            for lump in self._main
+            if lump.jointed
+            if any(extra := vec.sub(lump.gravity_m_s2(self._gravity), self._gravity))
+        ]
+        trailing = [lump for lump in lumps if lump.body.trail and lump.body.active]
+        leaders = [everyone[lump.body.trail.leader][1] for lump in trailing if lump.body.trail]
+        if self._built != [*lumps, *leaders]:
+            self._built = [*lumps, *leaders]
+            self._strands = Strands(trailing, everyone, self._gravity) if trailing else None
+        self._leaders = [lump for lump in dict.fromkeys(leaders) if not lump.body.trail]
+        self._hair_ticks = 0
+
+    @property
+    def asleep(self) -> bool:
+        return all(linkage.asleep for linkage in self._linkages) and all(
+            lump.frozen or lump.jointed for lump in self._main
+        )
+
+    def before_step(self) -> None:
+        for linkage, lump, weight_n in self._weights_n:
+            if linkage.takes_forces():
+                lump.push(weight_n, lump.pose.position)
+
+    def after_step(self) -> None:
+        if self.asleep:
+            self._sleeps += self._asleep_ticks == 0 and bool(self._main)
+            self._asleep_ticks += 1
+        else:
+            self._steps, self._asleep_ticks = self._steps + 1, 0
+            self._limit_speed()
+            self._lull()
+        if self._strands:
+            self._swing(self._strands)
+
+    def _limit_speed(self) -> None:
+        manner, main = self._manner, self._main
+        spin_rad_s = max(vec.norm(lump.spin) for lump in main)
+        if spin_rad_s > manner.most_spin_rad_s:
+            total_kg, drift = sum(lump.mass_kg for lump in main), vec.ZERO
+            for lump in main:
+                drift = vec.add_scaled(drift, lump.velocity, lump.mass_kg / total_kg)
+            self._slow(manner.most_spin_rad_s / spin_rad_s, drift)
+        speed_m_s = max(vec.norm(lump.velocity) for lump in main)
+        if speed_m_s > manner.most_speed_m_s:
+            self._slow(manner.most_speed_m_s / speed_m_s, vec.ZERO)
+
+    def _slow(self, part: float, drift: Vec3) -> None:
+        for linkage in self._linkages:
+            linkage.slow(part, drift)
+        for lump in self._main:
+            if not lump.jointed:
+                lump.put(
+                    lump.pose, vec.lerp(drift, lump.velocity, part), vec.scale(lump.spin, part)
+                )
+
+    def _lull(self) -> None:
+        manner = self._manner
+        is_slow = all(
+            vec.norm(lump.velocity) + reach_m * vec.norm(lump.spin)
+            <= max(manner.sleep_speed_m_s, reach_m * manner.sleep_spin_rad_s)
+            for lump, reach_m in zip(self._main, self._reaches_m, strict=True)
+        )
+        self._slow_ticks = self._slow_ticks + 1 if is_slow else 0
+        if self._slow_ticks * TICK_S > manner.sleep_delay_s:
+            self._slow_ticks = 0
+            if self.activity(lambda _: False).contacts:
+                for linkage in self._linkages:
+                    linkage.lull()
+
+    def _swing(self, strands: Strands) -> None:
+        is_still = self.asleep and all(e.before[0] == e.pose or e.jointed for e in self._leaders)
+        self._hair_ticks = self._hair_ticks + 1 if is_still else 0
+        is_calm = self._hair_ticks > 1 and strands.fastest_m_s < self._manner.sleep_speed_m_s / 2
+        is_calm &= self._hair_ticks * TICK_S > self._manner.sleep_delay_s
+        is_asleep = is_calm or self._hair_ticks * TICK_S > _HAIR_SETTLES_S
+        if is_asleep != strands.lumps[0].frozen:
+            for lump in strands.lumps:
+                lump.frozen = is_asleep
+                lump.take(lump.pose, vec.ZERO, vec.ZERO)
+        if not is_asleep:
+            strands.step(self._cast, is_settling=is_still or self._slow_ticks > 0)
+
+    def _cast(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        found = np.zeros((len(starts), 2, 3))
+        for first in range(0, len(starts) * self._manner.meets_fixed, _RAYS_IN_A_BATCH):
+            batch = slice(first, first + _RAYS_IN_A_BATCH)
+            hits = pybullet.rayTestBatch(
+                starts[batch].tolist(),
+                ends[batch].tolist(),
+                collisionFilterMask=int(Group.FIXED),
+                physicsClientId=self._client,
+            )
+            for at, (_, _, part, point, normal) in enumerate(hits, first):
+                if part < _MISSED:
+                    found[at] = normal, point
+        return found[:, 0], found[:, 1]
+
+    def activity(self, is_fixed: Callable[[Solid], bool]) -> Activity:
+        own = {lump.solid for lump in self._main}
+        pairs = [
+            ((handle, point[_LINK]), (point[_OTHER], point[_ITS_LINK]))
+            for handle in {handle for handle, _ in own}
+            for point in pybullet.getContactPoints(handle, physicsClientId=self._client)
+            if point[_FORCE] > 0.0 and (handle, point[_LINK]) in own
+        ]
+        on_itself = sum(other in own for _, other in pairs)
+        return Activity(
+            self._steps,
+            len(pairs) - on_itself,
+            on_itself,
+            len({solid for solid, other in pairs if is_fixed(other)}),
+            self._sleeps,
+            self._asleep_ticks * TICK_S,
+        )

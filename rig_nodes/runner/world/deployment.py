@@ -1,0 +1,43 @@
+"""Deploying a character is spawning its bodies and joints, so no replay needs the model's file."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from rig_nodes.runner.world.edits import checked_name, checked_pose
+from rig_nodes.scene.document import parse_scene
+from rig_nodes.scene.entities import key
+from rig_nodes.scene.saving import document_text
+from rig_nodes.signals.world import SceneEdit
+from rig_nodes.spatial.pose import Pose
+
+
+def deploying(
+    model: Path | str, character_id: str, pose: Pose, profile: Path | str | None
+) -> SceneEdit:
+    # The model formats are slow to import.
+    from rig_nodes.character.character import load_character
+    from rig_nodes.character.deploying import assembled
+
+    pose, character_id = checked_pose(*pose), checked_name("the character's id", character_id)
+    text = document_text(assembled(load_character(model, profile), character_id), bare=True)
+    return SceneEdit("spawn", document=text, name=str(model), pose=pose)
+
+
+def unused_id(model: Path | str, taken: Collection[str]) -> str:
+    """The file's name, with a number if need be."""
+    stem = "".join(filter(str.isprintable, Path(model).name.partition(".")[0])) or "character"
+    candidates = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+    return next(each for each in candidates if each not in taken)
+
+
+def self_contained(edit: SceneEdit) -> SceneEdit:
+    """A spawn, with the characters that its document asks for made into bodies."""
+    if edit.action.strip().lower() != "spawn" or f'"{key("character")}"' not in edit.document:
+        return edit
+    from rig_nodes.character.deploying import with_characters
+
+    text = edit.document.encode(errors="replace")
+    scene = with_characters(parse_scene(text, edit.name or "the document", whole=False))
+    return replace(edit, document=document_text(scene, bare=True))

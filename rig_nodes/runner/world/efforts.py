@@ -1,0 +1,28 @@
+"""Forces and torques that last for some ticks."""
+
+from collections.abc import Iterable
+
+from rig_nodes.scene.draft import Effort
+from rig_nodes.signals.stages import LiveScenery
+from rig_nodes.spatial import vec
+
+_LEVER_M = 1.0
+
+
+def exert(efforts: Iterable[Effort], scenery: LiveScenery) -> tuple[Effort, ...]:
+    """For the coming step. Returns what is then left of them."""
+    left = []
+    for effort in efforts:
+        index, force_n, on_body, torque_nm, ticks = effort
+        if index in scenery.removed:
+            continue
+        pose = scenery.described(index).pose
+        scenery.push(index, force_n, on_body and pose.apply(on_body))
+        if any(torque_nm):
+            across = vec.unit(vec.cross(torque_nm, vec.X), vec.Y)
+            couple_n = vec.scale(vec.cross(torque_nm, across), 1.0 / _LEVER_M)
+            scenery.push(index, couple_n, vec.add_scaled(pose.position, across, _LEVER_M))
+            scenery.push(index, vec.scale(couple_n, -1.0), pose.position)
+        if ticks > 1:
+            left.append(effort._replace(ticks=ticks - 1))
+    return tuple(left)
