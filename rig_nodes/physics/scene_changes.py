@@ -25,7 +25,8 @@ def form_of(scene: Scene, removed: Iterable[int]) -> Form:
 def changed_bodies(old: Form, new: Form, placed: Mapping[int, object]) -> set[int]:
     """Those that the engine has in a form that no longer fits."""
     before, now = (
-        {index: body.active for index, body in form.present.values()} for form in (old, new)
+        {i: (b.active, b.gravity_scale, b.gravity_m_s2, b.anchor) for i, b in form.present.values()}
+        for form in (old, new)
     )
     changed = {i for i in before.keys() | now.keys() if before.get(i) != now.get(i)}
     changed |= placed.keys()

@@ -107,7 +107,8 @@ class Draft:
         """The indices of each one's bodies, its secondary ones last."""
         found: dict[str, list[int]] = {}
         bodies = self.scene.bodies
-        for index in sorted(self.indices.values(), key=lambda at: bodies[at].trail is not None):
+        parts = [index for index in self.indices.values() if bodies[index].character]
+        for index in sorted(parts, key=lambda at: bodies[at].trail is not None):
             if part := bodies[index].character:
                 found.setdefault(part.id, []).append(index)
         return found

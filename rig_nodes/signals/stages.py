@@ -19,6 +19,7 @@ from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stance import Stance
 from rig_nodes.signals.tracking import Tracking
+from rig_nodes.signals.world import Activity
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
@@ -112,6 +113,8 @@ class LiveScenery(Protocol):
     def joint_state(self, joint_id: str) -> tuple[Pose, float, float]: ...
 
     def is_asleep(self, index: int) -> bool: ...
+
+    def activity(self, character_id: str) -> Activity: ...
 
     def is_adrift(self, index: int) -> bool: ...
 

@@ -20,8 +20,8 @@ from rig_nodes.signals.stages import PhysicsStage
 from rig_nodes.signals.world import SceneEdit
 
 _TICKS_BETWEEN_MOVEMENTS = 6
+_TICKS_BETWEEN_COUNTS = 72
 _REPORTED = {
-    "state": "state",
     "steps": "steps",
     "contacts": "contacts",
     "self_contacts": "self contacts",
@@ -43,8 +43,8 @@ class SceneServices:
         self._movement = ros.node.create_publisher(
             msg.JointMovement, "joint_movement", topics.EVERY_TICK
         )
+        self._counts, self._counted = shell.health.counts, set[str]()
         self.attach(stage, config)
-        shell.health.reporters.append(self._character_counts)
         ros.node.create_service(srv.EditScene, "edit_scene", self._on_edit)
         ros.node.create_service(srv.ListScene, "list_scene", self._on_list)
         ros.node.create_service(srv.SaveScene, "save_scene", self._on_save)
@@ -68,16 +68,23 @@ class SceneServices:
             state, self._tick = world.step(tick, command), tick
         if self._scenery.revision != self._published:
             self._publish_scene()
+        if tick % _TICKS_BETWEEN_COUNTS == 0:
+            self._count_characters()
         if tick % _TICKS_BETWEEN_MOVEMENTS == 0 and self._movement.get_subscription_count():
             self._publish_movement(tick)
         return state
 
-    def _character_counts(self) -> dict[str, object]:
-        return {
-            _sendable(f"character {item.id} {label}"): getattr(item, field)
+    def _count_characters(self) -> None:
+        """For the node's diagnostics."""
+        counts = {
+            _sendable(f"character {item.id} {label}"): int(getattr(item, field))
             for item in self.world.characters()
             for field, label in _REPORTED.items()
         }
+        for gone in self._counted - counts.keys():
+            del self._counts[gone]
+        self._counts.update(counts)
+        self._counted = set(counts)
 
     def _publish_scene(self) -> None:
         self._published = self._scenery.revision

@@ -48,7 +48,7 @@ class Touch(NamedTuple):
 
 
 class Recoil:
-    """Its coordinates are the root's shift and turn, then each joint's turn, in the world's axes."""
+    """Its coordinates are the root's shift and turn, then each joint's turn, in world axes."""
 
     def __init__(self, limb: Limb) -> None:
         assert limb.sockets
