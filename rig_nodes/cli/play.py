@@ -1,5 +1,6 @@
 """Sees a run through for the command line: progress, the trace and the closing summary."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 _MM_PER_M = 1000
 _PROGRESS_REDRAWS_HZ = 4
+
+_first_tick = logging.getLogger(f"{__name__}.first_tick")
 
 
 def play(spec: SourceSpec, source: Source, config: RigConfig, request: Request) -> None:
@@ -63,6 +66,8 @@ def watch(
                     for tick in playback:
                         if add_row:
                             add_row(tick.state, tick.scene)
+                        if not tally.ticks:
+                            _first_tick.debug("the first tick is done")
                         # The graph is not under way until its first tick.
                         if request.graph and not tally.ticks:
                             tally.start_clock()

@@ -42,6 +42,11 @@ def _write(stamped: Links) -> bytes:
     return LITTLE_ENDIAN_CDR + _COUNT.pack(len(parts)) + b"".join(parts)
 
 
+def tick_of(data: bytes) -> int:
+    """Of the first transform, without reading the rest."""
+    return tick_at(*_STAMP.unpack_from(data, len(LITTLE_ENDIAN_CDR) + _COUNT.size))
+
+
 def _read(data: bytes) -> Links:
     tick, links = 0, []
     for each in deserialize_message(data, TFMessage).transforms:

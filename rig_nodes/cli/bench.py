@@ -1,0 +1,73 @@
+"""`rig bench`."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig_nodes.cli.options import file_option, profile_option
+from rig_nodes.errors import InputError, RigError, unknown_name
+from rig_nodes.files import check_outputs
+
+_CHART_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def bench(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[ROW]...",
+            help="Default: all of tick, loop, live, cpu, memory, hands, start, rigs, props, "
+            "duration, mujoco and batch.",
+        ),
+    ] = None,
+    recording: Annotated[
+        Path | None, file_option("--input", "FILE", "A real recording. Default: a script.")
+    ] = None,
+    profile: Annotated[Path | None, profile_option("from the standing eye height")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    chart: Annotated[
+        Path, file_option("--chart", "FILE.png", "Where a tick goes. Or .svg or .pdf.")
+    ] = Path("tick.png"),
+    quick: Annotated[bool, typer.Option("--quick", help="Cut every run short.")] = False,
+) -> None:
+    """Measure the rig beside its peers. All the rows take about ten minutes."""
+    from rig_nodes.bench import report
+    from rig_nodes.bench.rows import ROWS, Bench
+    from rig_nodes.bench.workload import QUICK, Lengths, Workload
+
+    chosen = list(dict.fromkeys(name.lower() for name in names or ROWS))
+    for name in chosen:
+        if name not in ROWS:
+            raise unknown_name("row", name, ROWS)
+    if chart.suffix.lower() not in _CHART_SUFFIXES:
+        raise InputError(f"{chart}: expected a name that ends in {', '.join(_CHART_SUFFIXES)}")
+    if "tick" in chosen:
+        check_outputs({"--chart": chart}, {"--input": recording, "--profile": profile})
+
+    def say(*lines: str) -> None:
+        # With --json the table is the sign of life, and standard output is the JSON's alone.
+        print(*lines, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+
+    machine, rows = report.hardware(), []
+    with tempfile.TemporaryDirectory(prefix="rig-bench-") as folder:
+        measured = Bench(Workload(recording, profile, QUICK if quick else Lengths(), Path(folder)))
+        played = measured.work.description
+        say(*report.preamble(machine, played, quick), "", report.HEADING)
+        for name in chosen:
+            rows.append(measured.measure(name))
+            say(*report.lines_of(rows[-1]))
+    verdicts = [each.met for row in rows for each in row.readings]
+    say("", f"{verdicts.count(True)} targets met, {verdicts.count(False)} missed")
+    if as_json:
+        print(json.dumps(report.as_json(machine, played, quick, rows), indent=2))
+    if "tick" in chosen and measured.tick_times:
+        from rig_nodes.bench.chart import draw_chart
+
+        draw_chart(chart, measured.tick_times, measured.live_run)
+        say(f"wrote {chart}")
+    if failed := [row.name for row in rows if row.status == "failed"]:
+        raise RigError(f"could not be measured: {', '.join(failed)}")
