@@ -65,7 +65,7 @@ def watch(
                 with suppress(Stopped) if tick_count is None else nullcontext():
                     for tick in playback:
                         if add_row:
-                            add_row(tick.state, tick.scene)
+                            add_row(tick.state, tick.scene, tick.measurements)
                         if not tally.ticks:
                             _first_tick.debug("the first tick is done")
                         # The graph is not under way until its first tick.
@@ -109,7 +109,7 @@ class _Tally:
         played_s = max(self.ticks - 1, 0) * TICK_S
         wall_s = self._last_s - self._first_s
         lines = [
-            ("body", f"{self._body.height_m:.2f} m, {self._body.mass_kg:.0f} kg"),
+            ("body", self._body.described),
             (
                 "ticks",
                 f"{self.ticks} ({played_s:.2f} s)" + ", until the window closed" * closed_early,

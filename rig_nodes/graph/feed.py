@@ -6,6 +6,7 @@ from typing import Any
 
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.graph import topics
+from rig_nodes.graph.body_plan import BodyFollower
 from rig_nodes.graph.join import Join
 from rig_nodes.graph.recent import Recent
 from rig_nodes.graph.scene_topics import DRAG, SceneFollower
@@ -29,14 +30,12 @@ class Feed:
         self._targets = ros.listen(topics.BODY_TARGET)
         self._join = Join({self._states: 0, self._targets: 0})
         self._recent: Recent[BodyTarget] = Recent()
-        self._bodies = ros.listen(topics.MEASUREMENTS)
+        self.bodies = BodyFollower(ros, run.config)
         self._prompts = ros.listen(topics.PROMPT)
         self._scene = run.config.scene
         self._scenes = SceneFollower(ros, self._scene)
         self._send_drag = ros.sender(DRAG)
         self._drag = Drag()
-        self._measurements = run.config.measurements
-        self._body = topics.Body(self._measurements)
         self._earlier_ticks = 0
         """Of the epochs before this one. A view is given ticks that only rise."""
 
@@ -51,7 +50,7 @@ class Feed:
 
     def update(self, view: Any) -> None:
         """All but the ticks."""
-        self._body = self._bodies.newest() or self._body
+        self.bodies.poll()
         if (prompt := self._prompts.newest()) is not None:
             view.set_prompt(prompt)
         if (drag := Drag(*view.drag or ())) != self._drag:
@@ -71,9 +70,8 @@ class Feed:
         if state.tick <= self.last_tick:
             self._earlier_ticks += self.last_tick + 1 - state.tick
         self.last_tick = state.tick
-        if self._body.measurements != self._measurements and state.tick >= self._body.tick:
-            self._measurements = self._body.measurements
-            view.set_skeleton(Skeleton(self._measurements))
+        if self.bodies.reach(state.tick):
+            view.set_skeleton(Skeleton(self.bodies.measurements))
         if (scene := self._scenes.at(state.scene_revision)) is not self._scene:
             self._scene = scene
             view.set_scene(scene)

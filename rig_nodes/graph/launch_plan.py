@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from rig_nodes.anatomy.avatar import Avatar
+from rig_nodes.character.avatar_document import avatar_document
+from rig_nodes.character.avatar_file import load_avatar
 from rig_nodes.errors import InputError
 from rig_nodes.files import check_new_folder, check_readable, quoted
 from rig_nodes.graph.description import NODE_NAMES, ROLES, TOPICS_SOURCE, Process, processes_of
@@ -30,6 +33,7 @@ ARGUMENTS = {
     "loop": "Play the input over and over: true or false.",
     "scene": "A scene document, or a shipped scene's name.",
     "profile": "The player's measurements.",
+    "avatar": f"A model or an avatar file for the player to wear, or {LEFT_OUT}.",
     "record": "A new rosbag2 folder to record to.",
     "namespace": "Holds every node, topic and service of this rig.",
     "window": "Show the run in a window: true or false.",
@@ -81,6 +85,7 @@ def plan_launch(kind: str, given: Mapping[str, str], folder: Path) -> Plan:
     run |= _checked_files(kind, arguments)
     if run["source"] in _RECORDINGS:
         usual = _as_recorded(run, folder)
+    run["avatar"] = _avatar_file(arguments["avatar"], run.get("avatar"), folder)
     own_file = [Path(arguments["params_file"])] if arguments["params_file"] else []
     for path in own_file:
         check_readable(path)
@@ -155,10 +160,20 @@ def _as_recorded(run: dict[str, object], folder: Path) -> Mapping[str, object]:
     if person is None:
         write_profile(folder / "profile.yaml", config.measurements)
         run["profile"] = str(folder / "profile.yaml")
+    run["avatar"] = config.measurements.avatar
     if not run["scene"] and config.scene != ENDLESS_FLOOR:
         (folder / "scene.rig").write_text(document_text(config.scene), encoding="utf-8")
         run["scene"] = str(folder / "scene.rig")
     return config.settings
+
+
+def _avatar_file(given: str, recorded: object, folder: Path) -> str:
+    """Its numbers, so that no node has to measure the model."""
+    avatar = recorded if not given else None if given == LEFT_OUT else load_avatar(given)
+    if not isinstance(avatar, Avatar):
+        return ""
+    (folder / "avatar.json").write_text(avatar_document(avatar), encoding="utf-8")
+    return str(folder / "avatar.json")
 
 
 def _parameter_file(path: Path, parameters: Mapping[str, object]) -> Path:

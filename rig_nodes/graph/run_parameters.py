@@ -7,6 +7,7 @@ from typing import Any
 
 from rclpy.node import Node
 
+from rig_nodes.character.avatar_file import load_avatar
 from rig_nodes.errors import InputError
 from rig_nodes.graph.description import ROLES, RUN_PARAMETERS, Run
 from rig_nodes.graph.domain import Domain
@@ -32,6 +33,8 @@ def run_of(nodes: Sequence[Node], domain: Domain) -> Run:
         config = replace(config, scene=scene_from(scene))
     if profile:
         config = replace(config, measurements=read_profile(profile))
+    if given["avatar"]:
+        config = config.wearing(load_avatar(given["avatar"]).for_source(given["source"]))
     source = SourceSpec(given["source"], given["source_argument"], given["loop"])
     # So that the recording starts at tick 0.
     peers = frozenset({"recorder"} if record and roles == ["engine"] else ())

@@ -1,9 +1,9 @@
-"""A stage that follows the graph: its live parameters, the player's size and the clock's epoch."""
+"""A stage that follows the graph: its live parameters, the player's body and the clock's epoch."""
 
 from dataclasses import replace
 from typing import Any
 
-from rig_nodes.graph import topics
+from rig_nodes.graph.body_plan import BodyFollower
 from rig_nodes.graph.parameters import LiveSettings, declare_settings
 from rig_nodes.graph.shell import Shell
 from rig_nodes.graph.sim_clock import SimClock
@@ -14,22 +14,32 @@ class RunningStage:
         self._role = role
         self._config = declare_settings(shell.ros.node, shell.run.config, role)
         self._settings = LiveSettings(shell.ros, self._config, role)
-        self._bodies = shell.ros.listen(topics.MEASUREMENTS)
+        self._bodies = BodyFollower(shell.ros, self._config)
         self.clock = SimClock(shell.ros, counts_ticks=counts_ticks)
         self.stage: Any = self._config.build_stage(role)
+
+    @property
+    def body_tick(self) -> int:
+        """The first of the present body."""
+        return self._bodies.since_tick
 
     def refresh(self) -> bool:
         """Call between steps. True if the clock has started again."""
         is_new_epoch = self.clock.poll()
-        before = self._config
         if changes := self._settings.take():
-            self._config = replace(before, settings={**before.settings, **changes})
+            self._config = replace(self._config, settings={**self._config.settings, **changes})
             self.stage.retune(self._config.stage_settings(self._role))
-        if body := self._bodies.newest():
-            self._config = replace(self._config, measurements=body.measurements)
-        if is_new_epoch or self._config.measurements != before.measurements:
+        self._bodies.poll()
+        if is_new_epoch:
             self.rebuild()
         return is_new_epoch
+
+    def reach(self, tick: int) -> bool:
+        """Call before the step of a tick. True if that is a new body's, with a new stage."""
+        if is_new_body := self._bodies.reach(tick):
+            self._config = replace(self._config, measurements=self._bodies.measurements)
+            self.rebuild()
+        return is_new_body
 
     def rebuild(self) -> None:
         self.stage = self._config.build_stage(self._role)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.graph import topics
+from rig_nodes.graph.body_keeper import BodyKeeper
 from rig_nodes.graph.nodes.scene_services import SceneServices
 from rig_nodes.graph.operations import Operations
 from rig_nodes.graph.parameters import LiveSettings, declare_settings
@@ -25,11 +26,10 @@ class Simulation:
         self._config = declare_settings(ros.node, shell.run.config, _ROLE)
         self._settings = LiveSettings(ros, self._config, _ROLE)
         self._operations = Operations(shell)
-        self._new_bodies = ros.listen(topics.NEW_MEASUREMENTS)
+        self.bodies = BodyKeeper(shell)
         self._send_state = ros.sender(topics.BODY_STATE)
         self._send_clock = ros.sender(topics.CLOCK)
         self._send_status = ros.sender(topics.SIM_STATUS)
-        self._send_body = ros.sender(topics.MEASUREMENTS)
         self._send_event = ros.sender(topics.EVENTS)
         self._send_haptics = ros.sender(topics.HAPTICS)
         self._status = topics.SimStatus()
@@ -45,13 +45,14 @@ class Simulation:
 
     def begin(self) -> None:
         """Start an epoch, and ask for the command of tick 0."""
-        if self.state:
+        before = self._config.measurements
+        self._config = replace(self._config, measurements=self.bodies.begin())
+        if self.state or self._config.measurements != before:
             spent, self.stage, self.state = self.stage, self._config.build_stage(_ROLE), None
             with self._scene.world.together():  # A service may be reading the old one.
                 self._scene.attach(self.stage, self._config)
                 spent.close()
         self._operations.start_over()
-        self._send_body(topics.Body(self._config.measurements))
         self._announce(topics.SimStatus(epoch=time.time_ns()))
 
     def attend(self) -> bool:
@@ -59,12 +60,7 @@ class Simulation:
         if changes := self._settings.take():
             self._config = replace(self._config, settings={**self._config.settings, **changes})
             self.stage.retune(self._config.stage_settings(_ROLE))  # type: ignore[attr-defined]
-        body = self._new_bodies.newest()
-        if body and body.measurements != self._config.measurements:
-            self._config = replace(self._config, measurements=body.measurements)
-            with self._scene.world.together():
-                self.stage.rebuild(Skeleton(body.measurements))
-            self._send_body(topics.Body(body.measurements, self.tick + 1))
+        self.bodies.attend(self.tick + 1)
         return not self._operations.wants_reset
 
     def may_step(self) -> bool:
@@ -78,6 +74,10 @@ class Simulation:
 
     def step(self, command: MuscleCommand) -> None:
         began_s, tick = time.monotonic(), self.tick + 1
+        if body := self.bodies.take(tick):
+            self._config = replace(self._config, measurements=body)
+            with self._scene.world.together():
+                self.stage.rebuild(Skeleton(body))
         state = self.state = self._scene.step(tick, command)
         self._send_state(state)
         self._send_clock(tick)

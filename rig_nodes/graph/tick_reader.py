@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rig_nodes.errors import RigError
 from rig_nodes.graph import topics
+from rig_nodes.graph.body_plan import BodyFollower
 from rig_nodes.graph.description import Run
 from rig_nodes.graph.endpoint import Endpoint
 from rig_nodes.graph.join import Join
@@ -27,6 +28,7 @@ class TickReader:
         self._targets = ros.listen(topics.BODY_TARGET)
         self._samples = ros.listen(topics.TRACKING)
         self._scenes = SceneFollower(ros, run.config.scene)
+        self._bodies = BodyFollower(ros, run.config)
         self._tick_count = ros.listen(topics.TICK_COUNT)
         self._send_read = ros.sender(topics.TICKS_READ)
 
@@ -48,7 +50,10 @@ class TickReader:
                     f"{topics.QUEUE_TICKS * TICK_S:.0f} s ahead of its reader; run it in lock-step"
                 )
             read = state.tick + 1
-            yield Tick(tracking, target, state, self._scenes.at(state.scene_revision))
+            self._bodies.poll()
+            self._bodies.reach(state.tick)
+            scene = self._scenes.at(state.scene_revision)
+            yield Tick(tracking, target, state, scene, self._bodies.measurements)
 
     def _lock_step(self) -> Iterator[_Signals | None]:
         join = Join({self._states: 0, self._targets: 0, self._samples: 0})

@@ -141,7 +141,7 @@ class _RecordedEngine(EngineWrapper):
 
     def rebuild(self, skeleton: Skeleton) -> None:
         self._engine.rebuild(skeleton)
-        self._recorder.note(Change(tick=self._next_tick, measurements=skeleton.measurements))
+        self._recorder.note(Change(tick=self._next_tick, measurements=skeleton.player))
 
     def retune(self, settings: Settings) -> None:
         self._engine.retune(settings)

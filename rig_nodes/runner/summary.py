@@ -14,7 +14,10 @@ SETTLING_TICKS = TICK_RATE_HZ
 
 
 class HandErrors:
-    """Distances from the simulated grips to the tracked ones, both hands pooled."""
+    """Distances from the simulated grips to the tracked ones, both hands pooled.
+
+    An avatar's are measured to where the tracked ones are retargeted.
+    """
 
     def __init__(self, measurements: Measurements) -> None:
         self._skeleton = Skeleton(measurements)
@@ -28,7 +31,9 @@ class HandErrors:
             if tracked is None:
                 continue
             simulated = self._skeleton.grip(state.segments, side).position
-            error_m = math.dist(simulated, state.room.apply(tracked.position))
+            is_worn = (tick.measurements or self._skeleton.player).avatar is not None
+            wanted = tick.target.hands[side] if is_worn else tracked
+            error_m = math.dist(simulated, state.room.apply(wanted.position))
             if not math.isfinite(error_m):
                 raise RigError(f"the simulation broke down: no hand position at tick {state.tick}")
             self._errors_m.add(error_m)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Protocol, TextIO
 
 from rig_nodes.anatomy.joints import HINGES, SIDES
+from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.skeleton import LANDMARK_NAMES, Skeleton, landmarks
 from rig_nodes.files import written_whole
 from rig_nodes.runner.config import RigConfig
@@ -57,7 +58,11 @@ class TraceFormat:
         ]
         return _quoted_cells(names) + "\n"
 
-    def row(self, state: BodyState, scene: Scene | None = None) -> str:
+    def row(
+        self, state: BodyState, scene: Scene | None = None, body: Measurements | None = None
+    ) -> str:
+        if body is not None and body is not self._skeleton.player:
+            self._skeleton = Skeleton(body)
         if scene is not None and scene is not self._scene:
             self._follow(scene)
         known = self._scene.bodies
@@ -84,8 +89,10 @@ class TraceFormat:
 
 
 class AddRow(Protocol):
-    def __call__(self, state: BodyState, scene: Scene | None = None) -> None:
-        """`scene` is what the state's indices refer to, if that may have changed."""
+    def __call__(
+        self, state: BodyState, scene: Scene | None = None, body: Measurements | None = None
+    ) -> None:
+        """`scene` is what the state's indices refer to, and `body` whose it is, if they change."""
 
 
 @contextmanager
@@ -99,8 +106,10 @@ def open_trace(path: Path, config: RigConfig) -> Iterator[AddRow]:
         file.write(layout.header())
         groups_at_start = len(layout.columns)
 
-        def add_row(state: BodyState, scene: Scene | None = None) -> None:
-            file.write(layout.row(state, scene))
+        def add_row(
+            state: BodyState, scene: Scene | None = None, body: Measurements | None = None
+        ) -> None:
+            file.write(layout.row(state, scene, body))
 
         yield add_row
         if len(layout.columns) > groups_at_start:

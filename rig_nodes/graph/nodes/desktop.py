@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rig_nodes.graph.body_plan import BodyFollower
 from rig_nodes.graph.feed import Feed
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.outlet import Outlet
@@ -13,10 +14,14 @@ _WINDOW_POLL_S = 0.005
 
 
 class _Keyboard:
-    def __init__(self, player: DesktopPlayer, view: Any) -> None:
-        self._player, self._view = player, view
+    def __init__(self, bodies: BodyFollower, view: Any) -> None:
+        self._bodies, self._view = bodies, view
+        self._player = DesktopPlayer(bodies.measurements)
 
     def sample(self, tick: int) -> Tracking:
+        self._bodies.poll()
+        if self._bodies.reach(tick):
+            self._player.become(self._bodies.measurements)
         return self._player.step(tick, self._view.desktop_input)
 
 
@@ -24,7 +29,7 @@ def serve(tracker: Shell, renderer: Shell) -> None:
     outlet, feed = Outlet(tracker, is_person=False), Feed(renderer)
     view = renderer.build_stage("renderer").open_desktop()
     renderer.cleanup.callback(view.close)
-    keyboard = _Keyboard(DesktopPlayer(tracker.run.config.measurements), view)
+    keyboard = _Keyboard(BodyFollower(tracker.ros, tracker.run.config), view)
     tracker.join_graph()
     tracker.in_background(lambda: outlet.follow(keyboard))
     while view.refresh():

@@ -37,7 +37,7 @@ def serve(shell: Shell) -> None:
         return response
 
     def step(turn: Turn) -> Stance:
-        if turn.is_resumed:
+        if not running.reach(turn.target.tick) and turn.is_resumed:
             running.rebuild()  # A new stage takes over the room from the state.
         stage: GroundStage = running.stage
         if teleports and not turn.is_resumed:

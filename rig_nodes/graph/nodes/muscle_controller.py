@@ -14,6 +14,10 @@ def serve(shell: Shell) -> None:
     easing = Easing()
 
     def step(turn: Turn) -> MuscleCommand:
+        nonlocal easing
+        if running.reach(turn.target.tick) and turn.target.tick == running.body_tick:
+            # The new body is spawned in this pose, so there is no old one to ease from.
+            easing, turn = Easing(), turn._replace(is_resumed=False)
         return easing.step(running.stage, turn)
 
     control(shell, running, step, topics.MUSCLE_COMMAND, shell.ros.listen(topics.STANCE))

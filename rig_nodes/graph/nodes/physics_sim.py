@@ -17,6 +17,8 @@ from rig_nodes.signals.muscle_command import MuscleCommand
 
 _LATE, _DROPPED, _COMMAND_AGE = "late ticks", "dropped ticks", "command age (ticks)"
 _LINGER_S = 0.5
+_NEW_BODY_PATIENCE_S = 2.0
+"""A new body is spawned in its first command's pose, so an older command will not do."""
 
 
 def serve(shell: Shell) -> None:
@@ -113,12 +115,14 @@ class _Live:
 
     def _await_command(self, command: MuscleCommand, pace: Pace) -> MuscleCommand:
         """The next tick's, or at its deadline the newest that there is."""
+        is_new_body = self._simulation.bodies.is_due(self._simulation.tick + 1)
+        deadline_s = pace.deadline_s + is_new_body * _NEW_BODY_PATIENCE_S
         while True:
-            self._shell.ros.wait(self._commands, timeout_s=pace.deadline_s - time.monotonic())
+            self._shell.ros.wait(self._commands, timeout_s=deadline_s - time.monotonic())
             if (new := self._commands.take()) and self._is_usable(new, command):
                 command = new
                 self._loops.answer(new.tick, time.monotonic())
-            if command.tick > self._simulation.tick or time.monotonic() >= pace.deadline_s:
+            if command.tick > self._simulation.tick or time.monotonic() >= deadline_s:
                 return command
 
     def _is_usable(self, new: MuscleCommand, applied: MuscleCommand) -> bool:

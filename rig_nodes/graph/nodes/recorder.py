@@ -9,6 +9,7 @@ from rig_nodes.bags import topics as recorded
 from rig_nodes.errors import InputError, RigError
 from rig_nodes.files import check_new_folder
 from rig_nodes.graph import topics
+from rig_nodes.graph.body_plan import BodyFollower
 from rig_nodes.graph.inbox import Inbox
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.scene_topics import SCENE_CHANGES
@@ -78,10 +79,9 @@ class _Listener:
         self.tick = NO_TICK
         self.lost_ticks = 0
         self._recorder = recorder
-        self._measurements = shell.run.config.measurements
         self._tracking = shell.ros.listen(topics.TRACKING)
         self._states = shell.ros.listen(topics.BODY_STATE)
-        self._bodies = shell.ros.listen(topics.MEASUREMENTS)
+        self._bodies = BodyFollower(shell.ros, shell.run.config)
         self._edits = shell.ros.listen(SCENE_CHANGES)
         self._commands = shell.ros.listen(topics.MUSCLE_COMMAND)
         self._keeps_commands = shell.run.realtime
@@ -97,10 +97,7 @@ class _Listener:
             if self._keeps_commands:
                 rivals = self._heard.setdefault(command.tick, [])
                 rivals[_MOST_RIVALS - 1 :] = [command.data]
-        for measurements, tick in iter(self._bodies.take, None):
-            if measurements != self._measurements:
-                self._measurements = measurements
-                self._recorder.note(Change(tick=tick, measurements=measurements))
+        self._bodies.poll()
         for changes in iter(self._edits.take, None):
             self._recorder.note_edits(changes)
         while self._unwritten and self._record_command(len(self._unwritten) > most_held):
@@ -108,6 +105,9 @@ class _Listener:
             if state.tick < self.tick:
                 self._recorder.note(Change(tick=self.tick + 1, is_restart=True))
             self._write(recorded.BODY_STATE, state.tick, state.data)
+            if self._bodies.reach(state.tick):
+                tick, body = self._bodies.since_tick, self._bodies.measurements
+                self._recorder.note(Change(tick=tick, measurements=body))
             self.lost_ticks += max(state.tick - self.tick - 1, 0)
             self.tick = state.tick
         for unapplied in list(self._heard)[: -topics.QUEUE_TICKS]:

@@ -15,6 +15,7 @@ from visualization_msgs.msg import MarkerArray
 from rig_nodes.anatomy.joints import SIDES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.graph import topics
+from rig_nodes.graph.body_plan import BodyFollower
 from rig_nodes.graph.display import frames, markers, robot, tf
 from rig_nodes.graph.display.hands import HandTopics
 from rig_nodes.graph.display.person import PersonTopics
@@ -102,7 +103,7 @@ class _Display:
     def __init__(self, shell: Shell) -> None:
         ros, node = shell.ros, shell.ros.node
         settings = declare_own(node, PublisherSettings)
-        self._bodies = ros.listen(topics.MEASUREMENTS)
+        self._bodies = BodyFollower(ros, shell.run.config)
         self._send_static = ros.sender(tf.TF_STATIC)
         self._description = node.create_publisher(String, "robot_description", topics.LATCHED)
         self._scene_markers = node.create_publisher(MarkerArray, "scene_markers", topics.LATCHED)
@@ -125,10 +126,13 @@ class _Display:
         ]
 
     def refresh(self) -> None:
-        if (body := self._bodies.newest()) and body.measurements != self._skeleton.measurements:
-            self._show_body(Skeleton(body.measurements))
+        self._bodies.poll()
         for output in self.outputs:
             output.count_subscribers()
+
+    def reach(self, tick: int) -> None:
+        if self._bodies.reach(tick):
+            self._show_body(Skeleton(self._bodies.measurements))
 
     def _show_body(self, skeleton: Skeleton) -> None:
         self._skeleton = skeleton
@@ -178,6 +182,7 @@ def serve(shell: Shell) -> None:
         ticks = [each.tick for each in states.recent.waiting] or ([newest.tick] if newest else [])
         # Short of time, it shows the present rather than catch up.
         for tick in ticks[-MAX_CATCH_UP_TICKS:]:
+            display.reach(tick)
             due = [output for output in display.outputs if output.claim(tick)]
             if due and (state := states.at(tick)):
                 signals = _Tick(state, targets.at(tick), samples.at(tick))

@@ -21,6 +21,7 @@ def serve(shell: Shell) -> None:
     for sample in (_live if shell.run.realtime else _lock_step)(shell, running, inbox):
         if target is None or sample is not last_sample:
             began_s = time.monotonic()
+            running.reach(sample.tick)
             for between in across_outage(last_sample, sample) if last_sample else ():
                 running.stage.step(between)
             last_sample, target = sample, running.stage.step(sample)

@@ -86,7 +86,7 @@ def _play(job: Job) -> Played:
         written = Path(folder, "trace.csv")
         with open_trace(written, config) as add_row, Rig(config) as rig:
             for ticks, tick in enumerate(rig.play_recorded(recording), 1):
-                add_row(tick.state, tick.scene)
+                add_row(tick.state, tick.scene, tick.measurements)
                 errors.add(tick)
                 if ticks % TICK_RATE_HZ == 0 and not job.scratch.is_dir():
                     raise RigError(f"{job.recording}: the batch was stopped")
