@@ -49,7 +49,7 @@ def _play(path: Path, config: RigConfig) -> Generator[int, None, None]:
         ticks = rig.play_recorded(recording)
         while True:
             for tick in islice(ticks, recording.tick_count // _TURNS + 1):
-                add_row(tick.state, tick.scene)
+                add_row(tick.state, tick.scene, tick.measurements)
                 errors.add(tick)
             yield peak_resident_bytes()
 

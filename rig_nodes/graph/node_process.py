@@ -48,12 +48,14 @@ def _serve(name: str, arguments: list[str], link: Connection | None, life: Life)
     os.environ.update(told.domain.variables() if told else {})
     load_interfaces()
     from rig_nodes.graph.endpoint import open_endpoints
-    from rig_nodes.graph.run_parameters import run_of
     from rig_nodes.graph.shell import Host
 
     domain = told.domain if told else ambient_domain(arguments)
     with open_endpoints(process.nodes, domain, life.check_running) as endpoints:
-        run = told or run_of([ros.node for ros in endpoints], domain)
+        if (run := told) is None:
+            from rig_nodes.graph.run_parameters import run_of
+
+            run = run_of([ros.node for ros in endpoints], domain)
         if run.realtime:
             os.environ.setdefault("LP_NUM_THREADS", _RASTERISER_THREADS_LIVE)
         host = Host(run, endpoints, life, link)

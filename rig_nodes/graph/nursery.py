@@ -32,8 +32,8 @@ def _import_the_nodes(requests: socket.socket) -> bool:
     if requests.recv(_LONGEST_NAME) != MESSAGES_BUILT:
         return False
     load_interfaces()
-    for module in ("run_parameters", *(f"nodes.{name}" for name in NODE_NAMES)):
-        import_module(f"rig_nodes.graph.{module}")
+    for name in NODE_NAMES:
+        import_module(f"rig_nodes.graph.nodes.{name}")
     return True
 
 
