@@ -4,16 +4,16 @@ import numpy as np
 
 from rig_nodes.anatomy.dynamics import STILL, Dynamics, Freedoms
 from rig_nodes.anatomy.joints import HINGES
-from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.physics.collision import Group
 from rig_nodes.physics.drive import Burden, Drive
 from rig_nodes.physics.handling import Handling
 from rig_nodes.physics.legs import Legs
-from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.members import Figure
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.stale import StaleCommand
+from rig_nodes.physics.uses import Uses
 from rig_nodes.scene.rig_state import Attachment, RigState
-from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_state import BodyPose, BodyState
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance
 from rig_nodes.spatial import vec
@@ -30,18 +30,19 @@ class Embodiment:
 
     def __init__(
         self,
-        ragdoll: Ragdoll,
-        skeleton: Skeleton,
+        figure: Figure,
         scenery: Scenery,
+        uses: Uses,
         *,
         leg_collision: bool,
         saved: RigState | None = None,
         to_attach: dict[str, Attachment] | None = None,
     ) -> None:
+        self._figure, ragdoll, skeleton = figure, figure.ragdoll, figure.skeleton
         self.ragdoll, self._scenery, self._leg_collision = ragdoll, scenery, leg_collision
         self._drive = Drive(ragdoll, Dynamics(skeleton, scenery.scene.gravity_m_s2))
         self._legs = Legs(ragdoll, scenery)
-        self.handling = Handling(ragdoll, scenery, skeleton)
+        self.handling = Handling(figure, scenery, uses)
         self._stale = StaleCommand(scenery)
         self._saved = saved
         self._to_attach = to_attach if saved is None else saved.attachments
@@ -83,6 +84,7 @@ class Embodiment:
     def spawn(self, tick: int, command: MuscleCommand) -> None:
         self._command = command = self._stale.carried(tick, command)
         self._take_first_pose(command)
+        self._figure.before = self.ragdoll.segments
         self.handling.spawn(self._to_attach)
         self.handling.decide(command)
         self._warp, self._reaction_n = command.stance.warp, vec.scale(command.pelvis_force_n, -1.0)
@@ -100,16 +102,21 @@ class Embodiment:
         velocity = Freedoms(saved.pelvis_velocity_m_s, saved.pelvis_spin_rad_s, speeds)
         self.ragdoll.set_motion(saved.pelvis, angles, velocity)
 
-    def before_step(self, tick: int, command: MuscleCommand) -> None:
+    def take_command(self, tick: int, command: MuscleCommand) -> None:
+        """And carry out its teleports."""
         self._command = command = self._stale.carried(tick, command)
         stance = command.stance
         if self._warp is not None and stance.warp != self._warp:
             motion = stance.warp.compose(self._warp.inverse())
             self.ragdoll.warp(motion)
+            self._figure.before = self.ragdoll.segments
             self._drive.warp(motion.rotation)
             self.handling.warp(motion)
             self._warp = stance.warp
-        support = stance.support
+
+    def before_step(self, tick: int) -> None:
+        command = self._command
+        stance, support = command.stance, command.stance.support
         if support.grounded and not self._scenery.has(support.ground_body):
             support = NO_SUPPORT
         self._support = support
@@ -125,6 +132,7 @@ class Embodiment:
         self._scenery.push(support.ground_body, self._reaction_n, under_weight)
 
     def after_step(self) -> None:
+        self._figure.before = self.ragdoll.segments
         self.ragdoll.read()
         self.handling.after_step()
         self._applied, self._stepped = self._drive.after_step(), True
@@ -157,7 +165,7 @@ class Embodiment:
         else:
             self._legs.collide(Group.NOTHING)
 
-    def state(self, tick: int) -> BodyState:
+    def state(self, tick: int, bodies: tuple[BodyPose, ...]) -> BodyState:
         """Once for each tick."""
         command, applied, grounded = self._command, self._applied, self._support.grounded
         ragdoll, scenery, stance = self.ragdoll, self._scenery, command.stance
@@ -188,7 +196,7 @@ class Embodiment:
             support_force_n=applied.linear,
             contacts=contacts,
             probes=probes,
-            bodies=scenery.poses(),
+            bodies=bodies,
             removed_bodies=scenery.removed,
             scene_revision=scenery.revision,
             hands=hands,

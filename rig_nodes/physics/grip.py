@@ -67,8 +67,8 @@ class Grip:
     def _weigh(self) -> None:
         """Again when the scene changes: what is held may be activated, or tied down."""
         scenery = self._scenery
-        described, self._weighed_at = scenery.scene.bodies[self.body], scenery.revision
-        self.mass_kg = described.mass_kg if scenery.assembly(self.body) else 0.0
+        described, self._weighed_at = scenery.shaped(self.body), scenery.revision
+        self.mass_kg = scenery.felt_mass_kg(self.body)
         self.tethered = scenery.is_tethered(self.body)
         self._lever_m = extent_m(described, self.purchase.point) if self.mass_kg else 0.0
 

@@ -53,7 +53,7 @@ class Hand:
 
     @property
     def pose(self) -> Pose:
-        return self._around.ragdoll.segments[self._holder.segment].compose(self._holder.in_segment)
+        return self._holder.pose_on(self._around.ragdoll)
 
     def decide(self, controls: Controls, tracked: Pose, other: "Hand", underfoot: int) -> None:
         was_closed = self._closed
@@ -90,7 +90,7 @@ class Hand:
         tie = around.tie(self._holder, surface.body)
         body = around.scenery.pose(surface.body)
         purchase = purchase_on(
-            around.scenery.scene.bodies[surface.body],
+            around.scenery.shaped(surface.body),
             tie.place.position,
             body.unapply(surface.point),
             quat.unrotate(body.rotation, surface.normal),
@@ -100,7 +100,7 @@ class Hand:
         around.announce(GRAB, tie)
 
     def nearest_on(self, body: int, within_m: float) -> Surface | None:
-        surfaces = self._around.reach.surfaces(self.pose.position, within_m)
+        surfaces = self._around.surfaces(self.pose.position, within_m)
         return next((surface for surface in surfaces if surface.body == body), None)
 
     def let_go(self) -> None:
@@ -137,7 +137,7 @@ class Hand:
             or (grip.mass_kg and self._ticks_since_look >= _LOOK_EVERY_TICKS)
         ):
             parts = (grip.body, *scenery.assembly(grip.body))
-            near = self._around.reach.surfaces(fist, _FOREARM_M)
+            near = self._around.surfaces(fist, _FOREARM_M)
             solids = [surface.solid for surface in near if surface.body in parts]
             looked = self._looked = _Look(scenery.revision, fist, solids)
             self._ticks_since_look = 0
@@ -175,7 +175,7 @@ class Hand:
             self.take_hold(surface)
 
     def _nearest(self, excluded: Container[int]) -> Surface | None:
-        surfaces = self._around.reach.surfaces(self.pose.position, REACH_M)
+        surfaces = self._around.surfaces(self.pose.position, REACH_M)
         return next((surface for surface in surfaces if surface.body not in excluded), None)
 
     def _release(self, tracked: Pose, may_stow: bool) -> None:

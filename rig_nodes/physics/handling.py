@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from rig_nodes.anatomy.holsters import HOLSTER_NAMES
 from rig_nodes.anatomy.joints import SIDES
-from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.physics.grip import Grip, Squeeze
 from rig_nodes.physics.hand import Hand
 from rig_nodes.physics.holsters import Holsters
-from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.members import Figure
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.seat import Seat
 from rig_nodes.physics.sliding import slide
 from rig_nodes.physics.surroundings import BELOW_BOTH_ELBOWS, Surroundings
 from rig_nodes.physics.tie import Tie
 from rig_nodes.physics.touch import Touch
+from rig_nodes.physics.uses import Claims, Uses
 from rig_nodes.scene.rig_state import Attachment
 from rig_nodes.signals.body_state import Contact
 from rig_nodes.signals.events import EventRow
@@ -35,14 +34,14 @@ _TURN_LEAD_S = 0.3
 
 
 class Handling:
-    def __init__(self, ragdoll: Ragdoll, scenery: Scenery, skeleton: Skeleton) -> None:
-        self._around = around = Surroundings(ragdoll, scenery)
+    def __init__(self, figure: Figure, scenery: Scenery, uses: Uses) -> None:
+        self._around = around = Surroundings(figure, scenery)
+        self._uses, skeleton = uses, figure.skeleton
         self.holsters = Holsters(around, skeleton.measurements.height_m)
         self.seat, self.overlaps = Seat(around), around.overlaps
         grip = skeleton.proportions.hand_from_grip
         self._hands = [Hand(around, self.holsters, side, grip) for side in range(len(SIDES))]
         self._touch = Touch(around)
-        self._uses: dict[int, Literal["held", "stowed"]] = {}
 
     @property
     def grips(self) -> list[Grip | None]:
@@ -78,7 +77,7 @@ class Handling:
                 self._attach(holder, body, place)
         # A hand that starts inside something would knock it away.
         for hand in self._hands:
-            for surface in around.reach.surfaces(hand.pose.position, _HAND_SIZE_M):
+            for surface in around.surfaces(hand.pose.position, _HAND_SIZE_M):
                 if not scenery.is_tethered(surface.body):
                     around.overlaps.allow_if_touching(surface.solid, BELOW_BOTH_ELBOWS)
 
@@ -100,8 +99,7 @@ class Handling:
         """Before the ragdoll is removed."""
         for _, tie in self.ties():
             tie.cut()
-        for body in self._uses:
-            self._around.scenery.set_use(body, "free")
+        self._uses.claim(self, {})
         self._around.overlaps.end()
 
     def unload(self, handle: int) -> None:
@@ -172,7 +170,8 @@ class Handling:
         self._touch.feel(tick, contacts, self.grips, effort)
         left, right = map(Hand.state, self._hands, self._touch.vibrations)
         events, self._around.events = self._around.events, []
-        return (left, right), tuple(events)
+        own = self._around.figure.indices
+        return (left, right), tuple([row for row in events if row.body not in own])
 
     def _follow_scene(self) -> None:
         scenery = self._around.scenery
@@ -190,7 +189,7 @@ class Handling:
             self.seat.leave()
 
     def _mark_uses(self) -> None:
-        uses: dict[int, Literal["held", "stowed"]] = {}
+        uses: Claims = {}
         scenery = self._around.scenery
         for grip in self.grips:
             if grip:
@@ -198,8 +197,4 @@ class Handling:
                 parts = (grip.body,) if grip.tethered else scenery.assembly(grip.body)
                 uses.update(dict.fromkeys(parts, "held"))
         uses.update({tie.body: "stowed" for _, tie in self.holsters})
-        if uses != self._uses:
-            for body in sorted({*uses, *self._uses}):
-                if uses.get(body) != self._uses.get(body):
-                    scenery.set_use(body, uses.get(body, "free"))
-            self._uses = uses
+        self._uses.claim(self, uses)

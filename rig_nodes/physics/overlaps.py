@@ -56,6 +56,7 @@ class Overlaps:
         body = self._scenery.body_at(*solid)
         # Once a pair is set, it outranks the masks, by which fingers pass through small things.
         is_loose = body is not None and not self._scenery.is_tethered(body)
+        is_loose |= solid in self._scenery.members.bodies_at
         really = collide and not (is_loose and segment in FINGERS)
         self._ragdoll.set_pair(segment, solid, really)
         (self._passing.discard if collide else self._passing.add)((solid, segment))

@@ -74,6 +74,17 @@ class Ragdoll(ABC):
     @abstractmethod
     def remove(self) -> None: ...
 
+    def meet_others(self) -> None:
+        """Collide with other ragdolls from now on. This and the next two are for several rigs."""
+        raise NotImplementedError
+
+    def solid(self, segment: int) -> Solid:
+        raise NotImplementedError
+
+    def push(self, segment: int, force_n: Vec3, point: Vec3) -> None:
+        """For the coming step."""
+        raise NotImplementedError
+
     @abstractmethod
     def run_motors(self, velocity: Freedoms, known: Freedoms, room: Freedoms) -> None:
         """For the coming step: the known effort, and up to `room` either way to reach a velocity.

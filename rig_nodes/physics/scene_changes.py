@@ -10,7 +10,7 @@ from rig_nodes.scene.model import Scene, SceneBody
 
 
 class Form(NamedTuple):
-    """What there is of a scene, by id."""
+    """What there is of a scene, by id, but for the segments of rigs."""
 
     present: dict[str, tuple[int, SceneBody]]
     engaged: dict[str, Joint]
@@ -18,7 +18,8 @@ class Form(NamedTuple):
 
 def form_of(scene: Scene, removed: Iterable[int]) -> Form:
     gone = set(removed)
-    present = {b.id: (index, b) for index, b in enumerate(scene.bodies) if index not in gone}
+    bodies = enumerate(scene.bodies)
+    present = {b.id: (index, b) for index, b in bodies if index not in gone and not b.member}
     return Form(present, engaged(scene.joints, {body.id: body for _, body in present.values()}))
 
 

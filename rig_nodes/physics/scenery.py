@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from rig_nodes.errors import unknown_name
 from rig_nodes.physics.collision import Solid
+from rig_nodes.physics.members import Members, Segment
 from rig_nodes.physics.props.axis import Axis
 from rig_nodes.physics.props.forest import Edge
 from rig_nodes.physics.props.lump import Lump, Use
@@ -73,6 +74,7 @@ class Scenery(ABC):
         self.player_bounds: Sequence[float] | None = None
         """Props near it stay awake. While it is not known, all do."""
 
+        self.members = Members()
         self._present: dict[str, tuple[int, SceneBody]] = {}
         self._population = population
         self._dragging: tuple[int, Vec3, Vec3] | None = None
@@ -117,16 +119,19 @@ class Scenery(ABC):
         population.load(arriving, joints, present)
         population.link(acting, present)
         self.scene, self.removed, self.engaged, self._present = scene, removed, acting, present
-        self._alive = {index for index, _ in present.values()}
+        self._alive = {index for index, _ in present.values()} | self.members.follow(scene, gone)
         self._assemblies, self._untethered = assemblies_of(form)
         self._uses = {index: use for index, use in self._uses.items() if index not in gone}
         for index in sorted(arriving.keys() & self._uses.keys()):
             self.set_use(index, self._uses[index])
         self.revision += 1
 
+    def _mover(self, index: int) -> Lump | Segment | None:
+        return self._population.lumps.get(index) or self.members.segments.get(index)
+
     def part(self, index: int) -> EnginePart | None:
         """None for a body that is static, inactive or gone. It may change when joints do."""
-        lump = self._population.lumps.get(index)
+        lump = self._mover(index)
         # Bullet crashes on a constraint to a body whose mass has been taken away.
         if lump is None or not lump.body.active:
             return None
@@ -134,27 +139,39 @@ class Scenery(ABC):
 
     def solid(self, index: int) -> Solid | None:
         """None for a body that is static or gone."""
-        lump = self._population.lumps.get(index)
+        lump = self._mover(index)
         return lump.solid if lump else None
 
     def pose(self, index: int) -> Pose:
-        lump = self._population.lumps.get(index)
+        lump = self._mover(index)
         return lump.pose.compose(lump.engine_from[index]) if lump else self.scene.bodies[index].pose
 
     def centre_of_mass(self, index: int) -> Vec3:
         """Of a body that is not static, with all that is welded to it."""
-        engine_from_body = self._population.lumps[index].engine_from[index]
-        return self.pose(index).apply(engine_from_body.inverse().position)
+        lump = self._mover(index)
+        assert lump is not None
+        return self.pose(index).apply(lump.engine_from[index].inverse().position)
 
     def velocity(self, index: int, point: Vec3) -> tuple[Vec3, Vec3]:
         """The velocity of a body at a point of the world, and its spin."""
-        lump = self._population.lumps.get(index)
+        lump = self._mover(index)
         return (lump.velocity_at(point), lump.spin) if lump else (vec.ZERO, vec.ZERO)
 
     def described(self, index: int) -> SceneBody:
         """With its present pose and velocities."""
-        body, lump = self.scene.bodies[index], self._population.lumps.get(index)
+        body, lump = self.scene.bodies[index], self._mover(index)
         return lump.described(index, body) if lump else body
+
+    def shaped(self, index: int) -> SceneBody:
+        """With its shapes, which the scene does not give the player's segments."""
+        segment = self.members.segments.get(index)
+        return segment.body if segment else self.scene.bodies[index]
+
+    def felt_mass_kg(self, index: int) -> float:
+        """To a hand that holds it: nothing if it cannot move, and for a segment the whole rig's."""
+        if segment := self.members.segments.get(index):
+            return segment.figure.ragdoll.mass_kg
+        return self.scene.bodies[index].mass_kg if index in self._assemblies else 0.0
 
     def joint_state(self, joint_id: str) -> tuple[Pose, float, float]:
         """Of an engaged joint: its frame on body a, its coordinate and the rate of that."""
@@ -168,7 +185,7 @@ class Scenery(ABC):
         return self._assemblies.get(index, ())
 
     def is_tethered(self, index: int) -> bool:
-        """It is not dynamic, or joints tie it to the world or to a body that is not."""
+        """It is not dynamic, or joints tie it to the world, to a body that is not, or to a rig."""
         return index not in self._untethered
 
     def set_use(self, index: int, use: Use) -> None:
@@ -184,6 +201,8 @@ class Scenery(ABC):
 
     def is_adrift(self, index: int) -> bool:
         """Neither the world nor the player has hold of it."""
+        if member := self.scene.bodies[index].member:
+            return member.role is not None
         return index in self._untethered and self._uses.get(index, "free") == "free"
 
     def drag(self, hold: tuple[int, Vec3, Vec3] | None) -> None:
@@ -198,6 +217,8 @@ class Scenery(ABC):
         if index in self._assemblies:
             lump = self._wake(index)
             lump.push(force_n, point or lump.pose.position)
+        elif segment := self.members.segments.get(index):
+            segment.push(force_n, point or segment.pose.position)
 
     def remove(self, body_id: str) -> None:
         """With its joints."""
@@ -208,7 +229,8 @@ class Scenery(ABC):
         self.update(replace(self.scene, joints=joints), removed, {})
 
     def poses(self) -> tuple[BodyPose, ...]:
-        return tuple(chain.from_iterable(map(_BODY_POSES, self._population.in_order)))
+        props = tuple(chain.from_iterable(map(_BODY_POSES, self._population.in_order)))
+        return (*props, *self.members.poses()) if self.members.segments else props
 
     @abstractmethod
     def before_step(self, time_s: float) -> None:

@@ -40,7 +40,7 @@ class Seat:
             mass_kg = self._around.ragdoll.mass_kg
             tie.hold(_MOST_N * mass_kg, _MOST_NM * mass_kg * min(command.strength, 1.0))
             trunk = tie.holder_pose().position
-            for surface in self._around.reach.surfaces(trunk, _WITHIN_M):
+            for surface in self._around.surfaces(trunk, _WITHIN_M):
                 if surface.body == tie.body:
                     self._around.overlaps.allow(surface.solid, UPPER_SEGMENTS[:3])
 

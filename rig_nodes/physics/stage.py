@@ -27,6 +27,7 @@ class PhysicsSettings(SimulationSettings):
 
 class PhysicsSim(Simulation):
     settings_type = PhysicsSettings
+    holds_several_rigs = True
 
     def __init__(self, setup: Setup, settings: PhysicsSettings) -> None:
         self._settings = settings

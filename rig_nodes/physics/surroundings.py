@@ -1,23 +1,30 @@
 """What hands, holsters and seats all work with."""
 
 from rig_nodes.anatomy.segments import ARM_SEGMENTS, FINGERS
+from rig_nodes.physics.members import Figure
 from rig_nodes.physics.overlaps import Overlaps
-from rig_nodes.physics.ragdoll import Ragdoll
+from rig_nodes.physics.reach import Surface
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.tie import Holder, Tie
 from rig_nodes.signals.events import EventRow
 from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.spatial.vec import Vec3
 
 BELOW_ELBOW = tuple((*arm[2:], fingers) for arm, fingers in zip(ARM_SEGMENTS, FINGERS, strict=True))
 BELOW_BOTH_ELBOWS = (*BELOW_ELBOW[0], *BELOW_ELBOW[1])
 
 
 class Surroundings:
-    def __init__(self, ragdoll: Ragdoll, scenery: Scenery) -> None:
-        self.ragdoll, self.scenery = ragdoll, scenery
-        self.overlaps = Overlaps(ragdoll, scenery)
+    def __init__(self, figure: Figure, scenery: Scenery) -> None:
+        self.figure, self.ragdoll, self.scenery = figure, figure.ragdoll, scenery
+        self.overlaps = Overlaps(self.ragdoll, scenery)
         self.reach = scenery.reach
         self.events: list[EventRow] = []
+
+    def surfaces(self, centre: Vec3, within_m: float) -> list[Surface]:
+        """Nearest first, and none of the rig's own."""
+        found, own = self.reach.surfaces(centre, within_m), self.figure.indices
+        return [surface for surface in found if surface.body not in own] if own else found
 
     def tie(self, holder: Holder, body: int) -> Tie:
         return Tie(self.ragdoll, self.scenery, holder, body)

@@ -1,8 +1,9 @@
 """The whole rig in one process, with no ROS."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
+from os import PathLike
 from types import TracebackType
 from typing import Any, NamedTuple
 
@@ -11,7 +12,9 @@ from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.errors import unknown_name
 from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.crowd.other_rig import OtherRig, add_rig
 from rig_nodes.runner.world import World, check_scene
+from rig_nodes.scene.member import Role
 from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
@@ -19,6 +22,7 @@ from rig_nodes.signals.events import EVENT_KINDS, Event
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stages import GroundStage, MuscleStage, PhysicsStage, TrueBodyStage
 from rig_nodes.signals.tracking import Tracking
+from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
 _RUN_TICKS = 48
@@ -131,6 +135,31 @@ class Rig:
     def teleport(self, floor_point: Vec3, turn_rad: float = 0.0) -> None:
         """On the next step, stand the body on a point of the world, turned about the vertical."""
         self._ground.teleport(floor_point, turn_rad)
+
+    def add_rig(
+        self,
+        rig_id: str,
+        place: Pose,
+        tracking: Iterable[Tracking] | PathLike[str] | str | None = None,
+        *,
+        measurements: Measurements | None = None,
+        settings: Mapping[str, object] | None = None,
+        loop: bool = False,
+        steady: bool = False,
+    ) -> OtherRig:
+        """Another rig in this world, from the next step on, with its room at `place`.
+
+        `tracking` is a recording's path, a script or any other ticks. With none it stands at ease.
+        A `steady` rig has the player's support, and so never stumbles.
+        """
+        role = Role(loop=loop, steady=steady, settings=dict(settings or {}))
+        return add_rig(self.world, rig_id, place, tracking, measurements or Measurements(), role)
+
+    @property
+    def others(self) -> dict[str, OtherRig]:
+        """Every rig but the player's, by id."""
+        rigs = (item.id for item in self.world.bodies() if item.kind == "rig")
+        return {rig_id: OtherRig(self.world, rig_id) for rig_id in rigs}
 
     def remove_body(self, body_id: str) -> None:
         self.world.remove(body_id)

@@ -20,6 +20,7 @@ from rig_nodes.scene.joints import joints_of
 from rig_nodes.scene.json_file import json_text, parse_json, read_bounded
 from rig_nodes.scene.model import Scene
 from rig_nodes.scene.reading import Reading
+from rig_nodes.scene.rig_entities import with_rigs
 from rig_nodes.scene.saved_rig import saved_rig
 from rig_nodes.scene.schema import METRES_PER_UNIT, Entity
 from rig_nodes.scene.source import Source, SourceEntity
@@ -72,6 +73,7 @@ def parse_scene(text: bytes, name: str, *, whole: bool = True, alone: bool = Fal
         _source(content, reading),
         deployments_of(reading, Path(name).parent),
     )
+    scene = with_rigs(scene, reading, name)
     findings.log_warnings()
     return scene
 

@@ -12,6 +12,7 @@ from rig_nodes.scene.characters import Anchor
 from rig_nodes.scene.fitting import description_of, fit, pairs_of
 from rig_nodes.scene.joint import Fitting, Joint, JointKind
 from rig_nodes.scene.limits import check_layers, check_size
+from rig_nodes.scene.member import Order
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.scene.source import Source
 from rig_nodes.scene.source_edits import NO_SOURCE, merged, without
@@ -62,6 +63,7 @@ class Draft:
         self.placed: dict[int, Pose] = {}
         self.pushes: tuple[Push, ...] = ()
         self.efforts: tuple[Effort, ...] = ()
+        self.orders: tuple[Order, ...] = ()
         self.notes: tuple[Note, ...] = ()
         self._described, self._loaded, self._max_props = described, len(scene.bodies), max_props
         gone = set(removed)

@@ -17,6 +17,7 @@ from rig_nodes.scene.hierarchy import Placement
 from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.joints import coordinate_unit, spring_unit
 from rig_nodes.scene.model import SceneBody
+from rig_nodes.scene.rig_bodies import segment_component
 from rig_nodes.scene.schema import MESH_KEY, Components, key_of
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
@@ -64,6 +65,7 @@ def body_entities(
         ("colour", body.colour and {"rgb": body.colour}),
         ("seat", body.seat and posed(body.seat, metres_per_unit)),
         ("holster", body.holster and {"name": body.holster}),
+        ("segment", body.member and segment_component(body.member)),
         ("mirror", {} if body.mirror else None),
     ):
         if component is not None:

@@ -14,7 +14,7 @@ MOST_LAYERS_IN_USE = 13
 
 
 def check_size(bodies: Sequence[SceneBody], joints: Sequence[Joint], max_props: int) -> None:
-    props = [body for body in bodies if body.kind != "static" and not body.trail]
+    props = [body for body in bodies if body.kind != "static" and not (body.trail or body.member)]
     trailing = sum(body.trail is not None for body in bodies)
     if trailing > SECONDARY_PER_PROP * max_props:
         raise InputError(

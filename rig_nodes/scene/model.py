@@ -5,6 +5,7 @@ from typing import Literal
 
 from rig_nodes.scene.characters import Anchor, CharacterPart, Deployment, Trail
 from rig_nodes.scene.joint import Joint
+from rig_nodes.scene.member import Member
 from rig_nodes.scene.rig_state import RigState
 from rig_nodes.scene.source import Source
 from rig_nodes.spatial import vec
@@ -100,6 +101,9 @@ class SceneBody:
     mask: int = EVERY_LAYER
     sensors: tuple[Shape, ...] = ()
     """Shapes that touch nothing, and report what enters them."""
+
+    member: Member | None = None
+    """It is a segment of a rig, and moves as that does."""
 
     character: CharacterPart | None = None
     trail: Trail | None = None

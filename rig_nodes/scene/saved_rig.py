@@ -11,6 +11,7 @@ from rig_nodes.scene.findings import in_component, quoted
 from rig_nodes.scene.hierarchy import MAX_LENGTH_M, checked_rotation
 from rig_nodes.scene.model import SceneBody
 from rig_nodes.scene.reading import Reading
+from rig_nodes.scene.rig_bodies import segment_ids
 from rig_nodes.scene.rig_state import RigState
 from rig_nodes.scene.validation import refusal
 
@@ -40,6 +41,8 @@ def saved_rig(reading: Reading, bodies: Iterable[SceneBody]) -> RigState | None:
         raise refusal(error, place, findings, skipped=1) from None
 
     ids = {body.id for body in bodies}
+    for rig in (entity.id for entity in reading.entities if entity.components.npc):
+        ids.update(segment_ids(rig))
     poses = {("pelvis",): state.pelvis} | {
         ("attachments", holder): attachment.body_from_holder
         for holder, attachment in state.attachments.items()

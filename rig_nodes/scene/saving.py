@@ -20,6 +20,7 @@ from rig_nodes.scene.hierarchy import Placement
 from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.joints import DOCUMENT_X
 from rig_nodes.scene.model import Scene, SceneBody
+from rig_nodes.scene.rig_entities import with_rigs_as_entities
 from rig_nodes.scene.saved_rig import rig_component
 from rig_nodes.scene.schema import PROXY_KINDS, Components, keys_of
 from rig_nodes.scene.source_edits import NO_SOURCE, carried, place
@@ -36,7 +37,7 @@ _CHOICES = {
 
 def document_text(scene: Scene, *, bare: bool = False) -> str:
     """One entity to a line. A `bare` one is for a spawn, and is given no gravity or spawn point."""
-    envelope, entities = _Saving(scene).document(bare)
+    envelope, entities = _Saving(with_rigs_as_entities(scene)).document(bare)
     head = json.dumps(envelope).removesuffix("}")
     lines = ",\n".join(f"  {json.dumps(entity)}" for entity in entities)
     return f'{head}, "entities": [\n{lines}\n]}}\n'

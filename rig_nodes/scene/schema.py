@@ -21,6 +21,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from rig_nodes.scene.joint import JointKind
+from rig_nodes.scene.member import Bearing
 from rig_nodes.scene.model import BodyKind, Combine
 
 Positive = Annotated[StrictFloat, Field(gt=0)]
@@ -243,6 +244,29 @@ class SavedRig(Part):
     state: dict[str, Any]
 
 
+class Npc(Part):
+    height: Positive | None = None
+    mass: Positive | None = None
+    arm_length: Positive | None = None
+    recording: StrictStr | None = None
+    script: Annotated[StrictStr | None, ANY_CASE] = None
+    loop: StrictBool = False
+    steady: StrictBool = False
+    command: Annotated[Bearing, ANY_CASE] = "arise"
+    settings: dict[str, Any] = {}
+    state: dict[str, Any] | None = None
+
+
+class Segment(Part):
+    """Only in the `scene` topic, where a rig comes as one body for each segment."""
+
+    rig: EntityId
+    name: StrictStr
+    height_m: Positive
+    mass_kg: Positive
+    arm_length_m: Positive | None = None
+
+
 class Colour(Part):
     rgb: tuple[Fraction, Fraction, Fraction]
 
@@ -267,6 +291,8 @@ class Components(Part):
     grab_point: GrabPoint | None = Field(default=None, alias="x.rig_nodes.grab_point")
     seat: Posed | None = Field(default=None, alias="x.rig_nodes.seat")
     holster: Holster | None = Field(default=None, alias="x.rig_nodes.holster")
+    npc: Npc | None = Field(default=None, alias="x.rig_nodes.npc")
+    segment: Segment | None = Field(default=None, alias="x.rig_nodes.segment")
     mirror: Marker | None = Field(default=None, alias="x.rig_nodes.mirror")
     rig: SavedRig | None = Field(default=None, alias="x.rig_nodes.rig")
     ball: Ball | None = Field(default=None, alias="x.rig_nodes.ball")

@@ -125,6 +125,31 @@ class LiveScenery(Protocol):
     def drag(self, hold: tuple[int, Vec3, Vec3] | None) -> None: ...
 
 
+class LiveRigs(Protocol):
+    """The rigs besides the player's, by id. The scene has their segments as bodies first."""
+
+    def add(
+        self,
+        rig: str,
+        skeleton: Skeleton,
+        command: MuscleCommand,
+        *,
+        leg_collision: bool,
+        saved: RigState | None,
+    ) -> None:
+        """Spawn it at once: as saved, or else in the command's pose."""
+
+    def remove(self, rig: str) -> None: ...
+
+    def drive(self, rig: str, command: MuscleCommand) -> None:
+        """For the coming step."""
+
+    def state_of(self, rig: str) -> BodyState:
+        """After a step. It has no `bodies`, which are in the player's."""
+
+    def saved_state_of(self, rig: str) -> RigState: ...
+
+
 class PhysicsStage(Protocol):
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
         """The first call spawns the body in the command's pose; each later one takes a step.
@@ -138,6 +163,10 @@ class PhysicsStage(Protocol):
 
     @property
     def scenery(self) -> LiveScenery: ...
+
+    @property
+    def rigs(self) -> LiveRigs:
+        """Used only of an engine whose class has `holds_several_rigs = True`."""
 
     def rebuild(self, skeleton: Skeleton) -> None:
         """Swap the ragdoll for another. The next step spawns it, and the world carries on."""

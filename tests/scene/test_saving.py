@@ -122,7 +122,8 @@ def saved(draft):
 
 def test_every_field_of_a_body_and_the_player_comes_back(caplog):
     for field in dataclasses.fields(SceneBody):
-        assert any(getattr(body, field.name) != field.default for body in (FULL, HAIR))
+        if field.name != "member":  # A rig is saved whole: see test_rig_entities.
+            assert any(getattr(body, field.name) != field.default for body in (FULL, HAIR))
     back = reloaded(EVERYTHING)
     assert flat(replace(back, joints=())) == approx(flat(replace(EVERYTHING, joints=())))
     assert flat(parse_scene(body_text(FULL).encode(), "one").bodies) == approx(flat(FULL))

@@ -81,6 +81,8 @@ class BulletRagdoll(Ragdoll):
         masses = np.array([segment.mass_kg for segment in skeleton.segments])
         self._mass_parts = masses / masses.sum()
         self.centre_of_mass = vec.ZERO
+        self._masks = {each: _EVERYTHING for each in range(len(self.links)) if each not in FINGERS}
+        self._others = Group.NOTHING
         self._near: set[tuple[int, int, int]] = set()
 
         pybullet.changeDynamics(
@@ -193,7 +195,22 @@ class BulletRagdoll(Ragdoll):
         )
 
     def set_mask(self, segment: int, mask: Group) -> None:
+        self._masks[segment] = mask
+        mask |= self._others if Group.LOOSE in mask else Group.NOTHING
         set_collision(self.client, self.handle, self.links[segment], Group.RAGDOLL, mask)
+
+    def meet_others(self) -> None:
+        """Not from the start, or the engine would look at each pair of a lone ragdoll's links."""
+        self._others = Group.RAGDOLL
+        for segment, mask in self._masks.items():
+            self.set_mask(segment, mask)
+
+    def solid(self, segment: int) -> Solid:
+        return self.handle, self.links[segment]
+
+    def push(self, segment: int, force_n: Vec3, point: Vec3) -> None:
+        solid = self.solid(segment)
+        pybullet.applyExternalForce(*solid, force_n, point, pybullet.WORLD_FRAME, self.client)
 
     def set_pair(self, segment: int, solid: Solid, collide: bool) -> None:
         pybullet.setCollisionFilterPair(
@@ -206,7 +223,7 @@ class BulletRagdoll(Ragdoll):
     def overlapping(self, segment: int, scenery: Scenery) -> Iterator[tuple[Vec3, float]]:
         corners = pybullet.getAABB(self.handle, self.links[segment], self.client)
         for solid in pybullet.getOverlappingObjects(*corners, self.client) or ():
-            if scenery.body_at(*solid) is not None:
+            if scenery.body_at(*solid) is not None and solid not in scenery.members.bodies_at:
                 yield from (point[_NORMAL_AND_GAP] for point in self._closest(segment, solid, 0.0))
 
     def _closest(self, segment: int, solid: Solid, within_m: float) -> Any:

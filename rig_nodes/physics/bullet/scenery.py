@@ -1,6 +1,7 @@
 """The scene's bodies and joints in pybullet."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from rig_nodes.physics.bullet import pybullet
 from rig_nodes.physics.bullet.reach import BulletReach
@@ -36,16 +37,19 @@ class BulletScenery(Scenery):
     def before_step(self, time_s: float) -> None:
         self._upkeep.follow_paths(time_s)
         self._drag()
-        self._upkeep.choose_sleepers([] if self.player_bounds is None else [self.player_bounds])
+        self._upkeep.choose_sleepers(self.player_bounds, self.members.bounds)
         self.broken = self._upkeep.apply_forces()
 
     def _drag(self) -> None:
-        if self._dragging is None or not self.assembly(self._dragging[0]):
+        if self._dragging is None or not self.felt_mass_kg(self._dragging[0]):
             self._leash.drop()
             return
         index, point, goal = self._dragging
-        lump = self._wake(index)
-        mass_kg = sum(self.scene.bodies[each].mass_kg for each in self.assembly(index))
+        if segment := self.members.segments.get(index):
+            lump, mass_kg = cast(Lump, segment), self.felt_mass_kg(index)
+        else:
+            lump = self._wake(index)
+            mass_kg = sum(self.scene.bodies[each].mass_kg for each in self.assembly(index))
         self._leash.pull(lump, lump.engine_from[index].apply(point), goal, mass_kg)
 
     def after_step(self) -> None:
@@ -53,7 +57,7 @@ class BulletScenery(Scenery):
 
     def body_at(self, handle: int, link: int) -> int | None:
         owner = self._population.owners.get((handle, link))
-        return None if owner is None else owner.body_index
+        return self.members.bodies_at.get((handle, link)) if owner is None else owner.body_index
 
     def cast(self, rays: Sequence[Ray]) -> tuple[ProbeHit, ...]:
         if not rays:
@@ -74,10 +78,12 @@ class BulletScenery(Scenery):
     def is_asleep(self, index: int) -> bool:
         population = self._population
         lump = population.lumps.get(index)
-        return lump is None or lump.frozen or (lump.jointed and population.linkages[lump].asleep)
+        if lump is None:
+            return index not in self.members.segments
+        return lump.frozen or (lump.jointed and population.linkages[lump].asleep)
 
     def sensed(self) -> set[tuple[int, int]]:
-        return self._population.sensors.overlaps(self.pose)
+        return self._population.sensors.overlaps(self.pose, self.members.rig_at)
 
     def carry(self, index: int, motion: Pose) -> None:
         lumps = dict.fromkeys(map(self._wake, self.assembly(index)))

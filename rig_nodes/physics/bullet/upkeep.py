@@ -1,6 +1,6 @@
 """What is done for the props round each step, because the engine does not do it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rig_nodes.physics.paths import Paths
 from rig_nodes.physics.props import springs
@@ -27,14 +27,16 @@ class Upkeep:
         for lump in self._population.kinematic:
             self._paths.follow(lump, time_s)
 
-    def choose_sleepers(self, rigs: Sequence[Bounds]) -> None:
-        """Props near a rig stay awake. While no rig's place is known, all do."""
+    def choose_sleepers(
+        self, player: Bounds | None, others: Callable[[], Sequence[Bounds]]
+    ) -> None:
+        """Props near a rig stay awake. While the player's place is not known, all do."""
         population, rest = self._population, self._population.rest
         self._steps += 1
         is_lull = self._steps % _TICKS_BETWEEN_LULLS == 0
-        if not rigs or not (is_lull or rest.any_asleep):
+        if player is None or not (is_lull or rest.any_asleep):
             return
-        sleepy, disturbed = [], list(rigs)
+        sleepy, disturbed = [], [player, *others()]
         for lump in rest.awake:
             may_sleep = lump.use == "free" and lump not in population.sleepless
             if may_sleep and lump.still_ticks >= STILL_TICKS_TO_SLEEP:

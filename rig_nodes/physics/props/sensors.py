@@ -8,7 +8,6 @@ from rig_nodes.physics.props.loading import load_fixed
 from rig_nodes.physics.props.lump import Solid
 from rig_nodes.physics.props.surfaces import Owner
 from rig_nodes.scene.model import SceneBody
-from rig_nodes.signals.world import PLAYER
 from rig_nodes.spatial.pose import Pose
 
 
@@ -29,7 +28,9 @@ class Sensors:
             self._filters.forget((handle, BASE_LINK))
             pybullet.removeBody(handle, self._client)
 
-    def overlaps(self, pose_of: Callable[[int], Pose]) -> set[tuple[int, int]]:
+    def overlaps(
+        self, pose_of: Callable[[int], Pose], rig_at: Callable[[Solid], int]
+    ) -> set[tuple[int, int]]:
         """Pairs of a sensor's body, and the body or player that is in it."""
         client, found = self._client, set()
         for index, (body, handles) in self._sensors.items():
@@ -38,7 +39,7 @@ class Sensors:
                 pybullet.resetBasePositionAndOrientation(handle, *pose, client)
                 bounds = pybullet.getAABB(handle, BASE_LINK, client)
                 for solid in pybullet.getOverlappingObjects(*bounds, client) or ():
-                    other = self._visitor(solid)
+                    other = self._visitor(solid, rig_at)
                     is_new = other not in (None, index) and (index, other) not in found
                     if (
                         other is not None
@@ -50,7 +51,7 @@ class Sensors:
                         found.add((index, other))
         return found
 
-    def _visitor(self, solid: Solid) -> int | None:
+    def _visitor(self, solid: Solid, rig_at: Callable[[Solid], int]) -> int | None:
         if owner := self._owners.get(solid):
             return owner.body_index if owner.lump else None
-        return None if self._filters.knows(solid) else PLAYER
+        return None if self._filters.knows(solid) else rig_at(solid)

@@ -10,6 +10,7 @@ from rig_nodes.scene.bodies import MOST_SPEED
 from rig_nodes.scene.document import parse_scene
 from rig_nodes.scene.draft import Draft
 from rig_nodes.scene.hierarchy import MAX_LENGTH_M
+from rig_nodes.scene.member import COMMANDS
 from rig_nodes.scene.schema import LONGEST_DESCRIPTION, PROXY_KINDS
 from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.world import SceneEdit
@@ -64,7 +65,7 @@ def prepare(edit: SceneEdit) -> Prepared:
     """The slow part, which needs no lock."""
     action = edit.action.strip().lower()
     if action not in ACTIONS:
-        raise unknown_name("action", edit.action, ACTIONS)
+        raise unknown_name("action", edit.action, (*ACTIONS, *COMMANDS))
     if action == "remove":
         return lambda draft: draft.remove_named(edit.id)
     if action == "undeploy":

@@ -12,12 +12,14 @@ from typing import Any
 from rig_nodes.errors import InputError
 from rig_nodes.files import written_whole
 from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.crowd.crowd import Crowd
 from rig_nodes.runner.world import items
 from rig_nodes.runner.world.abyss import Abyss
 from rig_nodes.runner.world.deployment import deploying, self_contained, unused_id
 from rig_nodes.runner.world.edits import checked_pose, number, numbers, prepare
 from rig_nodes.runner.world.efforts import exert
 from rig_nodes.runner.world.journal import ACTIVE, Journal
+from rig_nodes.runner.world.rig_edits import check_rigs, listed, prepare_among_rigs
 from rig_nodes.scene.draft import REQUESTED, Draft, Effort, Note
 from rig_nodes.scene.json_file import read_text
 from rig_nodes.scene.limits import check_layers, check_size
@@ -55,6 +57,7 @@ def check_scene(config: RigConfig) -> None:
     """Refuse one that is too large, before an engine spends any time on it."""
     check_size(config.scene.bodies, config.scene.joints, _settings(config).max_props)
     check_layers(config.scene.bodies)
+    check_rigs(config.scene.bodies, config)
     _engine_check(config)(config.scene)
 
 
@@ -75,6 +78,7 @@ class World:
         self._efforts: tuple[Effort, ...] = ()
         self._lock = threading.RLock()
         self._journal = Journal()
+        self.crowd = Crowd(stage, config)
         self._abyss = Abyss(stage.scene.gravity_m_s2, settings.reclaim_depth_m)
         self._abyss.notice(stage.scene.bodies)
         self._room = stage.scene.spawn
@@ -109,7 +113,7 @@ class World:
     def edit(self, edits: Iterable[SceneEdit]) -> list[str]:
         """All of them or none. Returns the ids of what they make."""
         edits = tuple(map(self_contained, edits))
-        prepared = [prepare(edit) for edit in edits]
+        prepared = [prepare_among_rigs(edit, prepare, self.crowd) for edit in edits]
         with self.together():
             self._edits += edits
             before = self._draft.scene
@@ -117,6 +121,11 @@ class World:
             if self._draft.scene is not before:
                 self._check_scene(self._draft.scene)
             return made
+
+    def amend(self, change: Callable[[Draft], object]) -> None:
+        """An edit that no message could carry, and so no recording either."""
+        with self.together():
+            change(self._draft)
 
     def spawn(self, document: Path | str | Mapping[str, Any], pose: Pose = ORIGIN) -> list[str]:
         """The bodies and joints of a scene document: a file, or its content as a dict."""
@@ -225,7 +234,8 @@ class World:
     def bodies(self) -> list[SceneItem]:
         with self._lock:
             draft = self._draft
-            return [items.body_item(draft, self._scenery, at) for at in draft.indices.values()]
+            every = [items.body_item(draft, self._scenery, at) for at in draft.indices.values()]
+            return listed(every, draft, self.crowd)
 
     def joints(self) -> list[SceneItem]:
         with self._lock:
@@ -246,7 +256,7 @@ class World:
             if rig:
                 held = {k: v for k, v in rig.attachments.items() if v.body in self._draft.indices}
                 rig = replace(rig, attachments=held)
-            return replace(scene, spawn=self._room, rig=rig)
+            return self.crowd.snapshot(replace(scene, spawn=self._room, rig=rig))
 
     def save(self, path: Path | str) -> None:
         """The snapshot as a scene document. The file is replaced whole or not at all."""
@@ -274,8 +284,10 @@ class World:
             if self._before_step:
                 self._before_step(tick)
             changes = Changes(tick, self._edits, self._drag) if self._edits or self._drag else None
-            self._commit()
+            self._commit(tick)
+            self.crowd.drive(tick)
             state = self._stage.step(tick, command)
+            self._journal.write(self.crowd.observe())
             self._observe(state)
             events = self._journal.take(tick)
             moved = self.moved_joints() if self._movement_callbacks else []
@@ -310,8 +322,9 @@ class World:
         scenery = self._scenery
         return Draft(scenery.scene, scenery.removed, scenery.described, self._max_props)
 
-    def _commit(self) -> None:
+    def _commit(self, tick: int) -> None:
         draft, scenery = self._draft, self._scenery
+        self.crowd.complete(draft)
         self._edits, self._commits = (), self._commits + 1
         if draft.notes or draft.scene is not scenery.scene:
             if draft.scene is not scenery.scene:
@@ -321,6 +334,7 @@ class World:
                 )
                 scenery.update(draft.scene, draft.removed, draft.placed)
                 self._reported = {k: v for k, v in self._reported.items() if k in scenery.engaged}
+            self.crowd.follow(tick, draft.orders)
             self._journal.write(draft.notes)
             self._journal.settle(scenery.scene.joints, scenery.engaged)
             self._draft = self._new_draft()

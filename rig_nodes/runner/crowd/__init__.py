@@ -1,0 +1,1 @@
+"""Other rigs in the player's world, and what drives them."""

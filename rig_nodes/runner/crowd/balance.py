@@ -1,0 +1,125 @@
+"""A person's balance: feet that hold so much, steps that catch so much more, and then a fall.
+
+In a stumble the body goes on with its own momentum, and the feet run after it. What they cannot
+keep up with becomes a lean, and the further it leans the less they can brake.
+"""
+
+import math
+from dataclasses import replace
+
+from rig_nodes.anatomy.segments import PELVIS
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.scene.model import EARTH_GRAVITY_M_S2
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
+from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stance import NO_BODY, Stance
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import Pose, turn_about
+from rig_nodes.spatial.vec import Vec3
+
+# In body weights on Earth, at strength 1, beyond what the rig's own motion needs.
+_HOLDING, _BRAKING, _SPARE_LIFT = 0.35, 0.24, 1.0
+_OWN_MOTION_MARGIN = 2.0
+"""Physics applies an expected effort only up to half of its cap."""
+
+# Lengths are parts of the hips' height. Speeds are for hips 1 m up, and grow with its root.
+_OFF_BALANCE, _LOOK_AHEAD_S = 0.13, 0.2
+_TOPPLES, _BUCKLES, _CAUGHT, _SINK = 0.4, 0.3, 0.03, 0.3
+_FASTEST_FEET_M_S, _FEET_M_S2, _FEET_CLOSING_PER_S, _AT_REST_M_S = 1.3, 12.0, 4.0, 0.12
+_TIPPED_RAD = math.radians(50)
+_LONGEST_DROP_S = 0.7
+_FOLLOWING_PER_TICK = 0.15
+
+
+class Balance:
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._hips_m = skeleton.proportions.hip_height_m
+        self._weight_n = skeleton.measurements.mass_kg * EARTH_GRAVITY_M_S2
+        self._pace = math.sqrt(self._hips_m)
+        self._airborne_s = 0.0
+        self._centre: Vec3 | None = None
+        self._hips = self._drift_m_s = self._ground_m_s = vec.ZERO
+        self.regain()
+
+    def regain(self) -> None:
+        self.stumbles = False
+        self._feet_m_s = self._overhang = vec.ZERO
+
+    def is_lost(self, state: BodyState, command: MuscleCommand) -> bool:
+        """Judge a state against the command that led to it."""
+        pelvis, wanted = state.segments[PELVIS], command.stance.pelvis
+        before, self._centre = self._centre or state.centre_of_mass, state.centre_of_mass
+        is_borne = state.seat != NO_BODY or any(
+            hand.tethered and hand.grip_force_n[2] > 0.0 for hand in state.hands
+        )
+        if not state.grounded:
+            self.regain()
+            drops = not is_borne and state.pelvis_velocity_m_s[2] < -self._pace
+            self._airborne_s += TICK_S if drops else 0.0
+            return self._airborne_s > _LONGEST_DROP_S or not (is_borne or command.strength)
+        self._airborne_s = 0.0
+        self._ground_m_s = vec.level(state.probes[0].velocity_m_s) if state.probes else vec.ZERO
+        off = vec.sub(pelvis.position, wanted.position)
+        if self.stumbles:
+            self._follow(pelvis.position, vec.scale(vec.sub(self._centre, before), TICK_RATE_HZ))
+        else:
+            straying_m_s = vec.sub(state.pelvis_velocity_m_s, command.pelvis_velocity_m_s)
+            heading_for = vec.level(vec.add_scaled(off, straying_m_s, _LOOK_AHEAD_S))
+            if vec.norm(heading_for) > _OFF_BALANCE * self._hips_m:
+                self.stumbles, self._hips = True, vec.level(wanted.position)
+                self._drift_m_s = vec.level(vec.sub(state.pelvis_velocity_m_s, self._ground_m_s))
+        return (
+            vec.norm(self._overhang) > _TOPPLES * self._hips_m
+            or off[2] < -_BUCKLES * self._hips_m
+            or quat.angle_between(pelvis.rotation, wanted.rotation) > _TIPPED_RAD
+        )
+
+    def _follow(self, hips: Vec3, centre_m_s: Vec3) -> None:
+        drift_m_s = vec.level(vec.sub(centre_m_s, self._ground_m_s))
+        self._drift_m_s = vec.lerp(self._drift_m_s, drift_m_s, _FOLLOWING_PER_TICK)
+        self._hips = vec.lerp(self._hips, vec.level(hips), _FOLLOWING_PER_TICK)
+        is_still = vec.norm(self._drift_m_s) < _AT_REST_M_S * self._pace
+        if is_still and vec.norm(self._overhang) < _CAUGHT * self._hips_m:
+            self.regain()
+
+    def catching_up(self) -> Vec3:
+        """How far the feet's place moves in this tick, in the world."""
+        wanted_m_s = vec.add_scaled(self._drift_m_s, self._overhang, _FEET_CLOSING_PER_S)
+        wanted_m_s = vec.limit(wanted_m_s, _FASTEST_FEET_M_S * self._pace)
+        self._feet_m_s = vec.toward(self._feet_m_s, wanted_m_s, _FEET_M_S2 * TICK_S)
+        return vec.scale(self._feet_m_s, TICK_S)
+
+    def lean(self, upright: Stance) -> Pose:
+        """The motion that tips an upright body over its feet, to where the hips are going."""
+        self._hips = vec.add_scaled(self._hips, vec.add(self._drift_m_s, self._ground_m_s), TICK_S)
+        self._overhang = vec.sub(self._hips, vec.level(upright.pelvis.position))
+        reach = vec.limit(self._overhang, _TOPPLES * self._hips_m)
+        rise_m = math.sqrt(self._hips_m**2 - vec.dot(reach, reach))
+        tip = quat.shortest_arc(vec.Z, vec.unit((reach[0], reach[1], rise_m)))
+        feet = vec.add_scaled(upright.pelvis.position, vec.Z, -self._hips_m)
+        return turn_about(feet, tip).moved((0.0, 0.0, -_SINK * vec.norm(reach)))
+
+    def limited(self, command: MuscleCommand) -> MuscleCommand:
+        """With no more support than a person's feet give."""
+        support = command.stance.support
+        if not support.grounded:
+            return command
+        power_n, (x, y, lift_n) = command.strength * self._weight_n, command.pelvis_force_n
+        side_n = _HOLDING * power_n + _OWN_MOTION_MARGIN * math.hypot(x, y)
+        if self.stumbles:
+            leaning = min(vec.norm(self._overhang) / (_TOPPLES * self._hips_m), 1.0)
+            side_n = _BRAKING * power_n * (1.0 - leaning**2)
+            # The cap is for each axis, so along a diagonal it would brake harder.
+            side_n *= max(map(abs, vec.unit(self._drift_m_s)))
+            command = replace(
+                command,
+                pelvis_velocity_m_s=(*self._ground_m_s[:2], command.pelvis_velocity_m_s[2]),
+                pelvis_force_n=(0.0, 0.0, lift_n),
+            )
+        most_lift_n = _SPARE_LIFT * power_n + _OWN_MOTION_MARGIN * max(lift_n, self._weight_n)
+        support = support._replace(
+            max_side_n=min(side_n, support.max_side_n),
+            max_lift_n=min(most_lift_n, support.max_lift_n),
+        )
+        return replace(command, stance=replace(command.stance, support=support))

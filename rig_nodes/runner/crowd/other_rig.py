@@ -1,0 +1,116 @@
+"""The Python user's hold on a rig besides the player's."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os import PathLike, fspath
+from os.path import abspath
+from typing import TYPE_CHECKING
+
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.errors import InputError
+from rig_nodes.files import quoted
+from rig_nodes.runner.world import World
+from rig_nodes.runner.world.edits import checked_pose, numbers
+from rig_nodes.runner.world.rig_edits import find_rig, spawn_among_rigs
+from rig_nodes.scene.draft import Draft
+from rig_nodes.scene.member import PLAYER_RIG, Role
+from rig_nodes.scene.model import Scene
+from rig_nodes.scene.rig_bodies import HEIGHTS_M, MASSES_KG, rig_bodies
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.tracking import Tracking
+from rig_nodes.signals.world import SceneEdit
+from rig_nodes.spatial.pose import ORIGIN, Pose
+
+if TYPE_CHECKING:
+    from rig_nodes.runner.crowd.driver import Balance
+
+
+class OtherRig:
+    """Like any edit, a command may come from any thread, and takes effect in the next step."""
+
+    def __init__(self, world: World, rig_id: str) -> None:
+        self._world, self.id = world, rig_id
+
+    @property
+    def balance(self) -> "Balance":
+        driver = self._world.crowd.drivers.get(self._present())
+        return driver.balance if driver else "balanced"
+
+    @property
+    def state(self) -> BodyState | None:
+        """Its own body after the last step. None before its first."""
+        driver = self._world.crowd.drivers.get(self._present())
+        return driver.state if driver else None
+
+    def track(self, tracking: Tracking) -> None:
+        """Follow this from the next step on, in place of any script or recording."""
+
+        def give(draft: Draft) -> None:
+            member = draft.scene.bodies[draft.indices[find_rig(draft, self.id)]].member
+            assert member is not None
+            self._world.crowd.performance(member).give(tracking)
+
+        self._world.amend(give)
+
+    def arise(self) -> None:
+        self._world.edit([SceneEdit("arise", self.id)])
+
+    def kneel(self) -> None:
+        self._world.edit([SceneEdit("kneel", self.id)])
+
+    def die(self) -> None:
+        self._world.edit([SceneEdit("die", self.id)])
+
+    def walk_to(self, floor_point: Sequence[float]) -> None:
+        """In a straight line. The height is whatever the ground's is."""
+        goal = Pose(numbers("the goal", floor_point, 3))
+        self._world.edit([SceneEdit("walk_to", self.id, pose=goal)])
+
+    def remove(self) -> None:
+        self._world.remove(self.id)
+
+    def _present(self) -> str:
+        if self.id not in self._world.crowd.drivers:
+            self._world.amend(lambda draft: find_rig(draft, self.id))
+        return self.id
+
+
+def add_rig(
+    world: World,
+    rig_id: str,
+    place: Pose,
+    tracking: Iterable[Tracking] | PathLike[str] | str | None,
+    person: Measurements,
+    role: Role,
+) -> OtherRig:
+    from rig_nodes.runner.crowd.performance import Performance
+
+    _check(rig_id, person)
+    given = None
+    if isinstance(tracking, str | PathLike):
+        role = replace(role, recording=abspath(fspath(tracking)))
+    elif tracking is not None:
+        given = Performance(person, tracking, loop=role.loop)
+    added = Scene(rig_bodies(rig_id, person, role, checked_pose(*place)))
+
+    def add(draft: Draft) -> None:
+        spawn_among_rigs(draft, lambda draft: draft.spawn(added, ORIGIN), world.crowd)
+        if given:
+            world.crowd.cast(role, given)
+
+    world.amend(add)
+    return OtherRig(world, rig_id)
+
+
+def _check(rig_id: str, person: Measurements) -> None:
+    if not (isinstance(rig_id, str) and rig_id and rig_id.isprintable()) or rig_id == PLAYER_RIG:
+        raise InputError(
+            f"the rig's id is {quoted(rig_id)}; expected a name other than {PLAYER_RIG}"
+        )
+    for what, value, (least, most), unit in (
+        ("height", person.height_m, HEIGHTS_M, "m"),
+        ("mass", person.mass_kg, MASSES_KG, "kg"),
+    ):
+        if not least <= value <= most:
+            cause = f"{what} is {value:g} {unit}; should be {least:g} to {most:g} {unit}"
+            raise InputError(f'rig "{rig_id}": {cause}')

@@ -1,0 +1,106 @@
+"""A rig's segments as scene bodies."""
+
+from dataclasses import replace
+
+from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.segments import PELVIS, SEGMENT_NAMES
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.scene.member import PLAYER_RIG, Member, Progress, Role
+from rig_nodes.scene.model import SceneBody
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
+
+MOST_RIGS = 32
+"""Besides the player's."""
+
+HEIGHTS_M, MASSES_KG, ARM_PARTS_OF_HEIGHT = (1.0, 2.5), (15.0, 250.0), (0.2, 0.5)
+
+_SKIN = (0.95, 0.92, 0.87)
+_SHIRT = (0.25, 0.62, 0.55)
+_TROUSERS = (0.32, 0.30, 0.34)
+_COLOURS = {
+    **dict.fromkeys(("abdomen", "chest", "clavicle", "upper_arm"), _SHIRT),
+    **dict.fromkeys(("pelvis", "thigh", "shank"), _TROUSERS),
+}
+
+
+def level(pose: Pose) -> Pose:
+    return Pose(pose.position, quat.about(vec.Z, quat.heading_rad(pose.rotation)))
+
+
+def segment_ids(rig: str) -> list[str]:
+    return [rig if index == PELVIS else f"{rig}/{name}" for index, name in enumerate(SEGMENT_NAMES)]
+
+
+def segment_component(member: Member) -> dict[str, object]:
+    person = member.person
+    sizes = {
+        "heightM": person.height_m,
+        "massKg": person.mass_kg,
+        "armLengthM": person.arm_length_m,
+    }
+    return {"rig": member.rig, "name": SEGMENT_NAMES[member.segment], **sizes}
+
+
+def rig_bodies(rig: str, person: Measurements, role: Role, place: Pose) -> tuple[SceneBody, ...]:
+    """Standing on a place, unless the role has got further than that."""
+    skeleton, angles_rad = Skeleton(person), [0.0] * len(HINGES)
+    pelvis = level(place).compose(Pose((0.0, 0.0, skeleton.proportions.hip_height_m)))
+    if role.progress:
+        saved = role.progress.body
+        pelvis, angles_rad = saved.pelvis, [saved.angles_rad.get(h.name, 0.0) for h in HINGES]
+    poses, ids = skeleton.segment_poses(pelvis, angles_rad), segment_ids(rig)
+    return tuple(
+        SceneBody(
+            ids[index],
+            "dynamic",
+            pose,
+            segment.colliders,
+            segment.mass_kg,
+            colour=_COLOURS.get(segment.name.removeprefix("left_").removeprefix("right_"), _SKIN),
+            member=Member(rig, index, person, role if index == PELVIS else None),
+        )
+        for index, (segment, pose) in enumerate(zip(skeleton.segments, poses, strict=True))
+    )
+
+
+def player_bodies() -> tuple[SceneBody, ...]:
+    """For other rigs to touch and hold. They have no shapes, as the player is drawn already."""
+    return tuple(
+        SceneBody(
+            f"{PLAYER_RIG}/{name}",
+            "dynamic",
+            ORIGIN,
+            (),
+            member=Member(PLAYER_RIG, index, Measurements()),
+        )
+        for index, name in enumerate(SEGMENT_NAMES)
+    )
+
+
+def role_of(pelvis: SceneBody) -> tuple[Member, Role]:
+    assert pelvis.member is not None
+    assert pelvis.member.role is not None
+    return pelvis.member, pelvis.member.role
+
+
+def start_of(pelvis: SceneBody) -> tuple[Pose, Progress | None]:
+    """A rig's room and its progress, wherever a spawn has carried its pelvis."""
+    member, role = role_of(pelvis)
+    progress = role.progress
+    if progress is None:
+        hips_m = Skeleton(member.person).proportions.hip_height_m
+        return level(pelvis.pose.compose(Pose((0.0, 0.0, -hips_m)))), None
+    saved, goal = progress.body, progress.goal
+    if pelvis.pose != saved.pelvis:
+        motion = pelvis.pose.compose(saved.pelvis.inverse())
+        body = replace(
+            saved,
+            pelvis=pelvis.pose,
+            pelvis_velocity_m_s=quat.rotate(motion.rotation, saved.pelvis_velocity_m_s),
+            pelvis_spin_rad_s=quat.rotate(motion.rotation, saved.pelvis_spin_rad_s),
+        )
+        room = level(motion.compose(progress.room))
+        progress = replace(progress, room=room, body=body, goal=goal and motion.apply(goal))
+    return progress.room, progress
