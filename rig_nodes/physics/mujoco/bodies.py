@@ -13,6 +13,9 @@ from rig_nodes.spatial.shapes import Box, Capsule, Mesh, Shape, Sphere
 _KINDS = mujoco.mjtGeom
 _ENDLESS = (0.0, 0.0, 1.0)
 
+_PATCH_RADIUS_M = 0.02
+"""Of the area that a pressed limb touches."""
+
 _IMMENSE = 1e6
 """In kg or kg m². The solver's tolerance grows with the mass that it moves, so this is no more."""
 
@@ -22,6 +25,11 @@ def name_of(solid: Solid) -> str:
     return f"{solid[0]} {solid[1]}"
 
 
+def frictions(sliding: float) -> tuple[float, float]:
+    """With that against twisting, which only skin brings into play."""
+    return sliding, sliding * _PATCH_RADIUS_M
+
+
 def add_body(parent: Any, name: str, pose: Pose) -> Any:
     return parent.add_body(name=name, pos=pose.position, quat=w_first(pose.rotation))
 
@@ -29,7 +37,7 @@ def add_body(parent: Any, name: str, pose: Pose) -> Any:
 def add_shapes(spec: Any, body: Any, shapes: Iterable[Shape], friction: float) -> None:
     for shape in shapes:
         geom = body.add_geom(pos=shape.pose.position, quat=w_first(shape.pose.rotation))
-        geom.friction[0] = friction
+        geom.friction[:2] = frictions(friction)
         if isinstance(shape, Box):
             geom.type, geom.size = _KINDS.mjGEOM_BOX, shape.half_extents_m
         elif isinstance(shape, Capsule) and shape.shaft_m > 0.0:

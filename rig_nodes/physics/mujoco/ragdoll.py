@@ -1,5 +1,6 @@
 """The ragdoll in MuJoCo, from the same URDF as in pybullet. The pelvis has a free joint."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from rig_nodes.anatomy.dynamics import STILL, Freedoms
 from rig_nodes.anatomy.joints import HINGES
-from rig_nodes.anatomy.segments import FINGERS, SEGMENT_NAMES
+from rig_nodes.anatomy.segments import ARM_SEGMENTS, FINGERS, HANDS, SEGMENT_NAMES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.anatomy.urdf import MAX_JOINT_SPEED_RAD_S, urdf_text, urdf_tree
 from rig_nodes.physics.collision import Group, Solid
 from rig_nodes.physics.mujoco import mujoco, w_first
+from rig_nodes.physics.mujoco.bodies import frictions
 from rig_nodes.physics.mujoco.engine import FIXED_BIT, LARGE_BIT, NOT_GROUND, SMALL_BIT, Engine
 from rig_nodes.physics.mujoco.population import Population
 from rig_nodes.physics.mujoco.welds import Weld
@@ -40,6 +42,13 @@ _LIMIT_LOOK_AHEAD_RAD = 0.1
 _LEAST_ROOM = 1e-9
 """MuJoCo makes no row for a friction of zero."""
 
+_CLIMBING_FRICTION = 0.1
+"""Of legs that lie against a ladder. If they stuck, the body could not swing under one hand."""
+
+_RESISTS_TWISTING = 4
+_SLIP_NM_S_PER_KG = 0.1
+"""A hand turns on a fixed hold against this drag. Locked, it would keep a hanging body askew."""
+
 _PREFIX = "player "
 _PELVIS_DOFS, _PELVIS_NUMBERS = 6, 7
 _MASK_BITS = {
@@ -53,7 +62,10 @@ _MASK_BITS = {
 class MujocoRagdoll(Ragdoll):
     """The engine's first member, so its numbers come first in every array."""
 
-    def __init__(self, engine: Engine, population: Population, skeleton: Skeleton) -> None:
+    def __init__(
+        self, engine: Engine, population: Population, scenery: Scenery, skeleton: Skeleton
+    ) -> None:
+        self._is_tethered = scenery.is_tethered
         self._engine, self._population = engine, population
         self.mass_kg = skeleton.measurements.mass_kg
         self._urdf = urdf_text(urdf_tree(skeleton))
@@ -76,6 +88,10 @@ class MujocoRagdoll(Ragdoll):
         robot = mujoco.MjSpec.from_string(self._urdf)
         for joint in robot.joints:
             joint.margin, joint.actfrclimited = _LIMIT_LOOK_AHEAD_RAD, False
+        # What the forearms press between them would otherwise swing as on an axle.
+        for _, _, forearm, _ in ARM_SEGMENTS:
+            for geom in robot.body(SEGMENT_NAMES[forearm]).geoms:
+                geom.condim = _RESISTS_TWISTING
         pelvis = spec.worldbody.add_frame().attach_body(robot.body(SEGMENT_NAMES[0]), _PREFIX)
         pelvis.add_freejoint()
         pelvis.sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
@@ -164,16 +180,20 @@ class MujocoRagdoll(Ragdoll):
 
     def bond(self, holder: Holder, part: EnginePart | None, pose_of: Callable[[], Pose]) -> Bond:
         solid = (part.handle, part.link) if part else None
-        return Weld(self._engine.welds, (self, holder.segment), holder.in_segment, solid)
+        hangs_on = holder.segment in HANDS and (not part or self._is_tethered(part.handle))
+        slip_nm_s = _SLIP_NM_S_PER_KG * self.mass_kg if hangs_on else math.inf
+        return Weld(self._engine.welds, (self, holder.segment), holder.in_segment, solid, slip_nm_s)
 
     def roughen_fingers(self, side: int, rough: bool) -> None:
         self._set_friction(FINGERS[side], SKIN_FRICTION if rough else FINGER_FRICTION)
 
     def _set_friction(self, segment: int, friction: float) -> None:
         self._frictions[segment] = friction
-        self._engine.model.geom_friction[self._geoms(segment), 0] = friction
+        self._engine.model.geom_friction[self._geoms(segment), :2] = frictions(friction)
 
     def set_mask(self, segment: int, mask: Group) -> None:
+        climbing = mask == Group.FIXED
+        self._set_friction(segment, _CLIMBING_FRICTION if climbing else SKIN_FRICTION)
         self._masks[segment] = bits = _MASK_BITS[mask]
         self._engine.set_collision(self._bodies[segment], 0, bits, NOT_GROUND)
 

@@ -14,12 +14,16 @@ from rig_nodes.physics.collision import ERROR_REDUCTION
 from rig_nodes.physics.mujoco import mujoco
 from rig_nodes.physics.mujoco.welds import ROWS, Welds
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
+from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial.vec import Vec3
 
-_IMPEDANCE = 0.9999
-"""MuJoCo's most. A row gives way by the rest of what its force would do to a free body."""
+_IMPEDANCE = 0.999
+"""A row gives way by the rest of what its force would do to a free body. Stiffer takes longer."""
 
-_TOLERANCE = 1e-8
+_TOLERANCE = 1e-6
+_MOST_SLIDING_LOST = 3.5
+"""By a blow, for each m/s that it stops and at a friction of 1. This is a solid ball's."""
+
 _MOST_PASSES = 50
 _ASLEEP_BELOW_M_S = 1e-4
 
@@ -77,6 +81,8 @@ class Solver:
         wanted = np.maximum(gaps, ERROR_REDUCTION * gaps)
         wanted *= -TICK_RATE_HZ
         wanted[motors] = self.speeds[dofs]
+        if data.ncon:
+            self._let_slide(wanted)
         wanted -= data.efc_vel
         np.multiply(wanted[welded:], TICK_RATE_HZ, out=asked[welded:])
         # Newton's method needs one pass if it starts with the right motors at their caps.
@@ -118,13 +124,31 @@ class Solver:
             touches.append((geom, other, point, (nx, ny, nz), gap_m, force_n))
         return touches
 
+    def _let_slide(self, wanted: Floats) -> None:
+        """MuJoCo's friction cone parts two things by as much as they slide, times the friction.
+
+        That is taken back, for the sliding that is sure to outlast the step.
+        """
+        data = self._data
+        contact, speeds = data.contact, data.efc_vel
+        made = contact.efc_address >= 0
+        rows = contact.efc_address[made]
+        frictions, least = contact.friction[made, 0], wanted[rows]
+        lost = _MOST_SLIDING_LOST * frictions * np.maximum(least - speeds[rows], 0.0)
+        sliding = np.maximum(np.hypot(speeds[rows + 1], speeds[rows + 2]) - lost, 0.0)
+        wanted[rows] = least - frictions * sliding
+
     def _cap_welds(self, slots: Any) -> None:
         """An equality has no cap, so its rows are counted with those of friction that follow."""
         data = self._data
-        caps = data.efc_frictionloss
+        caps, gives = data.efc_frictionloss, data.efc_R
         caps[: data.ne] = self._welds.caps[slots].ravel()
+        gives[: data.ne] += self._welds.gives[slots].ravel()
+        np.reciprocal(gives, out=data.efc_D)
         data.nf, data.ne = data.nf + data.ne, 0
         if data.nisland:
-            data.iefc_frictionloss[:] = caps[data.map_iefc2efc]
+            order = data.map_iefc2efc
+            data.iefc_frictionloss[:], data.iefc_R[:] = caps[order], gives[order]
+            np.reciprocal(data.iefc_R, out=data.iefc_D)
             data.island_nf[:] += data.island_ne
             data.island_ne[:] = 0

@@ -25,7 +25,7 @@ class MujocoSim(Simulation):
     def _load_ragdoll(self, skeleton: Skeleton) -> Ragdoll:
         if any(isinstance(member, MujocoRagdoll) for member in self._engine.members):
             raise unsupported("the world would have a second rig")
-        return MujocoRagdoll(self._engine, self._population, skeleton)
+        return MujocoRagdoll(self._engine, self._population, self._scenery, skeleton)
 
     def close(self) -> None:
         """MuJoCo holds nothing but memory, which goes with this object."""

@@ -1,5 +1,6 @@
 """Frames on two bodies held together, by a force and a torque that each have a cap."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,8 +27,19 @@ _WORLD = 0
 
 
 class Weld:
-    def __init__(self, welds: "Welds", first: object, frame: Pose, second: object) -> None:
-        """The bodies are keys of the engine's, and None is the world. `frame` is on the first."""
+    def __init__(
+        self,
+        welds: "Welds",
+        first: object,
+        frame: Pose,
+        second: object,
+        slip_nm_s: float = math.inf,
+    ) -> None:
+        """The bodies are keys of the engine's, and None is the world. `frame` is on the first.
+
+        Below its cap, the weld turns by one radian a second for each `slip_nm_s` of torque.
+        """
+        self.slip_nm_s = slip_nm_s
         self._welds, self.bodies, self.frame = welds, (first, second), frame
         self.place, self.caps = ORIGIN, (0.0,) * ROWS
         self.slot = -1
@@ -53,6 +65,9 @@ class Welds:
         """How many the scene's joints need."""
 
         self.caps = np.zeros((0, ROWS))
+        self.gives = np.zeros((0, ROWS))
+        """By slot. The acceleration that a row gives up for each unit of its force."""
+
         self.forces = np.zeros((0, ROWS))
         """By slot, as the solver last left them."""
 
@@ -68,7 +83,7 @@ class Welds:
 
     def bind(self, model: Any, data: Any) -> None:
         self._model, self._data = model, data
-        self.caps, self.forces = np.zeros((2, model.neq, ROWS))
+        self.caps, self.forces, self.gives = np.zeros((3, model.neq, ROWS))
         welds, self.in_use = list(self.in_use.values()), {}
         for weld in welds:
             weld.slot = -1
@@ -80,10 +95,12 @@ class Welds:
             weld.slot = next(slot for slot in range(model.neq) if slot not in self.in_use)
             self.in_use[weld.slot] = weld
             first, second = (_WORLD if key is None else self._body_ids[key] for key in weld.bodies)
-            model.eq_obj1id[weld.slot], model.eq_obj2id[weld.slot] = first, second
+            # The rows of the turn, and so its caps, lie along the axes of MuJoCo's second body.
+            model.eq_obj1id[weld.slot], model.eq_obj2id[weld.slot] = second, first
+            self.gives[weld.slot, 3:] = 1.0 / (weld.slip_nm_s * TICK_S)
             self._data.eq_active[weld.slot] = True
-        second_in_first = w_first(quat.multiply(frame.rotation, quat.inverse(place.rotation)))
-        numbers = (*place.position, *frame.position, *second_in_first, _IN_RADIANS)
+        turn = w_first(quat.multiply(place.rotation, quat.inverse(frame.rotation)))
+        numbers = (*frame.position, *place.position, *turn, _IN_RADIANS)
         model.eq_data[weld.slot, : len(numbers)] = numbers
         self.caps[weld.slot] = weld.caps
 
@@ -94,9 +111,9 @@ class Welds:
             weld.slot = -1
 
     def efforts(self, weld: Weld) -> tuple[Vec3, Vec3]:
-        """On the first body. The rows of the turn lie along the second's axes."""
+        """On the first body."""
         if weld.slot < 0:
             return vec.ZERO, vec.ZERO
-        fx, fy, fz, about_x, about_y, about_z = self.forces[weld.slot].tolist()
+        fx, fy, fz, about_x, about_y, about_z = (-self.forces[weld.slot]).tolist()
         w, x, y, z = self._data.xquat[self._model.eq_obj2id[weld.slot]].tolist()
         return (fx, fy, fz), quat.rotate((x, y, z, w), (about_x, about_y, about_z))
