@@ -193,7 +193,8 @@ class Embodiment:
             torques_nm=applied.hinges,
             caps_nm=caps_nm,
             grounded=grounded,
-            support_force_n=applied.linear,
+            # A motor that is switched off goes on reporting its last force.
+            support_force_n=applied.linear if grounded else vec.ZERO,
             contacts=contacts,
             probes=probes,
             bodies=bodies,

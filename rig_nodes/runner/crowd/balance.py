@@ -19,17 +19,21 @@ from rig_nodes.spatial.pose import Pose, turn_about
 from rig_nodes.spatial.vec import Vec3
 
 # In body weights on Earth, at strength 1, beyond what the rig's own motion needs.
-_HOLDING, _BRAKING, _SPARE_LIFT = 0.35, 0.24, 1.0
+_HOLDING, _MOST_BRACED, _BRAKING, _SPARE_LIFT = 0.6, 0.8, 0.24, 1.0
+_BRACING_S = 0.2
+"""It takes this long to lean into a push, so a slow one is held and a sudden one is not."""
+
 _OWN_MOTION_MARGIN = 2.0
 """Physics applies an expected effort only up to half of its cap."""
 
 # Lengths are parts of the hips' height. Speeds are for hips 1 m up, and grow with its root.
 _OFF_BALANCE, _LOOK_AHEAD_S = 0.13, 0.2
-_TOPPLES, _BUCKLES, _CAUGHT, _SINK = 0.4, 0.3, 0.03, 0.3
-_FASTEST_FEET_M_S, _FEET_M_S2, _FEET_CLOSING_PER_S, _AT_REST_M_S = 1.3, 12.0, 4.0, 0.12
+_TOPPLES, _BUCKLES, _CAUGHT, _SINK = 0.36, 0.3, 0.03, 0.3
+_CATCHES_BACKWARD_M_S, _CATCHES_FORWARD_M_S, _FASTEST_TIPPING_M_S = 0.85, 1.5, 0.6
+_FEET_M_S2, _FEET_CLOSING_PER_S, _AT_REST_M_S = 25.0, 4.0, 0.12
 _TIPPED_RAD = math.radians(50)
 _LONGEST_DROP_S = 0.7
-_FOLLOWING_PER_TICK = 0.15
+_FOLLOWING_PER_TICK, _STRAIGHTENING_PER_TICK, _STRAIGHT_M = 0.15, 0.04, 1e-4
 
 
 class Balance:
@@ -38,6 +42,7 @@ class Balance:
         self._weight_n = skeleton.measurements.mass_kg * EARTH_GRAVITY_M_S2
         self._pace = math.sqrt(self._hips_m)
         self._airborne_s = 0.0
+        self._braced_n, self._forward = vec.ZERO, vec.X
         self._centre: Vec3 | None = None
         self._hips = self._drift_m_s = self._ground_m_s = vec.ZERO
         self.regain()
@@ -45,6 +50,15 @@ class Balance:
     def regain(self) -> None:
         self.stumbles = False
         self._feet_m_s = self._overhang = vec.ZERO
+
+    @property
+    def leans(self) -> bool:
+        return self.stumbles or self._overhang != vec.ZERO
+
+    @property
+    def _leaning(self) -> float:
+        """At 1 it topples."""
+        return min(vec.norm(self._overhang) / (_TOPPLES * self._hips_m), 1.0)
 
     def is_lost(self, state: BodyState, command: MuscleCommand) -> bool:
         """Judge a state against the command that led to it."""
@@ -60,6 +74,10 @@ class Balance:
             return self._airborne_s > _LONGEST_DROP_S or not (is_borne or command.strength)
         self._airborne_s = 0.0
         self._ground_m_s = vec.level(state.probes[0].velocity_m_s) if state.probes else vec.ZERO
+        self._forward = quat.rotate(quat.about(vec.Z, quat.heading_rad(wanted.rotation)), vec.X)
+        self._braced_n = vec.lerp(
+            self._braced_n, vec.level(state.support_force_n), TICK_S / _BRACING_S
+        )
         off = vec.sub(pelvis.position, wanted.position)
         if self.stumbles:
             self._follow(pelvis.position, vec.scale(vec.sub(self._centre, before), TICK_RATE_HZ))
@@ -68,9 +86,10 @@ class Balance:
             heading_for = vec.level(vec.add_scaled(off, straying_m_s, _LOOK_AHEAD_S))
             if vec.norm(heading_for) > _OFF_BALANCE * self._hips_m:
                 self.stumbles, self._hips = True, vec.level(wanted.position)
+                self._feet_m_s = vec.ZERO
                 self._drift_m_s = vec.level(vec.sub(state.pelvis_velocity_m_s, self._ground_m_s))
         return (
-            vec.norm(self._overhang) > _TOPPLES * self._hips_m
+            self._leaning == 1.0
             or off[2] < -_BUCKLES * self._hips_m
             or quat.angle_between(pelvis.rotation, wanted.rotation) > _TIPPED_RAD
         )
@@ -81,19 +100,30 @@ class Balance:
         self._hips = vec.lerp(self._hips, vec.level(hips), _FOLLOWING_PER_TICK)
         is_still = vec.norm(self._drift_m_s) < _AT_REST_M_S * self._pace
         if is_still and vec.norm(self._overhang) < _CAUGHT * self._hips_m:
-            self.regain()
+            self.stumbles = False
 
     def catching_up(self) -> Vec3:
         """How far the feet's place moves in this tick, in the world."""
         wanted_m_s = vec.add_scaled(self._drift_m_s, self._overhang, _FEET_CLOSING_PER_S)
-        wanted_m_s = vec.limit(wanted_m_s, _FASTEST_FEET_M_S * self._pace)
+        ahead = 0.5 + 0.5 * vec.dot(vec.unit(wanted_m_s), self._forward)
+        catches_m_s = _CATCHES_BACKWARD_M_S + ahead * (_CATCHES_FORWARD_M_S - _CATCHES_BACKWARD_M_S)
+        most_m_s = max(
+            catches_m_s * self._pace * (1.0 - self._leaning),
+            vec.norm(self._drift_m_s) - _FASTEST_TIPPING_M_S * self._pace,
+        )
+        wanted_m_s = vec.limit(wanted_m_s, most_m_s)
         self._feet_m_s = vec.toward(self._feet_m_s, wanted_m_s, _FEET_M_S2 * TICK_S)
         return vec.scale(self._feet_m_s, TICK_S)
 
     def lean(self, upright: Stance) -> Pose:
         """The motion that tips an upright body over its feet, to where the hips are going."""
-        self._hips = vec.add_scaled(self._hips, vec.add(self._drift_m_s, self._ground_m_s), TICK_S)
-        self._overhang = vec.sub(self._hips, vec.level(upright.pelvis.position))
+        if self.stumbles:
+            going_m_s = vec.add(self._drift_m_s, self._ground_m_s)
+            self._hips = vec.add_scaled(self._hips, going_m_s, TICK_S)
+            self._overhang = vec.sub(self._hips, vec.level(upright.pelvis.position))
+        else:
+            kept = vec.scale(self._overhang, 1.0 - _STRAIGHTENING_PER_TICK)
+            self._overhang = kept if vec.norm(kept) > _STRAIGHT_M else vec.ZERO
         reach = vec.limit(self._overhang, _TOPPLES * self._hips_m)
         rise_m = math.sqrt(self._hips_m**2 - vec.dot(reach, reach))
         tip = quat.shortest_arc(vec.Z, vec.unit((reach[0], reach[1], rise_m)))
@@ -107,9 +137,9 @@ class Balance:
             return command
         power_n, (x, y, lift_n) = command.strength * self._weight_n, command.pelvis_force_n
         side_n = _HOLDING * power_n + _OWN_MOTION_MARGIN * math.hypot(x, y)
+        side_n += min(vec.norm(self._braced_n), _MOST_BRACED * power_n)
         if self.stumbles:
-            leaning = min(vec.norm(self._overhang) / (_TOPPLES * self._hips_m), 1.0)
-            side_n = _BRAKING * power_n * (1.0 - leaning**2)
+            side_n = _BRAKING * power_n * (1.0 - self._leaning**2)
             # The cap is for each axis, so along a diagonal it would brake harder.
             side_n *= max(map(abs, vec.unit(self._drift_m_s)))
             command = replace(

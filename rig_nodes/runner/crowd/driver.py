@@ -114,6 +114,8 @@ class Driver:
                 floorwork = Floorwork(
                     self._posing, self._last.stance, self._target, poised=not falls
                 )
+                if self._starts_down:
+                    floorwork.lie()
                 self._floorwork, self._starts_down = floorwork, False
         elif self._bearing == "arise" and (room := floorwork.room_once_standing):
             self._footwork = Footwork(self._config, steady=self.role.steady)

@@ -24,7 +24,7 @@ from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 
 # At strength 1, in body weights on Earth. The lever is a part of the body's height.
-_MOST_LIFT, _MOST_SIDE, _BALANCE_LEVER = 2.0, 0.6, 0.25
+_MOST_LIFT, _MOST_SIDE, _BALANCE_LEVER = 2.0, 0.8, 0.25
 
 # Parts of the muscles' caps, and the time in which they fade.
 _BRACING_TONE, _BRACING_S = 0.25, 1.0
@@ -54,6 +54,10 @@ class Floorwork:
         self._still_s = _SETTLED_S if poised else 0.0
         self._centre: Vec3 | None = None
         self._teleport: tuple[Vec3, float] | None = None
+
+    def lie(self) -> None:
+        """It has been down for a while, and its muscles have let go."""
+        self._slack_s = math.inf
 
     def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
         self._teleport = floor_point, turn_rad
@@ -95,7 +99,7 @@ class Floorwork:
         if bearing == "die" or ground is None or not self._posing.strength:
             self._let_go()
         elif self._route and self._route.kneels == (bearing == "kneel"):
-            self._go_on(self._route, state, ground, vec.norm(vec.level(moving_m_s)))
+            self._go_on(self._route, state, ground)
         elif self._route or (self._still_s >= _SETTLED_S and self._wait_s <= 0.0):
             standing = None if bearing == "kneel" else self._target
             self._route, self._stuck_s = Route(self._posing, state, ground, standing), 0.0
@@ -108,7 +112,7 @@ class Floorwork:
     def _let_go(self) -> None:
         self._route, self.is_poised, self._still_s = None, False, 0.0
 
-    def _go_on(self, route: Route, state: BodyState, ground: ProbeHit, speed_m_s: float) -> None:
+    def _go_on(self, route: Route, state: BodyState, ground: ProbeHit) -> None:
         pelvis = state.segments[PELVIS]
         off = vec.sub(pelvis.position, route.pelvis.position)
         chest = self._posing.skeleton.segment_poses(route.pelvis, route.angles_rad[:6].tolist())[
@@ -120,7 +124,10 @@ class Floorwork:
         self._stuck_s = max(self._stuck_s + TICK_S * (1.0 - 2.0 * pace), 0.0)
         if self._stuck_s > _STUCK_S:
             self._wait_s = _RESTING_S
-        if self._wait_s > 0.0 or speed_m_s > _KNOCKED_OVER_M_S * math.sqrt(self._hips_m):
+        straying_m_s = vec.level(vec.sub(state.pelvis_velocity_m_s, self._posing.planned_m_s))
+        if self._wait_s > 0.0 or vec.norm(straying_m_s) > _KNOCKED_OVER_M_S * math.sqrt(
+            self._hips_m
+        ):
             self._let_go()
             return
         route.shift(vec.shortened(vec.level(off), _ASIDE * self._hips_m))

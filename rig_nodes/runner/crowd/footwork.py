@@ -81,7 +81,7 @@ class Footwork:
         else:
             self._turn_rad_s = 0.0
         stance = self._ground.step(steered, state and self._as_ground_feels(state, steered))
-        if balance and balance.stumbles:
+        if balance and balance.leans:
             lean = balance.lean(stance)
             in_room = stance.room.inverse().compose(lean.compose(stance.room))
             target = replace(carried(target, in_room), floor_z_m=target.floor_z_m)

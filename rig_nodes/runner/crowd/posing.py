@@ -54,6 +54,11 @@ class Posing:
         self._toe = (max(x for x, _, _ in corners), 0.0, min(z for _, _, z in corners))
         self._motion: Motion | None = None
 
+    @property
+    def planned_m_s(self) -> Vec3:
+        """The pelvis's velocity in the last command."""
+        return self._motion.velocity.linear if self._motion else vec.ZERO
+
     def rest(self, rotation: Quat, angles_rad: Floats, normal: Vec3) -> tuple[float, Vec3]:
         """The hips' height over a slope that the body just touches, and the way to its toes."""
         poses = self.skeleton.segment_poses(Pose(vec.ZERO, rotation), angles_rad.tolist())

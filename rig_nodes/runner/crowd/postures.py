@@ -1,4 +1,7 @@
-"""The postures between lying and standing, as joint angles, so that they suit any body."""
+"""The postures between lying and standing, as joint angles, so that they suit any body.
+
+Times are for hips 1 m up, and grow with the root of their height.
+"""
 
 import math
 from typing import Literal, NamedTuple
@@ -71,9 +74,12 @@ KNEELING = _posture(5, 0.3, (6, 9), elbow=22, forearm_twist=20, waist_bend=2, ne
                     hip_forward=14, hip_out=5, knee=118, ankle_down=-12)
 # fmt: on
 
-FROM_FRONT = (Move(PROPPED, 0.45, "hips"), Move(ON_ALL_FOURS, 0.6, "hips"))
-FROM_BACK = (Move(SITTING, 0.7, "hips"), Move(TUCKED, 0.35, "hips"))
-TO_CROUCH = Move(CROUCHED, 0.55, "toes")
+FROM_FRONT = (
+    Move(PROPPED, 0.4, "hips"),
+    Move(ON_ALL_FOURS, 0.6, "hips"),
+    Move(CROUCHED, 0.9, "toes"),
+)
+FROM_BACK = (Move(SITTING, 0.7, "hips"), Move(TUCKED, 0.35, "hips"), Move(CROUCHED, 0.6, "toes"))
 TO_STOOP = Move(STOOPED, 0.7, "toes")
 TO_KNEES = Move(KNEELING, 0.65, "toes")
 STANDING_UP_S = 0.75

@@ -34,15 +34,17 @@ class Route:
         self.pelvis, self.angles_rad = state.segments[PELVIS], state.angles_rad
         hips_m = self.pelvis.position[2] - ground.point[2]
         height = hips_m / posing.skeleton.proportions.hip_height_m
+        self._slowness = math.sqrt(posing.skeleton.proportions.hip_height_m)
         heading_rad, moves = _off_the_ground(self.pelvis.rotation, height)
         self.facing = quat.about(vec.Z, heading_rad)
         if standing is None:
-            moves += [postures.TO_STOOP] if height > _NEARLY_STANDING and not moves else []
+            if moves and moves[-2].to is postures.ON_ALL_FOURS:
+                moves.pop()
+            elif not moves and height > _NEARLY_STANDING:
+                moves.append(postures.TO_STOOP)
             moves.append(postures.TO_KNEES)
         else:
-            if moves:
-                moves.append(postures.TO_CROUCH)
-            elif height < _NEARLY_STANDING:
+            if not moves and height < _NEARLY_STANDING:
                 moves.append(postures.TO_STOOP)
             moves.append(Move(_standing(posing, standing), postures.STANDING_UP_S, "toes"))
         self._moves = deque(moves)
@@ -76,7 +78,7 @@ class Route:
         self._to_rotation = quat.multiply(slope, quat.multiply(self.facing, move.to.tilt))
         self._from_rotation, self._from_rad, self._part = rotation, self.angles_rad, 0.0
         turn_rad = quat.angle_between(rotation, self._to_rotation)
-        self._seconds = max(move.seconds, turn_rad / _FASTEST_ROLL_RAD_S)
+        self._seconds = max(move.seconds, turn_rad / _FASTEST_ROLL_RAD_S) * self._slowness
         hips_m, to_toes = self._posing.rest(rotation, self.angles_rad, ground.normal)
         self._above_rest_m = position[2] - height_of(ground, position) - hips_m
         self._pivot = vec.add(position, to_toes) if move.pivot == "toes" else position

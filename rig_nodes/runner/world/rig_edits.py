@@ -57,7 +57,7 @@ def prepare_among_rigs(
     def guarded(draft: Draft) -> list[str] | None:
         names = (edit.body_a, edit.body_b) if action == "join" else (edit.id,)
         member = next(filter(None, (_member_named(draft, name) for name in names)), None)
-        if member is None or action == "push":
+        if member is None or action in ("push", "force"):
             return plain(draft)
         if action not in _OF_A_WHOLE_RIG:
             raise InputError(f'"{member.rig}" is a rig, which cannot take the action {action}')
