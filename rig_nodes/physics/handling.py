@@ -85,6 +85,13 @@ class Handling:
         scenery = self._around.scenery
         if holder in SIDES:
             hand = self._hands[SIDES.index(holder)]
+            # What a smaller or a larger body held comes along into this one's hand.
+            wanted, lies = hand.pose.compose(place.inverse()), scenery.pose(body)
+            is_free = not (
+                scenery.is_tethered(body) or any(g and g.body == body for g in self.grips)
+            )
+            if is_free and math.dist(lies.apply(place.position), hand.pose.position) > _HAND_SIZE_M:
+                scenery.carry(body, wanted.compose(lies.inverse()))
             if surface := hand.nearest_on(body, _LEFT_BEHIND_M):
                 hand.take_hold(surface)
         elif holder == _SEAT:

@@ -22,6 +22,7 @@ from rig_nodes.scene.limits import check_layers
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.signals.body_state import BodyPose, ProbeHit
 from rig_nodes.signals.stance import Ray
+from rig_nodes.signals.world import Activity
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
@@ -208,6 +209,10 @@ class Scenery(ABC):
     def drag(self, hold: tuple[int, Vec3, Vec3] | None) -> None:
         """A body, a point in its frame and a goal in the world, until the next call."""
         self._dragging = hold
+
+    def activity(self, character_id: str) -> Activity:
+        """An engine that has no characters counts nothing."""
+        return Activity()
 
     def has(self, index: int) -> bool:
         return index in self._alive

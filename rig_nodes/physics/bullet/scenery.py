@@ -14,6 +14,7 @@ from rig_nodes.physics.scenery import Scenery
 from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import ProbeHit
 from rig_nodes.signals.stance import NO_BODY, Ray
+from rig_nodes.signals.world import Activity
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 
@@ -38,6 +39,9 @@ class BulletScenery(Scenery):
         self._upkeep.follow_paths(time_s)
         self._drag()
         self._upkeep.choose_sleepers(self.player_bounds, self.members.bounds)
+        self._population.dolls.before_step(
+            self.assembly(self._dragging[0]) if self._dragging else ()
+        )
         self.broken = self._upkeep.apply_forces()
 
     def _drag(self) -> None:
@@ -54,6 +58,10 @@ class BulletScenery(Scenery):
 
     def after_step(self) -> None:
         self.broken += self._upkeep.after_step()
+        self._population.dolls.after_step()
+
+    def activity(self, character_id: str) -> Activity:
+        return self._population.dolls.by_id[character_id].activity(self._population.is_fixed)
 
     def body_at(self, handle: int, link: int) -> int | None:
         owner = self._population.owners.get((handle, link))

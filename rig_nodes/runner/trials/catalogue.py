@@ -6,6 +6,7 @@ from rig_nodes.runner.trials import (
     assemblies,
     avatars,
     climbing,
+    crowd,
     dropouts,
     fingers,
     fittings,
@@ -119,7 +120,21 @@ AVATARS = _by_name(
     avatars.avatar_stretches,
     avatars.avatar_hands_meet,
     avatars.avatar_crouches,
+    avatars.avatar_powers,
     avatars.avatar_switches,
 )
 
-TRIALS = RECORDED | SCRIPTED | HANDLING | ASSEMBLIES | AVATARS
+CROWD = _by_name(
+    crowd.npc_resists_push,
+    crowd.npc_catches_itself,
+    crowd.npc_falls_and_gets_up,
+    crowd.npc_shoved_by_player,
+    crowd.npc_held_down,
+    crowd.npc_obeys_commands,
+    crowd.npc_too_weak_to_arise,
+    crowd.drags_fallen_rig,
+    crowd.pulled_by_another,
+    crowd.npc_walks_to_a_place,
+)
+
+TRIALS = RECORDED | SCRIPTED | HANDLING | ASSEMBLIES | AVATARS | CROWD

@@ -84,7 +84,7 @@ def _falls_and_rises(lab: Lab, how: str, pair: Pair, shoved_s: float) -> Iterato
     yield from pair.other.whole()
 
 
-def resists_push(lab: Lab) -> Iterator[Figure]:
+def npc_resists_push(lab: Lab) -> Iterator[Figure]:
     """The player slowly presses both hands into another rig's chest, and keeps them there."""
     player, size = lab.script(), lab.script().scale
     player.move(0.0, hands=player.hands((0.46, 0.08, 1.32), -110))
@@ -98,7 +98,7 @@ def resists_push(lab: Lab) -> Iterator[Figure]:
     yield from pair.other.whole()
 
 
-def catches_itself(lab: Lab) -> Iterator[Figure]:
+def npc_catches_itself(lab: Lab) -> Iterator[Figure]:
     """A light shove makes a rig take a step or two backward, and no more."""
     deeds = {_SHOVED_AT_S: _shove(lab, _LIGHT_SHOVE_M_S, 180)}
     pair = play_with(lab, lab.script().wait(3.0), _ASIDE, deeds=deeds, until=_has_recovered())
@@ -110,7 +110,7 @@ def catches_itself(lab: Lab) -> Iterator[Figure]:
     yield at_least("its eyes stay above", _eyes(lab, pair.other).min(), 85, "%")
 
 
-def falls_and_gets_up(lab: Lab, ways_deg: tuple[float, ...] = (0, 180, 90)) -> Iterator[Figure]:
+def npc_falls_and_gets_up(lab: Lab, ways_deg: tuple[float, ...] = (0, 180, 90)) -> Iterator[Figure]:
     """A hard shove at a rig's chest: from behind, from the front and from the side."""
     for way_deg in ways_deg:
         deeds = {_SHOVED_AT_S: _shove(lab, _HARD_SHOVE_M_S, way_deg)}
@@ -118,7 +118,7 @@ def falls_and_gets_up(lab: Lab, ways_deg: tuple[float, ...] = (0, 180, 90)) -> I
         yield from _falls_and_rises(lab, f"toward {way_deg:g} deg", pair, _SHOVED_AT_S)
 
 
-def shoved_by_player(lab: Lab) -> Iterator[Figure]:
+def npc_shoved_by_player(lab: Lab) -> Iterator[Figure]:
     """The player runs at another rig, and thrusts both hands into its chest."""
     player, size = lab.script(), lab.script().scale
     player.move(0.0, hands=player.hands((0.3, 0.1, 1.32), -110)).press(0, stick_y=FORWARD[1])
@@ -129,7 +129,7 @@ def shoved_by_player(lab: Lab) -> Iterator[Figure]:
     yield from _falls_and_rises(lab, "shoved", pair, touched[0] * TICK_S if len(touched) else 0.0)
 
 
-def held_down(lab: Lab) -> Iterator[Figure]:
+def npc_held_down(lab: Lab) -> Iterator[Figure]:
     """A rig is shoved over, and 200 kg is laid on its trunk. After 6 s that is taken away."""
     size, laid_s, lifted_s = lab.script().scale, 1.4, 7.0
 
@@ -175,7 +175,7 @@ def _by_forces_alone(lab: Lab, take: Take) -> Iterator[Figure]:
     yield from take.whole()
 
 
-def obeys_commands(lab: Lab) -> Iterator[Figure]:
+def npc_obeys_commands(lab: Lab) -> Iterator[Figure]:
     """A rig is told to kneel, to die, and to arise."""
     kneel_s, die_s, arise_s = 0.05, 1.8, 3.8
     deeds: dict[float, Deed] = {
@@ -199,7 +199,7 @@ def obeys_commands(lab: Lab) -> Iterator[Figure]:
     yield from _by_forces_alone(lab, take)
 
 
-def too_weak_to_arise(lab: Lab) -> Iterator[Figure]:
+def npc_too_weak_to_arise(lab: Lab) -> Iterator[Figure]:
     """A rig with a tenth of a person's strength is told to arise."""
     role = lying_dead(lab, _ASIDE, {})
     role = Role(settings={"strength": 0.1}, progress=role.progress)
@@ -284,7 +284,7 @@ def pulled_by_another(lab: Lab) -> Iterator[Figure]:
     yield from pair.player.whole()
 
 
-def walks_to_a_place(lab: Lab) -> Iterator[Figure]:
+def npc_walks_to_a_place(lab: Lab) -> Iterator[Figure]:
     """A rig is sent to a place behind it, at the top of three steps."""
     goal = (-2.2, 1.6, 0.54)
     steps = [
