@@ -14,7 +14,11 @@ from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.vec import Vec3
 
 _AT_STOP_RAD = 0.01
-_BRAKE_PER_LOAD = 2.0
+_MARGIN, _GAIN = 1.2, 2.0
+"""The brake against the last step's load, while it holds and while it slips."""
+
+_SLIPPING_RAD_S = 0.05
+_FADING = 0.7
 _LEAST_LOAD_NM_PER_KG = 0.002
 """Of all that lies beyond the joint. A brake of none would never learn of a load."""
 
@@ -29,6 +33,7 @@ class Socket:
         self._upper, self._lower = node.upper.frame.rotation, node.lower.frame.rotation
         self._least_nm = _LEAST_LOAD_NM_PER_KG * (node.lump.mass_kg + node.mass_beyond_kg)
         self.rotation, self.spin, self.torque_nm = quat.IDENTITY, vec.ZERO, vec.ZERO
+        self._held_nm = 0.0
         self.stops: list[Stop] = []
 
     def take(self, rotation: Quat, spin: Vec3) -> None:
@@ -43,17 +48,16 @@ class Socket:
             for past_rad, way in stops(self._ball, turn)
         ]
 
-    def brakes_nm(self) -> list[float]:
-        """About each axis of its link."""
-        x = y = z = self._ball.friction_nm + self._damping * vec.norm(self.spin)
+    def brake_nm(self) -> float:
+        """For the coming step. The motor has one cap for all axes, so a loaded stop also binds."""
+        held_nm, fading_nm = 0.0, _FADING * self._held_nm
         for past_rad, way in self.stops:
             if past_rad > -_AT_STOP_RAD:
-                load_nm = -vec.dot(self.torque_nm, way) / vec.dot(way, way)
-                brake_nm = _BRAKE_PER_LOAD * max(load_nm, self._least_nm)
-                x += brake_nm * abs(way[0])
-                y += brake_nm * abs(way[1])
-                z += brake_nm * abs(way[2])
-        return [x, y, z]
+                load_nm = max(-vec.dot(self.torque_nm, way) / vec.norm(way), self._least_nm)
+                is_slipping = vec.dot(self.spin, way) > _SLIPPING_RAD_S
+                held_nm = max(held_nm, fading_nm, load_nm * (_GAIN if is_slipping else _MARGIN))
+        self._held_nm = held_nm
+        return held_nm + self._ball.friction_nm + self._damping * vec.norm(self.spin)
 
 
 class Sockets:
@@ -88,7 +92,7 @@ class Sockets:
             self._handle,
             self._links,
             pybullet.POSITION_CONTROL,
-            forces=[socket.brakes_nm() for socket in self.each],
+            forces=[[socket.brake_nm()] for socket in self.each],
             physicsClientId=self._client,
             **self._still,
         )
