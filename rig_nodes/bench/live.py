@@ -3,7 +3,6 @@
 import os
 import statistics
 import tempfile
-import time
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -41,6 +40,8 @@ class LiveRun(NamedTuple):
     late_ticks: int
     dropped_ticks: int
     cores_used: dict[str, float]
+    """CPU time over simulated time, so that dropping steps does not lower it."""
+
     peak_bytes: dict[str, int]
     tf_rate_hz: float
 
@@ -74,14 +75,13 @@ def _play_live(
             listener.go_on()
         processes = graph.process_ids | {"supervisor": os.getpid(), "nursery": graph.nursery_id}
         before_s = {name: _cpu_s(each) for name, each in processes.items()}
-        began_s = time.monotonic()
         for tick in graph:
             errors.add(tick)
             if tick.state.tick == last_tick:
-                wall_s, late_ticks = time.monotonic() - began_s, graph.late_ticks
+                late_ticks = graph.late_ticks
                 if graph.process_ids.items() - processes.items() or graph.recorder_failure:
                     raise RigError("a node died during the live run")
-                used = {n: (_cpu_s(each) - before_s[n]) / wall_s for n, each in processes.items()}
+                used = {n: (_cpu_s(each) - before_s[n]) / seconds for n, each in processes.items()}
                 peaks = {name: peak_resident_bytes(each) for name, each in processes.items()}
         median_s, p99_s = graph.loops_s.at(0.5), graph.loops_s.at(0.99)
         if median_s is None or p99_s is None:

@@ -11,6 +11,7 @@ import typer
 
 from rig_nodes.cli.options import (
     Assignments,
+    AvatarFile,
     Axes,
     Names,
     TimeUnits,
@@ -45,6 +46,7 @@ def batch(
     profile: Annotated[
         Path | None, file_option("--profile", "FILE", "For recordings with no NAME.yaml.")
     ] = None,
+    avatar: AvatarFile = None,
     assignments: Assignments = None,
     names: Names = None,
     axes: Axes = None,
@@ -65,10 +67,12 @@ def batch(
         _need("--scheduler", "distributed", extra="dask")
     elif trace_format == "parquet":
         _need("--format parquet", "pyarrow", extra="parquet")
-    given = read_config(scene, profile, assignments)
+    given = read_config(scene, profile, assignments, avatar)
     check_scene(given)
     dialect = read_dialect(names, axes, units, time_units)
-    plan = Batch(folder, out, trace_format, given, scene is not None, profile, dialect)
+    plan = Batch(
+        folder, out, trace_format, given, scene is not None, avatar is not None, profile, dialect
+    )
     counts: Counter[str] = Counter()
     with ExitStack() as stack:
         if scheduler is None:

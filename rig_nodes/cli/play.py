@@ -14,6 +14,7 @@ from rig_nodes.errors import RecordingStopped
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Tick
 from rig_nodes.runner.playback import Playback, play_embedded
+from rig_nodes.runner.quantiles import Quantiles
 from rig_nodes.runner.sources import SourceSpec
 from rig_nodes.runner.summary import HandErrors
 from rig_nodes.runner.trace import open_trace
@@ -24,7 +25,7 @@ from rig_nodes.tracking.source import Source
 if TYPE_CHECKING:
     from rig_nodes.runner.replay import Likeness
 
-_MM_PER_M = 1000
+_MM_PER_M = _MS_PER_S = 1000
 _PROGRESS_REDRAWS_HZ = 4
 
 _first_tick = logging.getLogger(f"{__name__}.first_tick")
@@ -79,6 +80,11 @@ def watch(
     lines = tally.lines(closed_early=request.window and tally.ticks < (tick_count or 0))
     if request.realtime:
         lines.append(("pace", f"{playback.late_ticks} late, {playback.dropped_ticks} dropped"))
+    loops_s = getattr(playback, "loops_s", Quantiles())
+    if (median_s := loops_s.at(0.5)) and (p99_s := loops_s.at(0.99)):
+        lines.append(
+            ("loop", f"median {median_s * _MS_PER_S:.2f} ms, p99 {p99_s * _MS_PER_S:.2f} ms")
+        )
     outputs = (request.trace, request.video, request.bag, request.snapshot)
     written = [str(path) for path in outputs if path and path.exists()]
     lines.extend(("wrote", name) for name in written or ["no files"])

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from rig_nodes.errors import InputError, RigError
@@ -31,7 +32,8 @@ class Job:
 
     given: RigConfig
     has_scene: bool
-    """Otherwise a bag of ours is played in its own."""
+    has_avatar: bool
+    """Otherwise a bag of ours is played with its own."""
 
     dialect: Dialect
 
@@ -75,12 +77,16 @@ def _play(job: Job) -> Played:
         )
     with _warnings() as warnings:
         _, recording = open_input(job.recording, job.dialect)
-        config = replay_config(
+        configured = partial(
+            replay_config,
             recording,
             scene=job.given.scene if job.has_scene else None,
             measurements=read_profile(job.profile) if job.profile else None,
             settings=job.given.settings,
         )
+        config, avatar = configured(), job.given.measurements.avatar
+        if job.has_avatar and config.wearing(avatar) != config:
+            config = configured(exact=False).wearing(avatar)
     errors, ticks = HandErrors(config.measurements), 0
     with tempfile.TemporaryDirectory(dir=job.scratch, ignore_cleanup_errors=True) as folder:
         written = Path(folder, "trace.csv")

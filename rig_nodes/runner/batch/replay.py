@@ -28,6 +28,7 @@ class Batch:
     trace_format: str
     given: RigConfig
     has_scene: bool
+    has_avatar: bool
     profile: Path | None
     """For the recordings that have none beside them."""
 
@@ -60,7 +61,7 @@ def replay_batch(batch: Batch, work: Workforce, tell: Callable[[Progress], None]
         tell(Progress(name, outcome, is_kept, len(outcomes), len(found)))
 
     with open_ledger(out) as ledger:
-        shared = (ledger.scratch, batch.given, batch.has_scene, batch.dialect)
+        shared = (ledger.scratch, batch.given, batch.has_scene, batch.has_avatar, batch.dialect)
         jobs = [
             Job(each.recording, each.profile or fallback, trace, *shared)
             for each, trace in zip(found, traces, strict=True)
@@ -94,7 +95,8 @@ def _check_out(batch: Batch, outputs: Sequence[Path]) -> None:
 
 def _describe_setup(batch: Batch) -> str:
     setup = Setup.of(batch.given, live=False).model_dump_json()
-    return f"{version('rig_nodes')} {batch.has_scene} {batch.dialect.as_query()} {setup}"
+    chosen = f"{batch.has_scene} {batch.has_avatar}"
+    return f"{version('rig_nodes')} {chosen} {batch.dialect.as_query()} {setup}"
 
 
 def _size_bytes(job: Job) -> int:
