@@ -21,6 +21,12 @@ _TURN_RAD_PER_M_GAINED = 50.0
 """A nearly straight wrist gains next to nothing by turning, and would flick about trying."""
 
 
+def _bend_rad(grip_m: float, wrist_m: float) -> float:
+    """At the grip, between shoulder and wrist, given how far each is from the shoulder."""
+    cosine = (grip_m**2 + GRIP_PAST_WRIST_M**2 - wrist_m**2) / (2.0 * grip_m * GRIP_PAST_WRIST_M)
+    return math.acos(clamp(cosine, -1.0, 1.0))
+
+
 class Arm:
     """One arm's geometry. Every point and pose is in the chest's frame."""
 
@@ -88,25 +94,24 @@ class Arm:
         angles = shoulder.angles(upper)
         if angles == shoulder.within_range(angles):
             return upper, angles
-        along = vec.unit(end)
-
-        def swivelled(angle_rad: float) -> Quat:
-            return quat.multiply(quat.about(along, angle_rad), upper)
-
-        def in_range(angle_rad: float) -> bool:
-            tried = shoulder.angles(swivelled(angle_rad))
-            return tried == shoulder.within_range(tried)
-
-        inside_rad = next(filter(in_range, _SWIVELS_RAD), 0.0)
+        along, inside_rad = vec.unit(end), 0.0
+        for angle_rad in _SWIVELS_RAD:
+            if self._in_range(upper, along, angle_rad):
+                inside_rad = angle_rad
+                break
         outside_rad = 0.0
         for _ in range(_SWIVEL_HALVINGS if inside_rad else 0):
             middle_rad = 0.5 * (inside_rad + outside_rad)
-            if in_range(middle_rad):
+            if self._in_range(upper, along, middle_rad):
                 inside_rad = middle_rad
             else:
                 outside_rad = middle_rad
-        upper = swivelled(inside_rad)
+        upper = quat.multiply(quat.about(along, inside_rad), upper)
         return upper, shoulder.within_range(shoulder.angles(upper))
+
+    def _in_range(self, upper: Quat, along: Vec3, swivel_rad: float) -> bool:
+        tried = self._shoulder.angles(quat.multiply(quat.about(along, swivel_rad), upper))
+        return tried == self._shoulder.within_range(tried)
 
     def _within_reach(self, grip: Pose) -> Pose:
         """The hand's frame, turned about the grip if its wrist is too far or too near."""
@@ -116,15 +121,9 @@ class Arm:
         grip_m = vec.norm(grip.position)
         if wanted_m == distance_m or grip_m == 0.0:
             return hand
-
-        def bend_rad(wrist_m: float) -> float:
-            cosine = (grip_m**2 + GRIP_PAST_WRIST_M**2 - wrist_m**2) / (
-                2.0 * grip_m * GRIP_PAST_WRIST_M
-            )
-            return math.acos(clamp(cosine, -1.0, 1.0))
-
         most_rad = abs(distance_m - wanted_m) * _TURN_RAD_PER_M_GAINED
-        turn_rad = clamp(bend_rad(wanted_m) - bend_rad(distance_m), -most_rad, most_rad)
+        turn_rad = _bend_rad(grip_m, wanted_m) - _bend_rad(grip_m, distance_m)
+        turn_rad = clamp(turn_rad, -most_rad, most_rad)
         axis = vec.unit(vec.cross(hand.position, grip.position))
         return turn_about(grip.position, quat.about(axis, turn_rad)).compose(hand)
 

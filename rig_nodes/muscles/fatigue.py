@@ -33,12 +33,15 @@ class Fatigue:
     def __init__(self, mass_kg: float) -> None:
         self._mass_kg = mass_kg
         self._felt_tick: int | None = None
+        self._is_tired = False
         self.vigour: Floats = np.ones(len(HINGES))
         """Multiplies each hinge's caps."""
 
     def step(self, state: BodyState | None, sensitivity: float) -> None:
-        self.vigour = np.minimum(self.vigour + (1.0 - _WEAKEST) * TICK_S / _RECOVERY_S, 1.0)
-        if state is None or state.tick == self._felt_tick:
+        if self._is_tired:
+            self.vigour = np.minimum(self.vigour + (1.0 - _WEAKEST) * TICK_S / _RECOVERY_S, 1.0)
+            self._is_tired = bool(self.vigour.min() < 1.0)
+        if state is None or state.tick == self._felt_tick or not state.contacts:
             return
         self._felt_tick = state.tick
         for hinges, force_n in self._hits(state):
@@ -46,6 +49,7 @@ class Fatigue:
             if speed_m_s > 0.0:
                 weakened = self.vigour[hinges] - sensitivity * _WEAKNESS_PER_M_S * speed_m_s
                 self.vigour[hinges] = np.maximum(weakened, _WEAKEST)
+                self._is_tired = True
 
     @staticmethod
     def _hits(state: BodyState) -> Iterable[tuple[slice, float]]:

@@ -73,7 +73,7 @@ class Guide:
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
         self._chest_error = self._pelvis_error = ORIGIN
         self._swivels = [vec.ZERO, vec.ZERO]
-        self._last_legs_rad: Floats | None = None
+        self._last_legs_rad: list[float] = []
         self.pressing_m: list[float | None] = [None, None]
         """For each hand that is blocked, how far past the obstacle its target lies."""
 
@@ -97,7 +97,7 @@ class Guide:
             self._arms_rad[side] = self._arm_angles(side, goal, chest, target, stance, state)
             angles += self._arms_rad[side]
         knuckles = [knuckle_rad(hand.curls) for hand in hands]
-        return np.concatenate((angles, self._leg_angles(target, stance), knuckles))
+        return np.array(angles + self._leg_angles(target, stance) + knuckles)
 
     def _arm_angles(
         self,
@@ -112,7 +112,7 @@ class Guide:
         if state is None:
             return target.angles_rad[ARMS[side]]
         elbow, droop = ARM_SEGMENTS[side][1:3], self._droops[side]
-        if not any(contact.segment in elbow and contact.force_n for contact in state.contacts):
+        if not [each for each in state.contacts if each.segment in elbow and each.force_n]:
             self._swivels[side] = vec.shortened(self._swivels[side], _SWIVEL_BACK_PER_S * TICK_S)
         droop.measure(state, self._arms_rad[side] or target.angles_rad[ARMS[side]])
         if droop.in_room != vec.ZERO:
@@ -142,7 +142,7 @@ class Guide:
         self._sway.wrists[side] = None
         return solved
 
-    def _leg_angles(self, target: BodyTarget, stance: Stance) -> Floats:
+    def _leg_angles(self, target: BodyTarget, stance: Stance) -> list[float]:
         pelvis = stance.pelvis
         if stance.support.grounded:
             pelvis = pelvis.compose(self._pelvis_error)
@@ -152,16 +152,17 @@ class Guide:
                 quat.rotate(stance.room.rotation, vec.level(self._sway.tip_in_room))
             )
             pelvis = Pose(pelvis.position, quat.multiply(tip, pelvis.rotation))
-        left, right = (
+        left, right = [
             leg.angles(pelvis.relative(foot))
             for leg, foot in zip(self._legs, stance.feet, strict=True)
-        )
-        legs = np.array(left + right)
-        if self._last_legs_rad is not None:
+        ]
+        legs = list(left + right)
+        if self._last_legs_rad:
             most_rad = _FASTEST_LEG_RAD_S * TICK_S * max(1, target.tick - self._aims[1].tick)
-            legs = np.minimum(
-                np.maximum(legs, self._last_legs_rad - most_rad), self._last_legs_rad + most_rad
-            )
+            legs = [
+                clamp(wanted_rad, last_rad - most_rad, last_rad + most_rad)
+                for wanted_rad, last_rad in zip(legs, self._last_legs_rad, strict=True)
+            ]
         self._last_legs_rad = legs
         return legs
 
@@ -179,7 +180,7 @@ class Guide:
 
     def _yield_elbow(self, room: Pose, wanted: Vec3, side: int, state: BodyState) -> None:
         """A blocked elbow is aimed where it is, so that the hand still reaches its target."""
-        shoulder, elbow, wrist = (state.segments[i].position for i in ARM_SEGMENTS[side][1:])
+        shoulder, elbow, wrist = [state.segments[i].position for i in ARM_SEGMENTS[side][1:]]
         outward = vec.reject(vec.sub(elbow, shoulder), vec.unit(vec.sub(wrist, shoulder)))
         radius_m = vec.norm(outward)
         actual = quat.unrotate(room.rotation, vec.unit(outward))

@@ -42,6 +42,7 @@ class MuscleController:
     def __init__(self, setup: Setup, settings: MuscleSettings) -> None:
         self._height_m = setup.skeleton.measurements.height_m
         self._cap_scale = setup.skeleton.cap_scale
+        self._own_strength = setup.skeleton.strength
         self._guide = Guide(setup.skeleton)
         self._dynamics = Dynamics(setup.skeleton, setup.scene.gravity_m_s2)
         self._fatigue = Fatigue(setup.skeleton.measurements.mass_kg)
@@ -82,7 +83,7 @@ class MuscleController:
             pelvis_force_n=effort.linear,
             pelvis_torque_nm=effort.angular,
             fastest_rad_s=min(_FASTEST_RAD_S * self._settings.speed, _EVER_FASTEST_RAD_S),
-            strength=self._settings.total_strength,
+            strength=self._settings.total_strength * self._own_strength,
             hands=(stance.room.compose(target.hands[0]), stance.room.compose(target.hands[1])),
             controls=target.controls,
         )

@@ -3,40 +3,30 @@
 from typing import NamedTuple
 
 from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.quat import Quat, multiply, rotate
+from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.vec import Vec3
-
-_new = tuple.__new__
 
 
 class Pose(NamedTuple):
     position: Vec3 = vec.ZERO
     rotation: Quat = quat.IDENTITY
 
-    # These four are most of a tick's arithmetic, so they make as few calls as they can.
-
     def apply(self, point: Vec3) -> Vec3:
         """A point of the inner frame, in the outer one."""
-        (x, y, z), rotation = self
-        dx, dy, dz = rotate(rotation, point)
-        return (x + dx, y + dy, z + dz)
+        return vec.add(self[0], quat.rotate(self[1], point))
 
     def unapply(self, point: Vec3) -> Vec3:
         """A point of the outer frame, in the inner one."""
-        (x, y, z), (qx, qy, qz, qw) = self
-        return rotate((qx, qy, qz, -qw), (point[0] - x, point[1] - y, point[2] - z))
+        return quat.unrotate(self[1], vec.sub(point, self[0]))
 
     def compose(self, inner: "Pose") -> "Pose":
-        (x, y, z), rotation = self
-        dx, dy, dz = rotate(rotation, inner[0])
-        return _new(Pose, ((x + dx, y + dy, z + dz), multiply(rotation, inner[1])))
+        position = vec.add(self[0], quat.rotate(self[1], inner[0]))
+        return Pose(position, quat.multiply(self[1], inner[1]))
 
     def relative(self, other: "Pose") -> "Pose":
         """`other`, as seen from this frame."""
-        (x, y, z), (qx, qy, qz, qw) = self
-        (ox, oy, oz), rotation = other
-        back = (-qx, -qy, -qz, qw)
-        return _new(Pose, (rotate(back, (ox - x, oy - y, oz - z)), multiply(back, rotation)))
+        back = quat.inverse(self[1])
+        return Pose(quat.rotate(back, vec.sub(other[0], self[0])), quat.multiply(back, other[1]))
 
     def inverse(self) -> "Pose":
         return Pose(self.unapply(vec.ZERO), quat.inverse(self.rotation))

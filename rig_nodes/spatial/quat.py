@@ -34,7 +34,7 @@ def relative(parent: Quat, child: Quat) -> Quat:
 
 
 def normalised(q: Quat) -> Quat:
-    length = math.hypot(*q)
+    length = math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
     return (q[0] / length, q[1] / length, q[2] / length, q[3] / length)
 
 
@@ -74,7 +74,7 @@ def from_rotation_vector(rotation_rad: Vec3) -> Quat:
 
 def to_rotation_vector(q: Quat) -> Vec3:
     """Axis times angle, the short way round."""
-    sine = math.hypot(q[0], q[1], q[2])
+    sine = vec.norm((q[0], q[1], q[2]))
     if sine < _NO_ANGLE:
         return vec.ZERO
     factor = math.copysign(2.0 * math.atan2(sine, abs(q[3])) / sine, q[3])
@@ -107,7 +107,8 @@ def to_euler(q: Quat) -> Vec3:
     # Half-angle sums stay exact at a pitch of 90 degrees, where the usual formulas divide 0 by 0.
     half_sum = math.atan2(z + x, w - y)
     half_difference = math.atan2(z - x, w + y)
-    pitch = 2.0 * math.atan2(math.hypot(w + y, z - x), math.hypot(w - y, z + x)) - 0.5 * math.pi
+    pitch = 2.0 * math.atan2(vec.norm((w + y, z - x, 0.0)), vec.norm((w - y, z + x, 0.0)))
+    pitch -= 0.5 * math.pi
     return (
         math.remainder(half_sum - half_difference, math.tau),
         pitch,
@@ -125,7 +126,8 @@ def shortest_arc(unit_from: Vec3, unit_to: Vec3) -> Quat:
     w = 1.0 + vec.dot(unit_from, unit_to)
     if w < _NO_ANGLE:
         return about(vec.unit(vec.cross(unit_from, vec.X), vec.Y), math.pi)
-    return normalised((*vec.cross(unit_from, unit_to), w))
+    x, y, z = vec.cross(unit_from, unit_to)
+    return normalised((x, y, z, w))
 
 
 def from_axes(x: Vec3, y: Vec3, z: Vec3) -> Quat:

@@ -38,12 +38,12 @@ def cross(a: Vec3, b: Vec3) -> Vec3:
 
 
 def norm(a: Vec3) -> float:
-    return math.hypot(a[0], a[1], a[2])
+    return math.sqrt(dot(a, a))
 
 
 def unit(a: Vec3, fallback: Vec3 = X) -> Vec3:
     """The direction of `a`, or `fallback` where it has none."""
-    length = math.hypot(a[0], a[1], a[2])
+    length = math.sqrt(dot(a, a))
     if length < _NO_LENGTH:
         return fallback
     return (a[0] / length, a[1] / length, a[2] / length)

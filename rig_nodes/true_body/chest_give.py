@@ -20,7 +20,8 @@ _DELAY_S = 0.06
 _TWIST_SHARE, _ROLL_SHARE, _NECK_SHARE = 0.8, 0.9, 0.6
 
 # An outstretched arm that crosses the chest takes the chest with it, or it would pass through.
-_ACROSS, _IN_FRONT, _OUTSTRETCHED_M = (0.65, 1.0), (-0.5, -0.1), (-0.3, -0.1)
+_ACROSS_FROM, _ACROSS_BY, _IN_FRONT_FROM, _IN_FRONT_BY = 0.65, 1.0, -0.5, -0.1
+_OUTSTRETCHED_FROM_M, _OUTSTRETCHED_BY_M = -0.3, -0.1
 _CROSSING_TWIST_RAD = math.radians(30)
 
 
@@ -30,7 +31,10 @@ class ChestGive:
         self._neck_m = body.head_in_neck[2]
         self._pulls = [vec.ZERO, vec.ZERO]
         self._crossings = [0.0, 0.0]
-        self._filters = [Smoothed(_DELAY_S) for _ in Give._fields]
+        self._twist = Smoothed(_DELAY_S)
+        self._roll = Smoothed(_DELAY_S)
+        self._neck_side = Smoothed(_DELAY_S)
+        self._neck_bend = Smoothed(_DELAY_S)
 
     def step(self, shortfalls: Sequence[tuple[float, Vec3] | None], dt_s: float) -> Give:
         """Given how far each wrist is past reach, and which way. A lost one pulls as it did."""
@@ -43,17 +47,16 @@ class ChestGive:
                 self._pulls[side] = vec.scale(direction, pull_m)
                 inward = -SIDE_SIGNS[side] * direction[1]
                 self._crossings[side] = (
-                    smoothstep(*_ACROSS, inward)
-                    * smoothstep(*_OUTSTRETCHED_M, past_m)
-                    * smoothstep(*_IN_FRONT, direction[0])
+                    smoothstep(_ACROSS_FROM, _ACROSS_BY, inward)
+                    * smoothstep(_OUTSTRETCHED_FROM_M, _OUTSTRETCHED_BY_M, past_m)
+                    * smoothstep(_IN_FRONT_FROM, _IN_FRONT_BY, direction[0])
                 )
         left, right = self._pulls
         crossing = self._crossings[1] - self._crossings[0]
-        wanted = Give(
-            twist=_TWIST_SHARE * (right[0] - left[0]) / self._half_width_m
-            + _CROSSING_TWIST_RAD * crossing,
-            roll=_ROLL_SHARE * (left[2] - right[2]) / self._half_width_m,
-            neck_side=2.0 * _NECK_SHARE * (left[1] + right[1]) / self._neck_m,
-            neck_bend=-_NECK_SHARE * (left[0] + right[0]) / self._neck_m,
+        twist_rad = _TWIST_SHARE * (right[0] - left[0]) / self._half_width_m
+        return Give(
+            self._twist.step(twist_rad + _CROSSING_TWIST_RAD * crossing, dt_s),
+            self._roll.step(_ROLL_SHARE * (left[2] - right[2]) / self._half_width_m, dt_s),
+            self._neck_side.step(2.0 * _NECK_SHARE * (left[1] + right[1]) / self._neck_m, dt_s),
+            self._neck_bend.step(-_NECK_SHARE * (left[0] + right[0]) / self._neck_m, dt_s),
         )
-        return Give(*(f.step(value, dt_s) for f, value in zip(self._filters, wanted, strict=True)))

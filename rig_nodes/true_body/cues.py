@@ -76,7 +76,8 @@ class CueReader:
         left, right = self._places
         middle, line = vec.lerp(left, right, 0.5), vec.sub(left, right)
         thumb_rise = self._thumbs_up[0] - self._thumbs_up[1]
-        return Cues(gaze, self._facing_rad, middle, line, vec.add(*self._axes), thumb_rise)
+        axes = vec.add(self._axes[0], self._axes[1])
+        return Cues(gaze, self._facing_rad, middle, line, axes, thumb_rise)
 
     def _hands_turn_rad(self, hands: Hands) -> float:
         """From the facing to the way the hands face: the body's, as far as the gaze agrees."""

@@ -20,11 +20,11 @@ _DOWN: Vec3 = (0.0, 0.0, -1.0)
 # The swivel, out from hanging down, that keeps the shoulder in range and off its gimbal lock.
 _LEAST_OUT_RAD, _LEAST_OUT_BEHIND_RIBS_RAD = math.radians(-35), math.radians(35)
 _BEHIND_RIBS: Vec3 = vec.unit((-0.5, -0.8, -0.3))
-_NEAR_RIBS = (0.2, 0.9)
+_FAR_FROM_RIBS, _NEAR_RIBS = 0.2, 0.9
 _MOST_OUT_RAD = math.radians(105)
 _MOST_OUT_SLOPE_RAD: Vec3 = (math.radians(25), math.radians(-40), math.radians(-38))
 _BEHIND_HEAD: Vec3 = vec.unit((-0.7, 0.25, 0.65))
-_NEAR_BEHIND_HEAD = (0.4, 0.95)
+_FAR_FROM_HEAD, _NEAR_HEAD = 0.4, 0.95
 _TUCK_RAD = math.radians(50)
 _KNEE_RAD = math.radians(12)
 
@@ -71,10 +71,12 @@ class Elbow:
         agreed = 1.0 + soft_positive(vec.dot(vote, habitual), _CUE_KNEE)
         turn_rad = math.atan2(vec.dot(vote, vec.cross(along, habitual)), agreed)
         as_left = on_side(along, sign)
-        behind_ribs = smoothstep(*_NEAR_RIBS, vec.dot(as_left, _BEHIND_RIBS))
+        behind_ribs = smoothstep(_FAR_FROM_RIBS, _NEAR_RIBS, vec.dot(as_left, _BEHIND_RIBS))
         least_rad = _LEAST_OUT_RAD + behind_ribs * (_LEAST_OUT_BEHIND_RIBS_RAD - _LEAST_OUT_RAD)
         most_rad = _MOST_OUT_RAD + vec.dot(as_left, _MOST_OUT_SLOPE_RAD)
-        most_rad -= _TUCK_RAD * smoothstep(*_NEAR_BEHIND_HEAD, vec.dot(as_left, _BEHIND_HEAD))
+        most_rad -= _TUCK_RAD * smoothstep(
+            _FAR_FROM_HEAD, _NEAR_HEAD, vec.dot(as_left, _BEHIND_HEAD)
+        )
         out_rad = soft_clamp(out_rad + sign * turn_rad, least_rad, most_rad, _KNEE_RAD)
         return _swivelled(down, along, sign * out_rad)
 

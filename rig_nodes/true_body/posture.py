@@ -52,7 +52,7 @@ class PostureEstimator:
         joint = Pose(self._torso.head_joint(head), head.rotation)
         carriage = self._carriage.step(head.position, joint, hands, floor_z_m, dt_s)
         torso = self._torso.pose(head, carriage, partial(self._give_toward, hands, dt_s), floor_z_m)
-        left, right = (self._arm(side, torso.chest, hands[side], dt_s) for side in range(2))
+        left, right = [self._arm(side, torso.chest, hands[side], dt_s) for side in range(2)]
         return Posture(torso, (left, right))
 
     def _give_toward(self, hands: Hands, dt_s: float, chest: Pose) -> Give:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rig_nodes.anatomy.ball_joint import BallJoint
-from rig_nodes.anatomy.joints import HINGE_INDEX, HINGES
+from rig_nodes.anatomy.joints import HINGES
 from rig_nodes.anatomy.proportions import Proportions
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
@@ -38,9 +38,10 @@ _NECK_SHARE = 0.2
 
 _STEEPEST_RAISED_HIPS_COS = -0.6
 
-_WAIST = HINGES[HINGE_INDEX["waist_twist"] :][:3]
-_SPINE = HINGES[HINGE_INDEX["spine_twist"] :][:3]
-_NECK_SIDE, _NECK_BEND = HINGES[HINGE_INDEX["neck_side"] :][:2]
+_WAIST, _SPINE, (_NECK_SIDE, _NECK_BEND) = (
+    [hinge for hinge in HINGES if hinge.name.startswith(joint)]
+    for joint in ("waist_", "spine_", "neck_")
+)
 
 
 class Give(NamedTuple):
@@ -50,6 +51,9 @@ class Give(NamedTuple):
     roll: float = 0.0
     neck_side: float = 0.0
     neck_bend: float = 0.0
+
+
+_NO_GIVE = Give()
 
 
 class TorsoPose(NamedTuple):
@@ -82,7 +86,7 @@ class Torso:
         `give_from` is asked once, with the chest as the carriage alone would place it.
         """
         joint = self.head_joint(head)
-        chain, pelvis = self._hang(head, joint, carriage, Give(), floor_z_m)
+        chain, pelvis = self._hang(head, joint, carriage, _NO_GIVE, floor_z_m)
         give = give_from(pelvis.compose(chain.chest))
         if math.hypot(*give) > _NO_GIVE_RAD:
             chain, pelvis = self._hang(head, joint, carriage, give, floor_z_m)
@@ -124,7 +128,8 @@ class Torso:
         crown = quat.unrotate(rough_chest, quat.rotate(head.rotation, vec.Z))
         # A person who lies flat cannot look up, so the head's joint is about as high as the eyes.
         lying_m = eyes_m + soft_positive(joint_m - eyes_m, _PRONE_MARGIN_M) - _PRONE_MARGIN_M
-        chain = self._chain(carriage, give, curl, *self._neck(crown, give, lying_m, risen))
+        neck_side, neck_bend = self._neck(crown, give, lying_m, risen)
+        chain = self._chain(carriage, give, curl, neck_side, neck_bend)
         length_m = vec.norm(chain.head_joint)
         lean = self._lean(carriage, joint_m, risen, length_m)
         upright = quat.shortest_arc(vec.scale(chain.head_joint, 1.0 / length_m), vec.Z)
@@ -176,8 +181,8 @@ class Torso:
             part = clamp(total * low.upper_rad / highest, low.lower_rad, low.upper_rad)
             waist.append(part)
             spine.append(clamp(total - part, high.lower_rad, high.upper_rad))
-        abdomen = Pose(body.waist_in_pelvis, _twist_side_bend(*waist))
-        chest = abdomen.compose(Pose(body.spine_in_abdomen, _twist_side_bend(*spine)))
+        abdomen = Pose(body.waist_in_pelvis, _twist_side_bend(waist))
+        chest = abdomen.compose(Pose(body.spine_in_abdomen, _twist_side_bend(spine)))
         bent = quat.multiply(quat.about(vec.X, neck_side), quat.about(vec.Y, neck_bend))
         neck = chest.compose(Pose(body.neck_in_chest, bent))
         angles = (*waist, *spine, neck_side, neck_bend)
@@ -206,7 +211,8 @@ def _tilt(lean_rad: float, side_lean_rad: float) -> Quat:
     return quat.multiply(quat.about(vec.Y, lean_rad), quat.about(vec.X, side_lean_rad))
 
 
-def _twist_side_bend(twist_rad: float, side_rad: float, bend_rad: float) -> Quat:
+def _twist_side_bend(angles_rad: list[float]) -> Quat:
+    twist_rad, side_rad, bend_rad = angles_rad
     return quat.multiply(
         quat.about(vec.Z, twist_rad),
         quat.multiply(quat.about(vec.X, side_rad), quat.about(vec.Y, bend_rad)),
