@@ -21,14 +21,17 @@ unexport PYTHONDONTWRITEBYTECODE
 WARMED := rig_nodes.cli.play, rig_nodes.muscles.stage, rig_nodes.physics.stage, \
 	rig_nodes.render.view, rig_nodes.runner.recorder, rclpy.node
 
-.PHONY: system setup demo test pytest test-xr bench-xr test-long lint lock
+.PHONY: system setup compiled demo test pytest test-xr bench-xr test-long lint lock
 
 system:
 	@sh requirements/system.sh $(PYTHON)
 
-setup: $(INSTALLED)
+setup: $(INSTALLED) compiled
 	@$(BIN)/python -m compileall -q rig_nodes
 	@$(BIN)/python -m rig_nodes.graph.interfaces
+
+compiled: $(INSTALLED)
+	@$(BIN)/python setup.py --quiet build_ext --inplace
 
 demo: setup
 	$(BIN)/rig demo
@@ -72,7 +75,7 @@ $(INSTALLED): pyproject.toml setup.py $(LOCKS)
 	$(if $(filter-out $@,$(wildcard .venv/installed-*)),rm -r .venv)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_FLAGS) .venv
 	sh requirements/install.sh $(BIN) $(LOCKS)
-	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	RIG_NODES_COMPILED=0 $(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	$(BIN)/python -c "import $(WARMED)"
 	@touch $@
 
@@ -84,7 +87,8 @@ LOCK := $(UV) pip compile --quiet --generate-hashes --no-header --no-annotate \
 BESIDES_BASE := $$(sed -n 's/==.*//p' requirements/base.txt | sed 's/^/--no-emit-package /')
 lock:
 	echo uv==$(UV_VERSION) | $(LOCK) - --output-file requirements/uv.txt
-	$(LOCK) pyproject.toml --extra dev --output-file requirements/base.txt
+	$(LOCK) pyproject.toml --extra dev --extra mujoco --extra dask --extra parquet \
+		--output-file requirements/base.txt
 	$(LOCK) pyproject.toml --extra ros --constraint requirements/base.txt --output-file requirements/ros.txt \
 		$(BESIDES_BASE)
 	$(LOCK) pyproject.toml --extra fuzz --constraint requirements/base.txt --output-file requirements/fuzz.txt \

@@ -1,12 +1,19 @@
-"""What ament_python needs beyond pyproject.toml."""
+"""The compiled modules, and what ament_python needs beyond pyproject.toml."""
 
+import os
+import sys
 from glob import glob
 
 from setuptools import setup
 
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+from rig_nodes.compiled.extensions import extensions
+
 setup(
     # Not in pyproject.toml, from where it reaches colcon as an object that colcon cannot read.
     python_requires=">=3.11",
+    ext_modules=extensions(),
+    options={"build_ext": {"parallel": os.cpu_count()}},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rig_nodes"]),
         ("share/rig_nodes", ["package.xml"]),

@@ -7,8 +7,12 @@ only its own stage.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from rig_nodes.compiled.modules import choose_form as _choose_form
+
 if TYPE_CHECKING:
+    from rig_nodes.anatomy.avatar import Avatar
     from rig_nodes.anatomy.measurements import Measurements
+    from rig_nodes.character.avatar_file import load_avatar
     from rig_nodes.errors import InputError, RigError
     from rig_nodes.runner.config import RigConfig
     from rig_nodes.runner.embedded import Rig, Tick
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
     from rig_nodes.tracking.recording import Recording
 
 _HOMES = {
+    "Avatar": "anatomy.avatar",
     "Controls": "signals.tracking",
     "Event": "signals.events",
     "InputError": "errors",
@@ -34,11 +39,13 @@ _HOMES = {
     "SceneItem": "signals.world",
     "Tick": "runner.embedded",
     "Tracking": "signals.tracking",
+    "load_avatar": "character.avatar_file",
     "load_scene": "scene.document",
     "read_profile": "tracking.profile",
 }
 
 __all__ = [
+    "Avatar",
     "Controls",
     "Event",
     "InputError",
@@ -52,9 +59,12 @@ __all__ = [
     "SceneItem",
     "Tick",
     "Tracking",
+    "load_avatar",
     "load_scene",
     "read_profile",
 ]
+
+_choose_form()
 
 
 def __getattr__(name: str) -> object:

@@ -1,0 +1,58 @@
+"""Which modules are compiled, and falling back on their source."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
+from importlib.util import spec_from_file_location
+
+_BY_PACKAGE = {
+    "spatial": "vec quat scalar pose",
+    "anatomy": "limb ball_joint wrist arm leg dynamics kinematics",
+    "true_body": "smoothing cues planted_hips carriage torso chest_give shoulder elbow posture"
+    " continuity",
+    "ground": "foot gait terrain room",
+    "muscles": "guide arm_angle",
+    "physics": "hinge_drive pelvis_drive drive",
+}
+MODULES = tuple(
+    f"rig_nodes.{package}.{name}"
+    for package, names in _BY_PACKAGE.items()
+    for name in names.split()
+)
+ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+
+
+def is_switched_off() -> bool:
+    return os.environ.get("RIG_NODES_COMPILED") == "0"
+
+
+def source_of(module: str) -> str:
+    return os.path.join(ROOT, *module.split(".")) + ".py"
+
+
+def is_in_use() -> bool:
+    return not getattr(sys.modules.get(MODULES[0]), "__file__", ".py").endswith(".py")
+
+
+class _SourceFinder:
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        return spec_from_file_location(name, source_of(name)) if name in MODULES else None
+
+
+def choose_form() -> None:
+    """They call each other in C, so either all are used as compiled, or none is."""
+    if is_switched_off() or (os.path.exists(os.path.join(ROOT, "setup.py")) and is_outdated()):
+        sys.meta_path.insert(0, _SourceFinder)
+
+
+def is_outdated() -> bool:
+    """In a checkout, an edit must take effect at once."""
+    for source in map(source_of, MODULES):
+        built = source.removesuffix(".py") + EXTENSION_SUFFIXES[0]
+        if not os.path.exists(built) or os.path.getmtime(source) > os.path.getmtime(built):
+            return True
+    return False
