@@ -92,16 +92,18 @@ class Canvas:
         return self._viewpoint.apply(vec.scale(self._field.ray(*cursor), distance_m))
 
     def spot_at(self, cursor: tuple[float, float]) -> Spot | None:
-        """What the last picture shows there. Scenery that is faded is looked through."""
+        """What the last picture shows there. Faded scenery, hair and skirts are looked through."""
         ray = quat.rotate(self._viewpoint.rotation, self._field.ray(*cursor))
         solids = self._solids[self._solids[:, pieces.OPACITY] >= 1.0]
+        bodies = self._scenery.bodies
+        solids = solids[[bodies[int(index)].trail is None for index in solids[:, pieces.BODY]]]
         distances_m = pieces.ray_distances_m(
             solids, self._scenery.facets, self._viewpoint.position, ray
         )
         if not np.isfinite(distances_m).any():
             return None
         index, distance_m = int(solids[distances_m.argmin(), pieces.BODY]), float(distances_m.min())
-        body = self._scenery.bodies[index]
+        body = bodies[index]
         on_body = self._poses.get(index, body.pose).unapply(self.point_at(cursor, distance_m))
         return Spot(index, body.id, body.kind == "dynamic", on_body, distance_m)
 

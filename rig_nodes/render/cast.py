@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rig_nodes.anatomy.measurements import Measurements
+from rig_nodes.anatomy.segments import PELVIS, SEGMENT_NAMES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.render import pieces
 from rig_nodes.render.costume import Costume
 from rig_nodes.render.doll import Doll
 from rig_nodes.render.mannequin import Mannequin
 from rig_nodes.render.moment import Moment
+from rig_nodes.render.other_rig import curls_of, segments_in, shirt_of
 from rig_nodes.render.skins import Skinned
 from rig_nodes.render.wardrobe import Outfit, Wanted, Wardrobe
 from rig_nodes.scene.characters import CharacterPart, ModelFile
@@ -20,7 +23,7 @@ from rig_nodes.signals.muscle_command import Floats
 _NO_PIECES = pieces.table_of([])
 
 
-class Crowd(NamedTuple):
+class People(NamedTuple):
     """In the world."""
 
     pieces: Floats
@@ -32,6 +35,7 @@ class Cast:
     def __init__(self, skeleton: Skeleton, bodies: Sequence[SceneBody], waits: bool) -> None:
         """Unless it `waits` for a model to be read, it has plain shapes stand in meanwhile."""
         self._wardrobe = Wardrobe(waits)
+        self._mannequins: dict[tuple[str, Measurements], Mannequin] = {}
         self._removed: tuple[int, ...] = ()
         self.set_skeleton(skeleton)
         self.set_bodies(bodies)
@@ -47,7 +51,7 @@ class Cast:
         self._bodies = bodies
         self._is_stale = True
 
-    def posed(self, moment: Moment, bodies: Floats) -> Crowd:
+    def posed(self, moment: Moment, bodies: Floats) -> People:
         """`bodies` are the poses of all the scene's. Afterwards `is_covered` is up to date."""
         is_new = self._wardrobe.take_deliveries() or moment.removed_bodies != self._removed
         if is_new or self._is_stale:
@@ -60,7 +64,13 @@ class Cast:
             skinned.append(self._costume.posed(moment.segments, curls))
         else:
             tables[0], own_head = self.mannequin.posed(moment.segments, curls)
-        return Crowd(tables[0], own_head, skinned)
+        for look, indices in self._rigs:
+            segments = segments_in(bodies[indices])
+            if isinstance(look, Costume):
+                skinned.append(look.posed(segments, curls_of(segments)))
+            else:
+                tables += look.posed(segments, curls_of(segments))
+        return People(np.concatenate(tables) if self._rigs else tables[0], own_head, skinned)
 
     def _dress(self) -> None:
         self._wanted: set[Wanted] = set()
@@ -72,6 +82,7 @@ class Cast:
         removed = set(self._removed)
         present = {at: body for at, body in enumerate(self._bodies) if at not in removed}
         self._dress_dolls(present)
+        self._dress_rigs(present)
         self._wardrobe.keep_only(self._wanted)
 
     def _dress_dolls(self, present: dict[int, SceneBody]) -> None:
@@ -84,6 +95,29 @@ class Cast:
             if outfit := self._outfit(file):
                 self._dolls.append(Doll(outfit, parts))
                 self.is_covered[list(parts)] = True
+
+    def _dress_rigs(self, present: dict[int, SceneBody]) -> None:
+        rigs: dict[str, dict[int, int]] = {}
+        for index, body in present.items():
+            # The player's own segments are in the scene too, with no shapes.
+            if body.member and body.shapes:
+                rigs.setdefault(body.member.rig, {})[body.member.segment] = index
+        self._rigs: list[tuple[Mannequin | Costume, list[int]]] = []
+        known, self._mannequins = self._mannequins, {}
+        for rig, by_segment in rigs.items():
+            if len(by_segment) < len(SEGMENT_NAMES):
+                continue
+            indices = [by_segment[segment] for segment in sorted(by_segment)]
+            member = present[by_segment[PELVIS]].member
+            assert member is not None
+            key, avatar = (rig, member.person), member.person.avatar
+            if avatar and avatar.model and (outfit := self._outfit(avatar)):
+                self._rigs.append((Costume(outfit, is_player=False), indices))
+            else:
+                mannequin = known.get(key) or Mannequin(Skeleton(member.person), shirt_of(rig))
+                self._mannequins[key] = mannequin
+                self._rigs.append((mannequin, indices))
+            self.is_covered[indices] = True
 
     def _outfit(self, wanted: Wanted) -> Outfit | None:
         self._wanted.add(wanted)

@@ -90,7 +90,7 @@ class Painter:
         Only positions relative to that reach the graphics card, so a far place does not jitter.
         """
         poses = self.scenery.poses(moment)
-        crowd, is_covered = self._cast.posed(moment, poses), self._cast.is_covered
+        people, is_covered = self._cast.posed(moment, poses), self._cast.is_covered
         scenery = self.scenery.posed(moment, poses)
         if fader is not None:
             fader.fade(scenery, moment, origin)
@@ -103,8 +103,8 @@ class Painter:
         if has_covered:
             shown = shown[~is_covered[shown[:, pieces.BODY].astype(int)]]
 
-        head = _shifted(crowd.own_head, origin)
-        table = _shifted(np.vstack((crowd.pieces, shown)), origin)
+        head = _shifted(people.own_head, origin)
+        table = _shifted(np.vstack((people.pieces, shown)), origin)
         # Small before large: what a small piece hides of a floor or a wall is then never shaded.
         table = table[np.argsort(table[:, pieces.CORE].sum(axis=1), kind="stable")]
         opaque = table[:, pieces.OPACITY] >= 1.0
@@ -116,10 +116,10 @@ class Painter:
         self._ghost.load(_shifted(ghost, origin))
         self._casters.load(np.vstack((head, casters(table))), facets)
         # Its shaders take a while to compile, and most runs have no model.
-        if crowd.skinned and self._skins is None:
+        if people.skinned and self._skins is None:
             self._skins = Skins(self._context)
         if self._skins:
-            self._skins.load(crowd.skinned, origin)
+            self._skins.load(people.skinned, origin)
 
         self._origin = origin
         self._shadow_from_origin = shadow_matrix(moment.segments[PELVIS].position, origin)

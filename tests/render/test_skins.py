@@ -28,12 +28,19 @@ from rig_nodes.render.moment import moment_of
 from rig_nodes.render.occlusion import Fader
 from rig_nodes.render.sun import TOWARD_SUN
 from rig_nodes.render.wardrobe import Wardrobe
+from rig_nodes.runner.config import RigConfig
+from rig_nodes.runner.embedded import Rig
+from rig_nodes.runner.viewer import view_in_step
 from rig_nodes.scene.characters import CharacterPart, ModelFile
+from rig_nodes.scene.member import Role
 from rig_nodes.scene.model import ENDLESS_FLOOR, Scene, SceneBody
+from rig_nodes.scene.rig_bodies import player_bodies, rig_bodies
 from rig_nodes.signals.body_state import BodyPose
+from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.shapes import Box, Sphere
+from rig_nodes.tracking.demo import named_script
 
 HANDMADE = runpy.run_path(str(Path(__file__).parents[1] / "character" / "models" / "handmade.py"))
 SIZE = (320, 240)
@@ -266,3 +273,33 @@ def test_a_small_avatars_eyes_are_closer_together():
     left, right = spaced([Pose((1, 0.032, 2), ABOUT_TURN), Pose((1, -0.032, 2))], 0.5)
     assert (*left.position, *right.position) == pytest.approx((1, 0.016, 2, 1, -0.016, 2))
     assert left.rotation == ABOUT_TURN
+
+
+def test_another_rig_is_a_person_in_its_own_shirt_where_its_segments_are(paint, studio):
+    bodies = rig_bodies("b", Measurements(), Role(), Pose((0, 1, 0)))
+    moved = tuple(BodyPose(*one) for one in enumerate(studio.standing(vec.ZERO), 1))
+    other = paint(*bodies, *player_bodies(), bodies=moved)
+    player = paint(segments=studio.standing(vec.ZERO))
+    differs = np.abs(other - player).max(axis=-1) > 40
+    assert at(differs, (0, 0, 1.26))
+    assert (differs & ~studio.shirt(player)).sum() < 0.05 * differs.sum()
+    assert (paint(*bodies, removed_bodies=tuple(range(1, 1 + len(bodies)))) == paint()).all()
+
+
+def test_a_video_follows_a_rig_that_deploys_removes_and_changes_avatar(tmp_path, studio, worn):
+    small = {"video_width": 160, "video_height": 120, "video_fps": TICK_RATE_HZ}
+    config, avatar = RigConfig(settings=small), worn[0].avatar
+    with Rig(config) as rig, view_in_step(config, tmp_path / "a.mp4", False, rig) as show:
+        changes = [
+            lambda: None,
+            lambda: rig.world.deploy(avatar.model, "doll", Pose((0.8, 0.6, 0))),
+            lambda: rig.world.remove("doll"),
+            lambda: rig.wear(avatar),
+            lambda: rig.wear(None),
+        ]
+        for change, tracking in zip(changes, named_script("demo"), strict=False):
+            change()
+            show(rig.step(tracking))
+    frames = studio.frames(tmp_path / "a.mp4")
+    trousers = [(frame[..., 2] > frame[..., 1] + 70).sum() > 20 for frame in frames]
+    assert trousers == [False, True, False, True, False]
