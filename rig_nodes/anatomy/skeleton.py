@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 from rig_nodes.anatomy.joints import HINGES, SIDES
+from rig_nodes.anatomy.kinematics import Kinematics
 from rig_nodes.anatomy.measurements import (
     ARM_LENGTH_PER_HEIGHT,
     DEFAULT_HEIGHT_M,
@@ -19,7 +21,7 @@ from rig_nodes.anatomy.segments import (
     SEGMENT_NAMES,
     segments_of,
 )
-from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
@@ -73,17 +75,11 @@ class Skeleton:
 
     def segment_poses(self, pelvis: Pose, angles_rad: Sequence[float]) -> list[Pose]:
         """Forward kinematics. Given the upper body's angles alone, it leaves out the legs."""
-        poses = [pelvis]
-        for segment, hinges in zip(self.segments[1:], SEGMENT_HINGES[1:], strict=True):
-            if segment.parent is None or hinges[-1] >= len(angles_rad):
-                break
-            parent = poses[SEGMENT_INDEX[segment.parent]]
-            rotation = parent.rotation
-            for index in hinges:
-                turn = quat.about(HINGES[index].axis, angles_rad[index])
-                rotation = quat.multiply(rotation, turn)
-            poses.append(Pose(parent.apply(segment.origin_in_parent), rotation))
-        return poses
+        return self._kinematics.poses(pelvis, angles_rad)
+
+    @cached_property
+    def _kinematics(self) -> Kinematics:
+        return Kinematics(self.segments)
 
     def fits(self, segments: Sequence[Pose]) -> bool:
         """Whether these are poses of this skeleton, and not of one with other bones."""

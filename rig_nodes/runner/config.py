@@ -58,6 +58,12 @@ class RigConfig:
     later_bodies: Mapping[int, Measurements] = field(default_factory=dict)
     """Those that take the place of `measurements`, by the first tick of each."""
 
+    def __post_init__(self) -> None:
+        if self.scene.deployments:
+            from rig_nodes.character.deploying import with_characters  # It is slow to import.
+
+            object.__setattr__(self, "scene", with_characters(self.scene))
+
     def wearing(self, avatar: Avatar | None) -> "RigConfig":
         """For the whole run. None is the player's own body."""
         later = {tick: body.wearing(avatar) for tick, body in self.later_bodies.items()}
