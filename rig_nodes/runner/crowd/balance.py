@@ -31,6 +31,9 @@ _OFF_BALANCE, _LOOK_AHEAD_S = 0.13, 0.2
 _TOPPLES, _BUCKLES, _CAUGHT, _SINK = 0.36, 0.3, 0.03, 0.3
 _CATCHES_BACKWARD_M_S, _CATCHES_FORWARD_M_S, _FASTEST_TIPPING_M_S = 0.85, 1.5, 0.6
 _FEET_M_S2, _FEET_CLOSING_PER_S, _AT_REST_M_S = 25.0, 4.0, 0.12
+_JOLT_M_S, _JOLT_S = 0.85, 0.06
+"""A knock that gives the body this speed within about this time takes a step to catch."""
+
 _TIPPED_RAD = math.radians(50)
 _LONGEST_DROP_S = 0.7
 _FOLLOWING_PER_TICK, _STRAIGHTENING_PER_TICK, _STRAIGHT_M = 0.15, 0.04, 1e-4
@@ -39,11 +42,14 @@ _FOLLOWING_PER_TICK, _STRAIGHTENING_PER_TICK, _STRAIGHT_M = 0.15, 0.04, 1e-4
 class Balance:
     def __init__(self, skeleton: Skeleton) -> None:
         self._hips_m = skeleton.proportions.hip_height_m
+        self._mass_kg = skeleton.measurements.mass_kg
         self._weight_n = skeleton.measurements.mass_kg * EARTH_GRAVITY_M_S2
         self._pace = math.sqrt(self._hips_m)
         self._airborne_s = 0.0
         self._braced_n, self._forward = vec.ZERO, vec.X
-        self._centre: Vec3 | None = None
+        self._before: BodyState | None = None
+        self._centre_m_s: Vec3 | None = None
+        self._jolt_m_s = vec.ZERO
         self._hips = self._drift_m_s = self._ground_m_s = vec.ZERO
         self.regain()
 
@@ -63,7 +69,7 @@ class Balance:
     def is_lost(self, state: BodyState, command: MuscleCommand) -> bool:
         """Judge a state against the command that led to it."""
         pelvis, wanted = state.segments[PELVIS], command.stance.pelvis
-        before, self._centre = self._centre or state.centre_of_mass, state.centre_of_mass
+        centre_m_s = self._feel(state)
         is_borne = state.seat != NO_BODY or any(
             hand.tethered and hand.grip_force_n[2] > 0.0 for hand in state.hands
         )
@@ -80,19 +86,38 @@ class Balance:
         )
         off = vec.sub(pelvis.position, wanted.position)
         if self.stumbles:
-            self._follow(pelvis.position, vec.scale(vec.sub(self._centre, before), TICK_RATE_HZ))
+            self._follow(pelvis.position, centre_m_s)
         else:
             straying_m_s = vec.sub(state.pelvis_velocity_m_s, command.pelvis_velocity_m_s)
             heading_for = vec.level(vec.add_scaled(off, straying_m_s, _LOOK_AHEAD_S))
-            if vec.norm(heading_for) > _OFF_BALANCE * self._hips_m:
+            is_jolted = vec.norm(self._jolt_m_s) > _JOLT_M_S * self._pace * max(
+                command.strength, 1.0
+            )
+            if is_jolted or vec.norm(heading_for) > _OFF_BALANCE * self._hips_m:
                 self.stumbles, self._hips = True, vec.level(wanted.position)
                 self._feet_m_s = vec.ZERO
-                self._drift_m_s = vec.level(vec.sub(state.pelvis_velocity_m_s, self._ground_m_s))
+                self._drift_m_s = vec.level(vec.sub(centre_m_s, self._ground_m_s))
         return (
             self._leaning == 1.0
             or off[2] < -_BUCKLES * self._hips_m
             or quat.angle_between(pelvis.rotation, wanted.rotation) > _TIPPED_RAD
         )
+
+    def _feel(self, state: BodyState) -> Vec3:
+        """Returns the velocity of the centre of mass, and notes what support did not give it."""
+        before, self._before = self._before, state
+        if before is None or before.warp != state.warp or before.segments is state.segments:
+            self._centre_m_s, self._jolt_m_s = None, vec.ZERO
+            return state.pelvis_velocity_m_s
+        centre_m_s = vec.scale(vec.sub(state.centre_of_mass, before.centre_of_mass), TICK_RATE_HZ)
+        if self._centre_m_s is not None:
+            gain_m_s = vec.sub(centre_m_s, self._centre_m_s)
+            knock_m_s = vec.add_scaled(gain_m_s, state.support_force_n, -TICK_S / self._mass_kg)
+            self._jolt_m_s = vec.add_scaled(
+                vec.level(knock_m_s), self._jolt_m_s, 1.0 - TICK_S / _JOLT_S
+            )
+        self._centre_m_s = centre_m_s
+        return centre_m_s
 
     def _follow(self, hips: Vec3, centre_m_s: Vec3) -> None:
         drift_m_s = vec.level(vec.sub(centre_m_s, self._ground_m_s))

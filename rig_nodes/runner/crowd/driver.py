@@ -162,6 +162,5 @@ class Driver:
         if self.state is None:
             return 0.0
         segments = self.state.segments
-        left, right = (segments[leg[1]].position for leg in LEG_SEGMENTS)
-        knees_apart = quat.unrotate(segments[PELVIS].rotation, vec.sub(left, right))
-        return 2.0 * knees_apart[0]
+        left, right = (segments[leg[-1]].position for leg in LEG_SEGMENTS)
+        return quat.unrotate(segments[PELVIS].rotation, vec.sub(left, right))[0]

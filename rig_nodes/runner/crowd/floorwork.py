@@ -7,6 +7,7 @@ plan waits for a body that lags, and is given up for a while if the body does no
 import math
 from dataclasses import replace
 
+from rig_nodes.anatomy.joints import TORSO
 from rig_nodes.anatomy.segments import CHEST, PELVIS
 from rig_nodes.runner.crowd import postures
 from rig_nodes.runner.crowd.posing import Posing, height_of
@@ -115,7 +116,7 @@ class Floorwork:
     def _go_on(self, route: Route, state: BodyState, ground: ProbeHit) -> None:
         pelvis = state.segments[PELVIS]
         off = vec.sub(pelvis.position, route.pelvis.position)
-        chest = self._posing.skeleton.segment_poses(route.pelvis, route.angles_rad[:6].tolist())[
+        chest = self._posing.skeleton.segment_poses(route.pelvis, route.angles_rad[TORSO].tolist())[
             CHEST
         ]
         bent_rad = quat.angle_between(state.segments[CHEST].rotation, chest.rotation)

@@ -81,6 +81,10 @@ class Footwork:
         else:
             self._turn_rad_s = 0.0
         stance = self._ground.step(steered, state and self._as_ground_feels(state, steered))
+        if self._last is None and state and state.probes and stance.support.grounded:
+            # A stage that takes over has yet to feel the ground, which is where it was.
+            support = stance.support._replace(ground_body=state.probes[0].body)
+            stance = replace(stance, support=support)
         if balance and balance.leans:
             lean = balance.lean(stance)
             in_room = stance.room.inverse().compose(lean.compose(stance.room))

@@ -11,7 +11,7 @@ from rig_nodes.errors import InputError
 from rig_nodes.files import quoted
 from rig_nodes.runner.world import World
 from rig_nodes.runner.world.edits import checked_pose, numbers
-from rig_nodes.runner.world.rig_edits import find_rig, spawn_among_rigs
+from rig_nodes.runner.world.rig_edits import check_rigs, find_rig, spawn_among_rigs
 from rig_nodes.scene.draft import Draft
 from rig_nodes.scene.member import PLAYER_RIG, Role
 from rig_nodes.scene.model import Scene
@@ -44,6 +44,8 @@ class OtherRig:
 
     def track(self, tracking: Tracking) -> None:
         """Follow this from the next step on, in place of any script or recording."""
+        if not isinstance(tracking, Tracking):
+            raise InputError(f"the tracking is {quoted(tracking)}; expected a Tracking")
 
         def give(draft: Draft) -> None:
             member = draft.scene.bodies[draft.indices[find_rig(draft, self.id)]].member
@@ -92,6 +94,8 @@ def add_rig(
     elif tracking is not None:
         given = Performance(person, tracking, loop=role.loop)
     added = Scene(rig_bodies(rig_id, person, role, checked_pose(*place)))
+    # Here too, where no step has to wait while a recording is read.
+    check_rigs(added.bodies, world.crowd.config)
 
     def add(draft: Draft) -> None:
         spawn_among_rigs(draft, lambda draft: draft.spawn(added, ORIGIN), world.crowd)

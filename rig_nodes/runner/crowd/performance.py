@@ -1,13 +1,16 @@
 """The tracking that a rig acts out: a recording, a script, what a caller gives, or standing."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 
 from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.anatomy.measurements import DEFAULT_HEIGHT_M, Measurements
+from rig_nodes.anatomy.proportions import on_side
+from rig_nodes.errors import InputError
 from rig_nodes.runner.sources import open_input
 from rig_nodes.scene.member import Role
 from rig_nodes.scene.rig_bodies import MOST_RIGS
@@ -20,6 +23,11 @@ from rig_nodes.tracking.script import Script
 
 _AT_EASE, _AT_EASE_PITCH_DEG = (0.07, 0.25, 0.82), 10.0
 _SWING_PER_STRIDE, _RISE_PER_SWING = 0.3, 0.2
+
+# With the arms thrown out: the left hand from the eyes, in body heights, and its roll and pitch.
+_OUT, _OUT_ROLL_RAD, _OUT_PITCH_RAD = (0.13, 0.3, -0.2), 1.0, -0.5
+
+_log = logging.getLogger(__name__)
 
 
 class Performance:
@@ -53,15 +61,24 @@ class Performance:
         self._source = None
 
     def advance(self) -> None:
-        tracking = next(self._ticks, None)
-        if tracking is None and self._loop and self._source is not None:
-            self._ticks = chain(self._source)
-            tracking = next(self._ticks, None)
+        try:
+            tracking = self._next()
+        except InputError as error:
+            # A file that has changed since it was checked should not end the player's run.
+            _log.warning("%s", error)
+            tracking, self._ticks, self._loop = None, iter(()), False
         if tracking is not None:
             self._now = tracking if self._scale == 1.0 else _scaled(tracking, self._scale)
             self.played_ticks += 1
         elif self._now is not None and self._source is not None:
             self._now, self._source = without_sticks(self._now), None
+
+    def _next(self) -> Tracking | None:
+        tracking = next(self._ticks, None)
+        if tracking is None and self._loop and self._source is not None:
+            self._ticks = iter(self._source)
+            return next(self._ticks, None)
+        return tracking
 
     def tracking(self, stride_m: float) -> Tracking:
         """`stride_m` is how far the left foot is ahead of the right. Idle arms swing against it."""
@@ -100,7 +117,10 @@ def startled(tracking: Tracking, part: float, height_m: float) -> Tracking:
         return tracking
     facing = Pose(head.position, quat.about(vec.Z, quat.heading_rad(head.rotation)))
     outs = (
-        Pose(vec.scale((0.13, sign * 0.3, -0.2), height_m), quat.from_euler(sign * 1.0, -0.5, 0.0))
+        Pose(
+            vec.scale(on_side(_OUT, sign), height_m),
+            quat.from_euler(sign * _OUT_ROLL_RAD, _OUT_PITCH_RAD, 0.0),
+        )
         for sign in SIDE_SIGNS
     )
     left, right = (

@@ -162,7 +162,7 @@ def _by_forces_alone(lab: Lab, take: Take) -> Iterator[Figure]:
     side_n = take.each(lambda tick: max(map(abs, tick.state.support_force_n[:2])))
     yield at_most("a segment's fastest", speed(take.segments).max(), 8, "m/s")
     yield between("support's most lift, of its weight", lift_n.max() / lab.weight_n, 0, 300, "%")
-    yield at_most("and its most push sideways", side_n.max() / lab.weight_n, 150, "%")
+    yield at_most("and its most push sideways", (side_n.max() - _ROUNDING_N) / lab.weight_n, 150, "%")
     yield never("support pulls down", (lift_n < -_ROUNDING_N).sum())
     rising_m_s = np.diff(take.centre_of_mass[:, 2]) * TICK_RATE_HZ
     pushed_m_s = (

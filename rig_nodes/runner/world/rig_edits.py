@@ -7,6 +7,7 @@ from rig_nodes.errors import InputError, unknown_name
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.crowd.crowd import Crowd, remove_remains
 from rig_nodes.runner.world.edits import Prepared, checked_pose, numbers
+from rig_nodes.scene.document import parse_scene
 from rig_nodes.scene.draft import Draft, Note
 from rig_nodes.scene.member import COMMANDS, PLAYER_RIG, Member, Order
 from rig_nodes.scene.model import SceneBody
@@ -52,6 +53,10 @@ def prepare_among_rigs(
         return lambda draft: _order(draft, Order(find_rig(draft, edit.id), action, point))
     plain = prepare(edit)
     if action == "spawn":
+        if '"recording"' in edit.document:
+            # Here too, where no step has to wait while it is read.
+            added = parse_scene(edit.document.encode(errors="replace"), edit.name, whole=False)
+            check_rigs(added.bodies, crowd.config)
         return lambda draft: spawn_among_rigs(draft, plain, crowd)
 
     def guarded(draft: Draft) -> list[str] | None:

@@ -1,0 +1,83 @@
+"""`rig npc`: add non-player rigs to a rig that is running, and command them."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig_nodes.cli.options import Assignments, file_option, parse_assignments
+from rig_nodes.cli.scene import _NEGATIVES_ARE_NUMBERS, At, _edit, _pose, connect
+
+npc = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+npc.callback(help="Add non-player rigs to a running rig, and command them.")(connect)
+
+Rigs = Annotated[list[str], typer.Argument(metavar="ID...", help="Of rigs, or their names.")]
+
+
+@npc.command()
+def add(
+    context: typer.Context,
+    rig_id: Annotated[str, typer.Argument(metavar="ID")],
+    at: At,
+    heading: Annotated[
+        float, typer.Option(metavar="DEGREES", help="Anticlockwise from the world's x.")
+    ] = 0.0,
+    height: Annotated[float | None, typer.Option(metavar="METRES", help="Default: 1.75.")] = None,
+    mass: Annotated[float | None, typer.Option(metavar="KG", help="Default: by height.")] = None,
+    recording: Annotated[
+        Path | None, file_option("--input", "FILE", "A recording for it to play.")
+    ] = None,
+    script: Annotated[str | None, typer.Option(metavar="NAME", help="A built-in script.")] = None,
+    loop: Annotated[bool, typer.Option("--loop", help="Play it over and over.")] = False,
+    steady: Annotated[bool, typer.Option("--steady", help="It never stumbles.")] = False,
+    assignments: Assignments = None,
+) -> None:
+    """Stand a rig on a point of the floor. `rig scene` lists, pushes, moves and removes it."""
+    from rig_nodes.scene.document import parse_scene
+    from rig_nodes.scene.entities import entity_of
+    from rig_nodes.scene.validation import VERSION
+
+    given = {
+        "height": height,
+        "mass": mass,
+        "recording": recording and os.path.abspath(recording),
+        "script": script,
+        "loop": loop,
+        "steady": steady,
+        "settings": parse_assignments(assignments or []),
+    }
+    component = {name: value for name, value in given.items() if value is not None}
+    text = json.dumps({"rig": VERSION, "entities": [entity_of(rig_id, npc=component)]})
+    parse_scene(text.encode(), "the rig")
+    pose = _pose(at, (0.0, 0.0, heading))
+    _edit(context, "spawn", "", document=text, name="the rig", pose=pose)
+
+
+@npc.command("walk-to", context_settings=_NEGATIVES_ARE_NUMBERS)
+def walk_to(
+    context: typer.Context,
+    rig_id: Annotated[str, typer.Argument(metavar="ID")],
+    to: Annotated[tuple[float, float], typer.Argument(metavar="X Y")],
+) -> None:
+    """Walk in a straight line to a place, in metres."""
+    _edit(context, "walk_to", rig_id, pose=_pose((*to, 0.0), (0.0, 0.0, 0.0)))
+
+
+@npc.command()
+def kneel(context: typer.Context, ids: Rigs) -> None:
+    """Go down on both knees, and stay there."""
+    _edit(context, "kneel", *ids)
+
+
+@npc.command()
+def die(context: typer.Context, ids: Rigs) -> None:
+    """Go limp, until told to arise or to kneel."""
+    _edit(context, "die", *ids)
+
+
+@npc.command()
+def arise(context: typer.Context, ids: Rigs) -> None:
+    """Get up, and go on with any recording or script."""
+    _edit(context, "arise", *ids)
