@@ -29,9 +29,9 @@ def parse_avatar(content: bytes, place: str) -> Avatar:
         raise AvatarError(str(error)) from None
     if not isinstance(written, dict):
         raise AvatarError(f'{place}: should be an object, such as {{"height_m": 1.2}}')
-    written = {name.strip().lower(): value for name, value in written.items()}
-    if (version := written.pop("version", VERSION)) != VERSION:
-        raise AvatarError(f"{place}: version is {quoted(version)}; this release reads {VERSION}")
+    for key in [key for key in written if key.strip().lower() == "version"]:
+        if (given := written.pop(key)) != VERSION:
+            raise AvatarError(f"{place}: version is {quoted(given)}; this release reads {VERSION}")
     return avatar_from(checked_fields(written, place), place)
 
 
@@ -41,13 +41,13 @@ def checked_fields(written: Mapping[str, object], place: str) -> dict[str, Any]:
     for key, value in written.items():
         if (name := key.strip().lower()) not in _NAMES:
             raise AvatarError(f"{place}: {unknown_name('field', quoted(key)[1:-1], _NAMES)}")
-        if isinstance(value, GivenTwice):
+        if isinstance(value, GivenTwice) or name in checked:
             raise AvatarError(f"{place}: {name} is given twice")
         if value is None:
             continue
         kind, expected = _NOT_NUMBERS.get(name, (float, "a number"))
         checked[name] = _as_float(value) if type(value) is int else value
-        if type(checked[name]) is not kind:
+        if type(checked[name]) is not kind or (kind is str and "\0" in checked[name]):
             raise AvatarError(f"{place}: {name} is {quoted(value)}; expected {expected}")
     return checked
 

@@ -20,7 +20,7 @@ from rig_nodes.true_body.torso import PRONE_EYES_M, TorsoPose
 _UPRIGHT, _CROUCHED, _SQUATTING, _KNEELING = 0.87, 0.62, 0.48, 0.24
 
 # Heights of the hips, as parts of a body's size. Below the first, it lies, whatever its legs.
-_LYING_HIPS, _LOWEST_SQUAT = 0.125, 0.15
+_LYING_HIPS, _LOWEST_SQUAT = 0.125, 0.23
 _HEELS = 0.01
 
 _PRONE_HEAD_RADII = 1.3

@@ -1,9 +1,15 @@
 """Trials of the Scaled Body: the same player in very different bodies, with no retuning."""
 
 import math
+import os
+import shutil
+import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -13,16 +19,20 @@ from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.anatomy.proportions import GRIP_PAST_WRIST_M, on_side
 from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, HEAD
 from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.character.manifest import manifest_path
+from rig_nodes.errors import InputError
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.runner.trials.figure import Figure, at_least, at_most, between, never
 from rig_nodes.runner.trials.gear import RIGHT, holding, weight
-from rig_nodes.runner.trials.lab import Lab
+from rig_nodes.runner.trials.lab import Lab, MissingDataError
 from rig_nodes.runner.trials.props import FIRST_PROP, FORWARD, block, on_floor
 from rig_nodes.runner.trials.take import Array, Take, during, length, speed, spread, tick_at
 from rig_nodes.scene.model import EARTH_GRAVITY_M_S2, ENDLESS_FLOOR, Scene
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.vec import Vec3
+from rig_nodes.tracking.profile import read_profile
+from rig_nodes.tracking.recording import Recording
 from rig_nodes.tracking.script import Script
 
 AVATARS = {
@@ -33,9 +43,14 @@ AVATARS = {
 """The first has short legs and a big head, and the last one's fists hang below its knees."""
 
 _RISE_M, _RUN_M, _STEPS = 0.18, 0.28, 10
+_STAIRS_AT_M, _LANDING_M, _PAST_STAIRS_M = 0.8, 1.5, 1.0
 _WALK_M_S = 2.5
+_SPEEDS_M_S = {1.0: _WALK_M_S, 0.56: 0.5 * _WALK_M_S}
+"""By the push of the stick."""
+
 _DOWN, _UP = (0.0, -1.0), (0.0, 1.0)
 _HOLD_S = 0.15
+_MODELS = (".glb", ".gltf", ".vrm", ".pmx", ".zip")
 
 
 def _play(lab: Lab, avatar: Avatar, player: Script, scene: Scene = ENDLESS_FLOOR) -> Take:
@@ -95,28 +110,41 @@ def avatar_walks(lab: Lab) -> Iterator[Figure]:
         yield from _named(name, figures + take.whole())
 
 
+def take_stairs(lab: Lab, avatar: Avatar, steps: int, push: float) -> list[Figure]:
+    """Up, over a landing and down."""
+    far_x = _STAIRS_AT_M + _LANDING_M + 2 * steps * _RUN_M
+    blocks = (
+        block(
+            f"step_{i}",
+            (_STAIRS_AT_M + i * _RUN_M, far_x - i * _RUN_M),
+            (i * _RISE_M, (i + 1) * _RISE_M),
+        )
+        for i in range(steps)
+    )
+    # Time enough for the way along the slopes, and a little more.
+    way_m = far_x + 2 * steps * (math.hypot(_RUN_M, _RISE_M) - _RUN_M) + _PAST_STAIRS_M
+    seconds = way_m / (_SPEEDS_M_S[push] * avatar.pace)
+    player = lab.script().sticks(seconds, left=(0.0, push)).wait(0.6)
+    take = _play(lab, avatar, player, on_floor(*blocks))
+    climbed_m = take.view[:, 2].max() - take.view[0, 2]
+    return [
+        at_most("off the top's height by", abs(climbed_m - steps * _RISE_M), 3, "cm"),
+        at_least("ends past the stairs by", take.pelvis[-1, 0] - far_x, 0.5, "m"),
+        between(
+            "mean support, of its weight", _support_per_weight(take, avatar).mean(), 98, 102, "%"
+        ),
+        at_most("eyes from the view", length(take.head - take.view).max(), 5, "cm"),
+        at_most("hand error", _hand_error_m(take).max(), 5, "cm"),
+        never("not grounded", (~take.grounded).sum()),
+        *take.whole(),
+    ]
+
+
 def avatar_stairs(lab: Lab) -> Iterator[Figure]:
     """The player's own ten steps of 18 by 28 cm, up and down, at full and at half stick."""
-    far_x = 3.0 + 2 * _STEPS * _RUN_M
-    steps = (
-        block(f"step_{i}", (1.5 + i * _RUN_M, far_x - i * _RUN_M), (i * _RISE_M, (i + 1) * _RISE_M))
-        for i in range(_STEPS)
-    )
-    scene = on_floor(*steps)
     for name, avatar in AVATARS.items():
-        for how, push, seconds in (("full stick", 1.0, 4.7), ("half stick", 0.56, 8.8)):
-            player = lab.script().sticks(seconds / avatar.pace, left=(0.0, push)).wait(0.6)
-            take = _play(lab, avatar, player, scene)
-            support = _support_per_weight(take, avatar).mean()
-            figures = [
-                between("climbs", take.view[:, 2].max() - take.view[0, 2], 1.77, 1.83, "m"),
-                at_least("ends past the stairs by", take.pelvis[-1, 0] - far_x, 0.5, "m"),
-                between("mean support, of its weight", support, 98, 102, "%"),
-                at_most("eyes from the view", length(take.head - take.view).max(), 5, "cm"),
-                at_most("hand error", _hand_error_m(take).max(), 5, "cm"),
-                never("not grounded", (~take.grounded).sum()),
-            ]
-            yield from _named(f"{name}, {how}", figures + take.whole())
+        for how, push in zip(("full stick", "half stick"), _SPEEDS_M_S, strict=True):
+            yield from _named(f"{name}, {how}", take_stairs(lab, avatar, _STEPS, push))
 
 
 def _at_full_stretch(lab: Lab, way: Vec3, clavicle_deg: tuple[int, int]) -> tuple[Pose, Pose]:
@@ -266,3 +294,35 @@ def avatar_switches(lab: Lab) -> Iterator[Figure]:
         ]
         yield from _named(name, figures)
     yield from take.whole()
+
+
+def avatar_models(lab: Lab) -> Iterator[Figure]:
+    """Each humanoid among the data folder's models, with a drafted profile, on a real recording."""
+    # They are slow to import, and every trial is imported with the list.
+    from rig_nodes.character.avatar_file import load_avatar
+    from rig_nodes.character.drafting import write_draft
+
+    recording = lab.recordings("vr")[0]
+    person = read_profile(recording.with_suffix(".yaml"))
+    if lab.data is None or not (lab.data / "models").is_dir():
+        raise MissingDataError("needs models in the data folder's models/")
+    humanoids = 0
+    with TemporaryDirectory() as folder:
+        shutil.copytree(lab.data / "models", folder, dirs_exist_ok=True)
+        os.chmod(folder, stat.S_IRWXU)
+        for path in sorted(p for p in Path(folder).iterdir() if p.suffix.lower() in _MODELS):
+            with suppress(InputError):  # It has a profile already, or is no humanoid.
+                write_draft(path)
+            if not manifest_path(path).exists():
+                continue
+            humanoids += 1
+            take = lab.play(Recording(str(recording)), person=person.wearing(load_avatar(path)))
+            errors_m = _hand_error_m(take)[during(1.0)]
+            figures = [
+                at_most("hand error, median", np.median(errors_m), 5, "mm"),
+                at_most("hand error, p95", np.percentile(errors_m, 95), 20, "mm"),
+                at_most("eyes from the view", np.nanmax(length(take.head - take.view)), 5, "cm"),
+                never("not grounded", (~take.grounded).sum()),
+            ]
+            yield from _named(path.stem, figures + take.whole())
+    yield at_least("humanoids", humanoids, 1, "models")
