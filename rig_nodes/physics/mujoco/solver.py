@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from rig_nodes.errors import RigError
-from rig_nodes.physics.collision import ERROR_REDUCTION
 from rig_nodes.physics.mujoco import mujoco
 from rig_nodes.physics.mujoco.welds import ROWS, Welds
 from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
@@ -19,6 +18,9 @@ from rig_nodes.spatial.vec import Vec3
 
 _IMPEDANCE = 0.999
 """A row gives way by the rest of what its force would do to a free body. Stiffer takes longer."""
+
+_OVERLAP_UNDONE, _FASTEST_PARTING_M_S = 0.08, 0.5
+"""In a step. More would throw a body that starts inside the floor."""
 
 _TOLERANCE = 1e-6
 _MOST_SLIDING_LOST = 3.5
@@ -78,7 +80,7 @@ class Solver:
         dofs = ids[motors]
 
         # A gap may be closed within the step. An overlap is undone by a part.
-        wanted = np.maximum(gaps, ERROR_REDUCTION * gaps)
+        wanted = np.maximum(gaps, _OVERLAP_UNDONE * gaps)
         wanted *= -TICK_RATE_HZ
         wanted[motors] = self.speeds[dofs]
         if data.ncon:
@@ -102,7 +104,10 @@ class Solver:
         mujoco.mj_kinematics(model, data)
 
     def touches(self, geoms: range) -> list[Touch]:
-        """The last step's contacts of these geoms."""
+        """The last step's contacts of these geoms.
+
+        Gaps are those after it. With a gap a tick old, ground control would hunt under a roof.
+        """
         if not self._data.ncon:
             return []
         contact = self._data.contact
@@ -111,7 +116,8 @@ class Solver:
         if not own:
             return []
         columns = (contact.pos, contact.frame[:, :3], contact.dist, contact.efc_address)
-        touches = []
+        touches, parting_m_s = [], np.empty(self._data.nefc)
+        mujoco.mj_mulJacVec(self._model, self._data, parting_m_s, self._data.qvel)
         for at, (x, y, z), (nx, ny, nz), gap_m, row in zip(
             own, *(column[own].tolist() for column in columns), strict=True
         ):
@@ -120,7 +126,9 @@ class Solver:
                 geom, other, nx, ny, nz = other, geom, -nx, -ny, -nz
             half_m = 0.5 * gap_m
             point = x + half_m * nx, y + half_m * ny, z + half_m * nz
-            force_n = self.row_forces.item(row) if row >= 0 else 0.0
+            force_n = 0.0
+            if row >= 0:
+                force_n, gap_m = self.row_forces.item(row), gap_m + parting_m_s.item(row) * TICK_S
             touches.append((geom, other, point, (nx, ny, nz), gap_m, force_n))
         return touches
 
@@ -133,7 +141,7 @@ class Solver:
         contact, speeds = data.contact, data.efc_vel
         made = contact.efc_address >= 0
         rows = contact.efc_address[made]
-        frictions, least = contact.friction[made, 0], wanted[rows]
+        frictions, least = contact.friction[made, 0], np.minimum(wanted[rows], _FASTEST_PARTING_M_S)
         lost = _MOST_SLIDING_LOST * frictions * np.maximum(least - speeds[rows], 0.0)
         sliding = np.maximum(np.hypot(speeds[rows + 1], speeds[rows + 2]) - lost, 0.0)
         wanted[rows] = least - frictions * sliding
