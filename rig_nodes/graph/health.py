@@ -1,7 +1,8 @@
-"""A node's report on `diagnostics`, once a second, from the services' thread."""
+"""A node's report on `diagnostics`, once a second, from a thread of its own."""
 
 import os
 import socket
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -48,7 +49,11 @@ class Health:
         self._status = topics.SimStatus()
         # Simulated time stands still in the very cases that need a report.
         self._wall_clock = Clock(clock_type=ClockType.SYSTEM_TIME)
-        ros.node.create_timer(PERIOD_S, self._report, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def keep_reporting(self, stopping: threading.Event) -> None:
+        """Not on a timer of the executor's, whose every waking costs more than a report."""
+        while not stopping.wait(PERIOD_S):
+            self._report()
 
     def note_tick(self, began_s: float) -> None:
         """A step that began at this time of the monotonic clock has just ended."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Generic, NamedTuple
 
 from rclpy.callback_groups import CallbackGroup
@@ -48,11 +49,12 @@ class Inbox(Generic[Value]):
         self.last_cause = ""
         self.order: Order[Any] = Order(self.drop)
         self._is_live = is_live
+        self._take = partial(self.subscription.handle.take_message, topic.message_type, _AS_BYTES)
         self._read = (topic.screen if is_live else None) or topic.read
 
     def take_bytes(self) -> bytes | None:
         """The oldest message that is waiting, as it was sent."""
-        taken = self.subscription.handle.take_message(self.topic.message_type, _AS_BYTES)
+        taken = self._take()
         if taken is None:
             return None
         self.heard_s = time.monotonic()
@@ -69,9 +71,9 @@ class Inbox(Generic[Value]):
 
     def take(self) -> Value | None:
         """The oldest good value that is waiting."""
-        while (data := self.take_bytes()) is not None:
-            dropped = self.dropped
-            value = self.decode(data)
+        while (taken := self._take()) is not None:
+            self.heard_s, dropped = time.monotonic(), self.dropped
+            value = self.decode(taken[0])
             if self.dropped == dropped:
                 return value
         return None

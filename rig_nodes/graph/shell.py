@@ -3,10 +3,11 @@
 import gc
 import math
 import os
+import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -19,6 +20,22 @@ from rig_nodes.graph.parameters import declare_settings
 
 _PATIENCE_ALONE_S = 15.0
 """With no supervisor, nothing says that a peer is coming."""
+
+
+_LOCK_TURN_S = 0.0005
+"""The longest that another thread keeps Python's lock from the loop. Python's own is 5 ms."""
+
+
+@contextmanager
+def _reporting(health: Health) -> Iterator[None]:
+    stopping = threading.Event()
+    thread = threading.Thread(target=health.keep_reporting, args=(stopping,), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
 
 
 class Shell:
@@ -69,6 +86,7 @@ class Host:
         """
         for shell in self.shells:
             self.cleanup.enter_context(shell.ros.serving())
+            self.cleanup.enter_context(_reporting(shell.health))
         give_up_s = math.inf if self._link else time.monotonic() + _PATIENCE_ALONE_S
         for shell in self.shells:
             while not shell.ros.is_matched(self._run.peers) and time.monotonic() < give_up_s:
@@ -77,6 +95,7 @@ class Host:
             # A full collection that walked all the imported modules would cost several ticks.
             gc.freeze()
             gc.enable()
+            sys.setswitchinterval(_LOCK_TURN_S)
         if threading.current_thread() is threading.main_thread():
             # Holds for this thread and those that it starts, but not for the ones of DDS.
             os.nice(self.niceness)

@@ -125,13 +125,17 @@ def _picker(places: Sequence[int]) -> Callable[[Sequence[Any]], Sequence[Any]]:
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
-def tick_in(data: bytes) -> int:
-    """Of a message that starts with a header and its tick, without reading the rest."""
+def tick_in(data: bytes, after: int = 0) -> int:
+    """Of a message that starts with a header and its tick, without reading the rest.
+
+    `after` passes over that many ticks, to one that follows them.
+    """
     start = _HEAD_BYTES
     try:
         (frame_bytes,) = _COUNT.unpack_from(data, start + _STAMP_BYTES)
         offset = _STAMP_BYTES + _COUNT.size + frame_bytes
-        tick: int = _TICK.unpack_from(data, start + offset + -offset % _TICK.size)[0]
+        offset += -offset % _TICK.size + after * _TICK.size
+        tick: int = _TICK.unpack_from(data, start + offset)[0]
     except struct.error:
         raise ValueError("the message is cut short") from None
     return tick

@@ -8,7 +8,6 @@ map ┬ odom ─ base_link ─ pelvis ─ the URDF's links
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from rig_nodes.anatomy.joints import HINGES, SIDE_SIGNS, SIDES
 from rig_nodes.anatomy.proportions import on_side
@@ -44,10 +43,12 @@ _OPTICAL = Pose(rotation=(-0.5, 0.5, -0.5, 0.5))
 """z forward, x right and y down."""
 
 
-class Link(NamedTuple):
-    parent: str
-    child: str
-    parent_from_child: Pose
+Link = tuple[str, str, Pose]
+"""A parent, its child, and the child's pose in it. Plain, because a tick has a hundred."""
+
+_HINGE_FRAMES = [f"{hinge.name}_link" for hinge in HINGES]
+_TRUE_FRAMES = {name: f"true_{name}" for name in SEGMENT_NAMES}
+_PERSON_FRAMES = {f"{part}_{PERSON_ID}": index for part, index in _PERSON_PARTS.items()}
 
 
 def scene_frame(index: int) -> str:
@@ -58,10 +59,10 @@ def scene_frame(index: int) -> str:
 def fixed_to_ragdoll(skeleton: Skeleton) -> list[Link]:
     proportions = skeleton.proportions
     return [
-        Link("base_link", SEGMENT_NAMES[PELVIS], ORIGIN),
-        Link(SEGMENT_NAMES[HEAD], "eyes", Pose(proportions.eyes_in_head)),
+        ("base_link", SEGMENT_NAMES[PELVIS], ORIGIN),
+        (SEGMENT_NAMES[HEAD], "eyes", Pose(proportions.eyes_in_head)),
         *(
-            Link(SEGMENT_NAMES[hand], grip, proportions.hand_from_grip)
+            (SEGMENT_NAMES[hand], grip, proportions.hand_from_grip)
             for hand, grip in zip(HANDS, GRIP_FRAMES, strict=True)
         ),
     ]
@@ -70,22 +71,22 @@ def fixed_to_ragdoll(skeleton: Skeleton) -> list[Link]:
 def static_links(skeleton: Skeleton) -> list[Link]:
     hip = skeleton.proportions.hip_in_pelvis
     return [
-        Link("map", "world", ORIGIN),
+        ("map", "world", ORIGIN),
         *fixed_to_ragdoll(skeleton),
         *(
-            Link(_BODY, f"{side[0]}_hip_{PERSON_ID}", Pose(on_side(hip, sign)))
+            (_BODY, f"{side[0]}_hip_{PERSON_ID}", Pose(on_side(hip, sign)))
             for side, sign in zip(SIDES, SIDE_SIGNS, strict=True)
         ),
-        Link(_FACE, f"gaze_{PERSON_ID}", _OPTICAL),
-        Link(_FACE, f"person_{PERSON_ID}", ORIGIN),
+        (_FACE, f"gaze_{PERSON_ID}", _OPTICAL),
+        (_FACE, f"person_{PERSON_ID}", ORIGIN),
     ]
 
 
 def state_links(skeleton: Skeleton, state: BodyState) -> Iterator[Link]:
     """`odom` is the world less all teleports and snap turns, so the body never jumps in it."""
-    yield Link("map", "odom", state.warp)
-    yield Link("odom", "base_link", state.warp.relative(state.segments[PELVIS]))
-    yield Link("world", "room", state.room)
+    yield "map", "odom", state.warp
+    yield "odom", "base_link", state.warp.relative(state.segments[PELVIS])
+    yield "world", "room", state.room
     angles_rad = state.angles_rad.tolist()
     for segment, hinges, pose in zip(
         skeleton.segments, SEGMENT_HINGES, state.segments, strict=True
@@ -95,34 +96,33 @@ def state_links(skeleton: Skeleton, state: BodyState) -> Iterator[Link]:
         parent, parent_pose = segment.parent, state.segments[SEGMENT_INDEX[segment.parent]]
         origin = segment.origin_in_parent
         for index in hinges[:-1]:
-            hinge = HINGES[index]
-            turn = Pose(origin, quat.about(hinge.axis, angles_rad[index]))
-            yield Link(parent, f"{hinge.name}_link", turn)
-            parent, parent_pose = f"{hinge.name}_link", parent_pose.compose(turn)
+            turn = Pose(origin, quat.about(HINGES[index].axis, angles_rad[index]))
+            yield parent, _HINGE_FRAMES[index], turn
+            parent, parent_pose = _HINGE_FRAMES[index], parent_pose.compose(turn)
             origin = ORIGIN.position
         # From the engine's own pose of the segment, and not from the angles.
-        yield Link(parent, segment.name, parent_pose.relative(pose))
+        yield parent, segment.name, parent_pose.relative(pose)
     for index, pose in state.bodies:
         if index not in state.removed_bodies:
-            yield Link("world", scene_frame(index), pose)
+            yield "world", scene_frame(index), pose
 
 
 def target_links(skeleton: Skeleton, target: BodyTarget) -> Iterator[Link]:
     poses = skeleton.segment_poses(target.pelvis, target.angles_rad)
     for segment, pose in zip(skeleton.segments, poses, strict=False):
         if segment.parent is None:
-            yield Link("room", f"true_{segment.name}", pose)
+            yield "room", _TRUE_FRAMES[segment.name], pose
         else:
             in_parent = poses[SEGMENT_INDEX[segment.parent]].relative(pose)
-            yield Link(f"true_{segment.parent}", f"true_{segment.name}", in_parent)
-    yield Link("room", _BODY, target.pelvis)
-    yield Link("room", _FACE, target.head)
-    for part, index in _PERSON_PARTS.items():
-        yield Link(_BODY, f"{part}_{PERSON_ID}", target.pelvis.relative(poses[index]))
+            yield _TRUE_FRAMES[segment.parent], _TRUE_FRAMES[segment.name], in_parent
+    yield "room", _BODY, target.pelvis
+    yield "room", _FACE, target.head
+    for frame, index in _PERSON_FRAMES.items():
+        yield _BODY, frame, target.pelvis.relative(poses[index])
 
 
 def device_links(tracking: Tracking) -> Iterator[Link]:
     """A device that is not tracked has none."""
     for frame, pose in zip(_DEVICE_FRAMES, (tracking.head, *tracking.hands), strict=True):
         if pose:
-            yield Link("room", frame, pose)
+            yield "room", frame, pose

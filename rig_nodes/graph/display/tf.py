@@ -53,7 +53,7 @@ def _read(data: bytes) -> Links:
         at, turn, stamp = each.transform.translation, each.transform.rotation, each.header.stamp
         pose = Pose((at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w))
         tick = tick_at(stamp.sec, stamp.nanosec)
-        links.append(Link(each.header.frame_id, each.child_frame_id, pose))
+        links.append((each.header.frame_id, each.child_frame_id, pose))
     return tick, links
 
 

@@ -3,21 +3,20 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from typing import Any, Generic, NamedTuple
+from typing import Any
 
 from rig_nodes.bags import topics as recorded
 from rig_nodes.errors import InputError, RigError
 from rig_nodes.files import check_new_folder
 from rig_nodes.graph import topics
 from rig_nodes.graph.body_plan import BodyFollower
-from rig_nodes.graph.inbox import Inbox
+from rig_nodes.graph.inbox import Inbox, Sent
 from rig_nodes.graph.link import Notice
 from rig_nodes.graph.scene_topics import SCENE_CHANGES
 from rig_nodes.graph.shell import Shell
-from rig_nodes.graph.topics import Value
 from rig_nodes.runner.bag_notes import Change
 from rig_nodes.runner.recorder import Recorder
-from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.cdr import tick_in
 from rig_nodes.signals.clock import NO_TICK
 
 _AWAITED_TICKS = 16
@@ -29,17 +28,13 @@ _MOST_RIVALS = 8
 _LIVE_NAP_S = 0.1
 
 
-class _Heard(NamedTuple, Generic[Value]):
-    tick: int
-    signal: Value
-    data: bytes
-    """What goes into the bag."""
-
-
-def _in_order(inbox: Inbox[Value]) -> Iterator[_Heard[Value]]:
-    for tick, data in inbox.unread():
-        if signal := inbox.decode(data):
-            yield from inbox.order.admit(_Heard(tick, signal, data))
+def _in_order(inbox: Inbox[Any]) -> Iterator[Sent]:
+    """A stray message breaks the run of ticks, so only those at a break need screening."""
+    arrived = list(inbox.unread())
+    ticks = [None, *(each.tick for each in arrived), None]
+    for before, sent, after in zip(ticks, arrived, ticks[2:], strict=False):
+        if (before, after) == (sent.tick - 1, sent.tick + 1) or inbox.decode(sent.data):
+            yield from inbox.order.admit(sent)
 
 
 def serve(shell: Shell) -> None:
@@ -57,10 +52,11 @@ def serve(shell: Shell) -> None:
         # With no supervisor to end it, the run may be reset and go on past its source's end.
         while listener.tick + 1 < total or not run.peers:
             ros.nap(_LIVE_NAP_S) if run.realtime else ros.nap()
+            before = listener.tick
             listener.record_waiting()
             recorder.flush_if_due()
             total = tick_count.take() or total
-            if not run.realtime:
+            if not run.realtime and listener.tick != before:
                 send_recorded(listener.tick + 1)
     finally:
         try:
@@ -86,7 +82,7 @@ class _Listener:
         self._commands = shell.ros.listen(topics.MUSCLE_COMMAND)
         self._keeps_commands = shell.run.realtime
         self._heard: dict[int, list[bytes]] = {}
-        self._unwritten: deque[_Heard[BodyState]] = deque()
+        self._unwritten: deque[Sent] = deque()
         self._last_applied = NO_TICK
 
     def record_waiting(self, most_held: int = _AWAITED_TICKS) -> None:
@@ -118,7 +114,7 @@ class _Listener:
 
         False if the state should wait for it.
         """
-        applied = self._unwritten[0].signal.command_tick
+        applied = tick_in(self._unwritten[0].data, after=1)
         if self._keeps_commands and applied != self._last_applied:
             if applied not in self._heard:
                 return is_overdue

@@ -17,24 +17,16 @@ _WINDOW_POLL_S = 0.015
 _IDLE_POLL_S = 0.05
 
 
-class _NoView:
-    """With no window and no video, OpenGL need not be loaded."""
-
-    drag = None
-
-    def __getattr__(self, _: str) -> Callable[..., bool]:
-        return lambda *_: True
-
-
 def serve(shell: Shell) -> None:
     run, ros = shell.run, shell.ros
     stage = shell.build_stage("renderer")
-    feed = Feed(shell)
     tick_count = ros.listen(topics.TICK_COUNT)
     send_drawn = ros.sender(topics.TICKS_DRAWN)
     is_ours = run.config.stage_class("renderer") is RigConfig().stage_class("renderer")
-    is_unseen = is_ours and not (run.video or run.window)
-    view = _NoView() if is_unseen else stage.open(run.video, run.window)
+    if is_ours and not (run.video or run.window):
+        return _stand_by(shell, tick_count, send_drawn)
+    feed = Feed(shell)
+    view = stage.open(run.video, run.window)
     try:
         shell.join_graph()
         ending = _draw(shell, view, feed, tick_count, send_drawn)
@@ -43,6 +35,24 @@ def serve(shell: Shell) -> None:
         raise
     view.close()
     shell.report(ending)
+
+
+def _stand_by(shell: Shell, tick_count: Inbox[int], send_drawn: Callable[[int], None]) -> None:
+    """With no picture to make, it keeps up with the ticks, and loads no OpenGL."""
+    ros = shell.ros
+    states, targets = ros.listen(topics.BODY_STATE), ros.listen(topics.BODY_TARGET)
+    shell.join_graph()
+    total, count = math.inf, 0
+    while count < total:
+        ros.nap()
+        list(targets.unread())
+        for state in list(states.unread())[-1:]:
+            count = state.tick + 1
+            if not shell.run.realtime:
+                send_drawn(count)
+        if (told := tick_count.take()) is not None:
+            total = told
+    shell.report(Notice.FINISHED)
 
 
 def _draw(
