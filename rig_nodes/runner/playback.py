@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
 
@@ -73,7 +74,9 @@ def play_embedded(
         if realtime or window:
             ticks = rig.play(pacer.pace(tracking) if realtime else tracking)
         else:
-            ticks = rig.play_recorded(tracking)
+            # The first tick does not wait for a whole run of them.
+            rest = iter(tracking)
+            ticks = chain(rig.play(islice(rest, 1)), rig.play_recorded(rest))
         yield EmbeddedPlayback(ticks, pacer, show)
         if save:
             rig.world.save(save)
