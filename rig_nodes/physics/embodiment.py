@@ -23,6 +23,7 @@ from rig_nodes.spatial.pose import Pose
 _REACTION_SMOOTHING_PER_TICK = 0.15
 
 _HEAVY_KG = 5.0
+_LEAST_CAP_NM = float(np.finfo(float).tiny)
 
 
 class Embodiment:
@@ -170,7 +171,7 @@ class Embodiment:
         command, applied, grounded = self._command, self._applied, self._support.grounded
         ragdoll, scenery, stance = self.ragdoll, self._scenery, command.stance
         probes = scenery.cast(stance.probes)
-        caps_nm = self._drive.caps_nm(applied.hinges)
+        caps_nm = self._drive.caps_nm()
         if not self._stepped:
             caps_nm = command.positive_caps_nm
             # At the spawn, ground control has not seen a probe yet.
@@ -178,7 +179,9 @@ class Embodiment:
         contacts = ragdoll.contacts(scenery, self.handling.overlaps.passes)
         self._in_the_clear = not contacts and not scenery.anything_loose_moves()
         handling = self.handling
-        effort = np.abs(applied.hinges) / np.maximum(caps_nm, np.finfo(float).tiny)
+        effort = STILL.hinges
+        if contacts or any(handling.grips):
+            effort = np.abs(applied.hinges) / np.maximum(caps_nm, _LEAST_CAP_NM)
         hands, events = handling.report(tick, contacts, effort)
         return BodyState(
             tick=tick,

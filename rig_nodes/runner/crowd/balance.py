@@ -34,13 +34,17 @@ _FEET_M_S2, _FEET_CLOSING_PER_S, _AT_REST_M_S = 25.0, 4.0, 0.12
 _JOLT_M_S, _JOLT_S = 0.85, 0.06
 """A knock that gives the body this speed within about this time takes a step to catch."""
 
+_PUSHED_M_S, _PUSHED_S = 0.15, 0.5
+"""With less from outside than this, it is only its own tracking that it cannot keep up with."""
+
 _TIPPED_RAD = math.radians(50)
 _LONGEST_DROP_S = 0.7
 _FOLLOWING_PER_TICK, _STRAIGHTENING_PER_TICK, _STRAIGHT_M = 0.15, 0.04, 1e-4
 
 
 class Balance:
-    def __init__(self, skeleton: Skeleton) -> None:
+    def __init__(self, skeleton: Skeleton, gravity_m_s2: Vec3) -> None:
+        self._gravity_m_s2 = gravity_m_s2
         self._hips_m = skeleton.proportions.hip_height_m
         self._mass_kg = skeleton.measurements.mass_kg
         self._weight_n = skeleton.measurements.mass_kg * EARTH_GRAVITY_M_S2
@@ -50,6 +54,7 @@ class Balance:
         self._before: BodyState | None = None
         self._centre_m_s: Vec3 | None = None
         self._jolt_m_s = vec.ZERO
+        self._pushed_m_s = 0.0
         self._hips = self._drift_m_s = self._ground_m_s = vec.ZERO
         self.regain()
 
@@ -74,6 +79,8 @@ class Balance:
             hand.tethered and hand.grip_force_n[2] > 0.0 for hand in state.hands
         )
         if not state.grounded:
+            if self.stumbles and not is_borne:
+                return True
             self.regain()
             drops = not is_borne and state.pelvis_velocity_m_s[2] < -self._pace
             self._airborne_s += TICK_S if drops else 0.0
@@ -84,6 +91,8 @@ class Balance:
         self._braced_n = vec.lerp(
             self._braced_n, vec.level(state.support_force_n), TICK_S / _BRACING_S
         )
+        if not self.stumbles and self._pushed_m_s < _PUSHED_M_S:
+            return False
         off = vec.sub(pelvis.position, wanted.position)
         if self.stumbles:
             self._follow(pelvis.position, centre_m_s)
@@ -116,6 +125,8 @@ class Balance:
             self._jolt_m_s = vec.add_scaled(
                 vec.level(knock_m_s), self._jolt_m_s, 1.0 - TICK_S / _JOLT_S
             )
+            outside_m_s = vec.add_scaled(knock_m_s, self._gravity_m_s2, -TICK_S)
+            self._pushed_m_s += vec.norm(outside_m_s) - self._pushed_m_s * TICK_S / _PUSHED_S
         self._centre_m_s = centre_m_s
         return centre_m_s
 

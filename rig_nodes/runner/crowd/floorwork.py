@@ -120,15 +120,15 @@ class Floorwork:
             CHEST
         ]
         bent_rad = quat.angle_between(state.segments[CHEST].rotation, chest.rotation)
-        pace = smoothstep(_LAGGING, _KEEPING_UP, abs(off[2]) / self._hips_m)
+        pace = smoothstep(_LAGGING, _KEEPING_UP, -off[2] / self._hips_m)
         pace *= smoothstep(_KNOCKED_OVER_RAD, _BENT_RAD, bent_rad)
         self._stuck_s = max(self._stuck_s + TICK_S * (1.0 - 2.0 * pace), 0.0)
         if self._stuck_s > _STUCK_S:
             self._wait_s = _RESTING_S
+        going_m_s = vec.level(vec.sub(state.pelvis_velocity_m_s, ground.velocity_m_s))
         straying_m_s = vec.level(vec.sub(state.pelvis_velocity_m_s, self._posing.planned_m_s))
-        if self._wait_s > 0.0 or vec.norm(straying_m_s) > _KNOCKED_OVER_M_S * math.sqrt(
-            self._hips_m
-        ):
+        knocked_m_s = min(vec.norm(going_m_s), vec.norm(straying_m_s))
+        if self._wait_s > 0.0 or knocked_m_s > _KNOCKED_OVER_M_S * math.sqrt(self._hips_m):
             self._let_go()
             return
         route.shift(vec.shortened(vec.level(off), _ASIDE * self._hips_m))

@@ -46,7 +46,9 @@ class Footwork:
     def __init__(self, config: RigConfig, *, steady: bool) -> None:
         self._ground: GroundStage = config.build_stage("ground_control")
         self._muscles: MuscleStage = config.build_stage("muscle_controller")
-        self._balance = None if steady else Balance(Skeleton(config.measurements))
+        self._balance = (
+            None if steady else Balance(Skeleton(config.measurements), config.scene.gravity_m_s2)
+        )
         self.place = ORIGIN
         """Where stumbles and turns have taken the tracking, in the room."""
 
