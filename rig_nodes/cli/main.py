@@ -22,7 +22,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _COMMANDS = (
     *("demo", "run", "vr", "desktop", "doctor", "scene"),
-    *("batch", "bench", "convert", "estimate", "evaluate", "trials", "plot", "settings"),
+    *("npc", "batch", "bench", "convert", "estimate", "evaluate", "trials", "plot", "settings"),
 )
 """`rig NAME` is the function or the Typer called NAME in the module NAME beside this one."""
 

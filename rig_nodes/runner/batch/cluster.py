@@ -22,6 +22,8 @@ _dask: Any = distributed
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     try:
+        if not address.strip():  # Dask might start a cluster of its own.
+            raise ValueError
         client = _dask.Client(address, timeout=_CONNECT_WITHIN_S, set_as_default=False)
     except ValueError:
         raise InputError(f"--scheduler {quoted(address)}: expected tcp://HOST:PORT") from None

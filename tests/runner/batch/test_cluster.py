@@ -61,7 +61,8 @@ def test_a_cluster_writes_what_the_cores_do_though_a_worker_dies(rig, record, su
         assert Path("far", name).read_bytes() == Path("near", name).read_bytes()
 
 
-def test_an_address_that_is_none_is_refused(rig, record):
+@pytest.mark.parametrize("address", ["", "nonsense://127.0.0.1"])
+def test_an_address_that_is_none_is_refused(rig, record, address):
     record("walk.csv")
-    status, _, errors = rig("batch in --out out --scheduler nonsense://127.0.0.1")
+    status, _, errors = rig(f"batch in --out out --scheduler={address}")
     assert (status, "expected tcp://HOST:PORT" in errors) == (2, True), errors
