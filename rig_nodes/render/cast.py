@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.segments import PELVIS, SEGMENT_NAMES
@@ -29,6 +30,8 @@ class People(NamedTuple):
     pieces: Floats
     own_head: Floats
     skinned: list[Skinned]
+    is_covered: NDArray[np.bool_]
+    """For each of the scene's bodies, whether someone is drawn in place of its shapes."""
 
 
 class Cast:
@@ -37,6 +40,11 @@ class Cast:
         self._wardrobe = Wardrobe(waits)
         self._mannequins: dict[tuple[str, Measurements], Mannequin] = {}
         self._removed: tuple[int, ...] = ()
+        self._wanted: set[Wanted] = set()
+        self._costume: Costume | None = None
+        self._dolls: list[Doll] = []
+        self._rigs: list[tuple[Mannequin | Costume, list[int]]] = []
+        self._is_covered = np.zeros(0, np.bool_)
         self.set_skeleton(skeleton)
         self.set_bodies(bodies)
 
@@ -52,33 +60,32 @@ class Cast:
         self._is_stale = True
 
     def posed(self, moment: Moment, bodies: Floats) -> People:
-        """`bodies` are the poses of all the scene's. Afterwards `is_covered` is up to date."""
+        """`bodies` are the poses of all the scene's."""
         is_new = self._wardrobe.take_deliveries() or moment.removed_bodies != self._removed
         if is_new or self._is_stale:
             self._removed, self._is_stale = moment.removed_bodies, False
             self._dress()
         skinned = [doll.posed(bodies) for doll in self._dolls]
-        tables, own_head = [_NO_PIECES], _NO_PIECES
+        body = own_head = _NO_PIECES
         curls = [hand.curls for hand in moment.hands]
         if self._costume:
             skinned.append(self._costume.posed(moment.segments, curls))
         else:
-            tables[0], own_head = self.mannequin.posed(moment.segments, curls)
+            body, own_head = self.mannequin.posed(moment.segments, curls)
+        tables = [body]
         for look, indices in self._rigs:
             segments = segments_in(bodies[indices])
             if isinstance(look, Costume):
                 skinned.append(look.posed(segments, curls_of(segments)))
             else:
                 tables += look.posed(segments, curls_of(segments))
-        return People(np.concatenate(tables) if self._rigs else tables[0], own_head, skinned)
+        return People(np.concatenate(tables), own_head, skinned, self._is_covered)
 
     def _dress(self) -> None:
-        self._wanted: set[Wanted] = set()
-        self.is_covered = np.zeros(len(self._bodies), np.bool_)
-        """For each of the scene's bodies, whether someone is drawn in place of its shapes."""
-
+        self._wanted, self._dolls, self._rigs = set(), [], []
+        self._is_covered = np.zeros(len(self._bodies), np.bool_)
         outfit = self._outfit(self._avatar) if self._avatar and self._avatar.model else None
-        self._costume = outfit and Costume(outfit, is_player=True)
+        self._costume = Costume(outfit, is_player=True) if outfit else None
         removed = set(self._removed)
         present = {at: body for at, body in enumerate(self._bodies) if at not in removed}
         self._dress_dolls(present)
@@ -90,11 +97,10 @@ class Cast:
         for index, body in present.items():
             if part := body.character:
                 characters.setdefault((part.id, part.model), {})[index] = part
-        self._dolls = []
         for (_, file), parts in characters.items():
             if outfit := self._outfit(file):
                 self._dolls.append(Doll(outfit, parts))
-                self.is_covered[list(parts)] = True
+                self._is_covered[list(parts)] = True
 
     def _dress_rigs(self, present: dict[int, SceneBody]) -> None:
         rigs: dict[str, dict[int, int]] = {}
@@ -102,7 +108,6 @@ class Cast:
             # The player's own segments are in the scene too, with no shapes.
             if body.member and body.shapes:
                 rigs.setdefault(body.member.rig, {})[body.member.segment] = index
-        self._rigs: list[tuple[Mannequin | Costume, list[int]]] = []
         known, self._mannequins = self._mannequins, {}
         for rig, by_segment in rigs.items():
             if len(by_segment) < len(SEGMENT_NAMES):
@@ -117,7 +122,7 @@ class Cast:
                 mannequin = known.get(key) or Mannequin(Skeleton(member.person), shirt_of(rig))
                 self._mannequins[key] = mannequin
                 self._rigs.append((mannequin, indices))
-            self.is_covered[indices] = True
+            self._is_covered[indices] = True
 
     def _outfit(self, wanted: Wanted) -> Outfit | None:
         self._wanted.add(wanted)

@@ -90,7 +90,8 @@ class Painter:
         Only positions relative to that reach the graphics card, so a far place does not jitter.
         """
         poses = self.scenery.poses(moment)
-        people, is_covered = self._cast.posed(moment, poses), self._cast.is_covered
+        people = self._cast.posed(moment, poses)
+        is_covered = people.is_covered
         scenery = self.scenery.posed(moment, poses)
         if fader is not None:
             fader.fade(scenery, moment, origin)

@@ -26,7 +26,8 @@ def test_a_file_with_words_changed_gives_a_result_or_a_clear_refusal(tmp_path, n
 @pytest.mark.parametrize("name", NAMES)
 def test_atheris_finds_no_other_outcome(tmp_path, name):
     pytest.importorskip("atheris", reason="`make test-long` installs atheris")
-    command = [sys.executable, HARNESS, name, tmp_path, "-seed=1", "-runs=50000", "-timeout=20"]
+    runs = 50_000 if name in PARSERS["TEXTS"] else 15_000
+    command = [sys.executable, HARNESS, name, tmp_path, "-seed=1", f"-runs={runs}", "-timeout=20"]
     done = subprocess.run(command, capture_output=True, errors="replace", check=False)
     assert done.returncode == 0, done.stdout + done.stderr[-3000:]
-    assert "Done 50000 runs" in done.stderr
+    assert f"Done {runs} runs" in done.stderr

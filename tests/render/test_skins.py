@@ -22,12 +22,12 @@ from rig_nodes.character.figure_gltf import write_gltf
 from rig_nodes.character.model import Bone, Model
 from rig_nodes.render import pieces
 from rig_nodes.render.camera import centred_field, view_matrix
+from rig_nodes.render.cast import Cast
 from rig_nodes.render.fingers import Fingers
 from rig_nodes.render.first_person import spaced
 from rig_nodes.render.moment import moment_of
 from rig_nodes.render.occlusion import Fader
 from rig_nodes.render.sun import TOWARD_SUN
-from rig_nodes.render.wardrobe import Wardrobe
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.runner.viewer import view_in_step
@@ -261,12 +261,21 @@ def test_a_models_fingers_curl_toward_the_palm(name):
         assert closed[4, 2] > -0.06
 
 
-def test_a_headset_does_not_wait_for_a_model(saved):
-    wardrobe, file = Wardrobe(waits=False), ModelFile(str(saved(sheet((9, 9, 9)))))
-    assert wardrobe.outfit(file) is None
-    while not wardrobe.take_deliveries():
+def test_a_headset_shows_plain_shapes_until_the_models_are_read(saved, worn, studio):
+    skeleton, segments = worn
+    cast = Cast(skeleton, [carrier(saved(sheet((9, 9, 9))))], waits=False)
+    arguments = (
+        moment_of(skeleton, studio.state(segments=segments), None),
+        pieces.pose_table([ORIGIN]),
+    )
+    people = cast.posed(*arguments)
+    assert len(people.pieces) > 0
+    assert not people.skinned
+    assert not people.is_covered.any()
+    while len((people := cast.posed(*arguments)).skinned) < 2:
         time.sleep(0.01)
-    assert len(wardrobe.outfit(file).model.meshes) == 1
+    assert len(people.pieces) == 0
+    assert people.is_covered.all()
 
 
 def test_a_small_avatars_eyes_are_closer_together():
