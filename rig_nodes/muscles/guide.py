@@ -17,6 +17,7 @@ from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, FINGERS, HANDS, PELV
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.muscles.droop import Droop
 from rig_nodes.muscles.hand_goals import HandGoals
+from rig_nodes.muscles.hanging_arms import HangingArms
 from rig_nodes.muscles.sway import Sway
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
@@ -68,6 +69,7 @@ class Guide:
         self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
         self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
         self._goals, self._sway = HandGoals(), Sway(skeleton)
+        self._hanging = HangingArms()
         self._droops = [Droop(skeleton.proportions, side) for side in range(2)]
         self._arms_rad: list[Sequence[float]] = [(), ()]
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
@@ -91,7 +93,8 @@ class Guide:
             swaying_chest = self._sway.chest(target, self._chest_error, state)
         else:
             self._sway.rest(target)
-        self._sway.tuck(hands, not (stance.support.grounded or stance.legs_rest))
+            self._hanging.wrists = [None, None]
+        self._hanging.tuck(hands, not (stance.support.grounded or stance.legs_rest))
         for side, goal in enumerate(goals):
             chest = swaying_chest if hands[side].tethered else None
             self._arms_rad[side] = self._arm_angles(side, goal, chest, target, stance, state)
@@ -125,21 +128,21 @@ class Guide:
             as_tracked
             and self._chest_error is ORIGIN
             and swaying_chest is None
-            and not self._sway.tucked[side]
+            and not self._hanging.tucked[side]
         ):
             return target.angles_rad[ARMS[side]]
         chest = swaying_chest or target.chest.compose(self._chest_error)
         elbow_toward = vec.add(target.elbows_toward[side], self._swivels[side])
-        elbow_toward = self._sway.elbow(side, elbow_toward, chest)
+        elbow_toward = self._hanging.elbow(side, elbow_toward, chest)
         solved = self._arms[side].angles(
             chest.relative(grip),
             *self._sway.clavicles[side],
             quat.unrotate(chest.rotation, elbow_toward),
         )
         if swaying_chest and not stance.support.grounded:
-            wrist_rad = self._sway.wrist(side, solved[_WRIST:], state)
+            wrist_rad = self._hanging.wrist(side, solved[_WRIST:], state)
             return self._arms[side].with_wrist(solved, chest.unapply(grip.position), wrist_rad)
-        self._sway.wrists[side] = None
+        self._hanging.wrists[side] = None
         return solved
 
     def _leg_angles(self, target: BodyTarget, stance: Stance) -> list[float]:

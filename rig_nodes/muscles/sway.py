@@ -5,21 +5,18 @@ about the eyes as the real one is: the trunk then swings under the hands, and th
 """
 
 import math
-from collections.abc import Sequence
 
-from rig_nodes.anatomy.joints import ARMS, SIDE_SIGNS
-from rig_nodes.anatomy.proportions import on_side
+from rig_nodes.anatomy.joints import ARMS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
-from rig_nodes.signals.hand_state import HandState
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose, turn_about
-from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep
+from rig_nodes.spatial.scalar import move_toward, smoothstep
 from rig_nodes.spatial.vec import Vec3
 
-_FOLLOW_PER_TICK, _WRIST_PER_TICK = 0.05, 0.01
+_FOLLOW_PER_TICK = 0.05
 
 # Between two hands that are this far apart, the arms themselves bring the trunk back to level.
 _WIDE_M, _LEVELLING_PART = 0.3, 0.25
@@ -27,8 +24,6 @@ _WIDE_M, _LEVELLING_PART = 0.3, 0.25
 # Aimed joint by joint at a pose far out of its strength, an arm would twist the body about.
 _MOST_LEAD_M = 0.08
 _DAMPING_HEIGHT_M = 0.25
-_NEAR_ENOUGH_COS, _FAR_OFF_COS = 0.8, 0.0
-_STRONG_ELBOW, _STRONG_WRIST_RAD, _TUCK_PER_S = (0.0, 0.5, -0.85), math.radians(30), 3.0
 _KEEPING_UP_M, _CLAVICLE_RAD_S = 0.03, 3.0
 
 
@@ -36,13 +31,11 @@ class Sway:
     def __init__(self, skeleton: Skeleton) -> None:
         self._skeleton = skeleton
         self.tip_in_room = vec.ZERO
-        self.tucked = [0.0, 0.0]
-        self.wrists: list[Vec3 | None] = [None, None]
         self.clavicles: list[tuple[float, float]] = []
         """The person's, except that a stalled arm's shoulder waits for it."""
 
     def rest(self, target: BodyTarget) -> None:
-        self.tip_in_room, self.wrists = vec.ZERO, [None, None]
+        self.tip_in_room = vec.ZERO
         self.clavicles = [_clavicle(target, side) for side in range(2)]
 
     def chest(self, target: BodyTarget, chest_error: Pose, state: BodyState) -> Pose:
@@ -75,30 +68,6 @@ class Sway:
         hands_z_m = max(heights_m, default=math.inf)
         short_m = max(_DAMPING_HEIGHT_M - (hands_z_m - target.head.position[2]), 0.0)
         return vec.cross(vec.sub(tip, self.tip_in_room), (0.0, 0.0, -short_m))
-
-    def tuck(self, hands: Sequence[HandState], hanging: bool) -> None:
-        self.tucked = [
-            move_toward(part, float(hanging and hand.tethered), _TUCK_PER_S * TICK_S)
-            for part, hand in zip(self.tucked, hands, strict=True)
-        ]
-
-    def elbow(self, side: int, wanted: Vec3, chest: Pose) -> Vec3:
-        """An elbow that bears the body goes under its hand, however the person holds theirs."""
-        if not self.tucked[side]:
-            return wanted
-        strong = quat.rotate(chest.rotation, on_side(_STRONG_ELBOW, SIDE_SIGNS[side]))
-        astray = smoothstep(_NEAR_ENOUGH_COS, _FAR_OFF_COS, vec.dot(vec.unit(wanted), strong))
-        return vec.lerp(wanted, strong, astray * self.tucked[side])
-
-    def wrist(self, side: int, wanted_rad: Sequence[float], state: BodyState) -> Vec3:
-        """A hanging wrist moves slowly, so that the grip's friction stills a swing."""
-        twist = wanted_rad[0]
-        sideways, bend = (
-            clamp(each, -_STRONG_WRIST_RAD, _STRONG_WRIST_RAD) for each in wanted_rad[1:]
-        )
-        a, b, c = self.wrists[side] or state.angles_rad[ARMS[side]][-3:].tolist()
-        self.wrists[side] = wrist = vec.lerp((a, b, c), (twist, sideways, bend), _WRIST_PER_TICK)
-        return wrist
 
     def _lead(self, target: BodyTarget, state: BodyState) -> Vec3:
         """From the head to where the person's hands would have it."""
