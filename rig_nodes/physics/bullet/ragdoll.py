@@ -14,6 +14,7 @@ import numpy as np
 
 from rig_nodes.anatomy.dynamics import Freedoms
 from rig_nodes.anatomy.joints import HINGES
+from rig_nodes.anatomy.kinematics import Kinematics
 from rig_nodes.anatomy.segments import FINGERS, LEG_SEGMENTS, SEGMENT_NAMES
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.anatomy.urdf import MAX_JOINT_SPEED_RAD_S, add_joint, add_spacer_link, urdf_tree
@@ -78,8 +79,7 @@ class BulletRagdoll(Ragdoll):
         self.links = [links[name] for name in SEGMENT_NAMES]
         self._segment_of_link = {link: segment for segment, link in enumerate(self.links)}
         self._centres = [segment.centre_of_mass for segment in skeleton.segments]
-        masses = np.array([segment.mass_kg for segment in skeleton.segments])
-        self._mass_parts = masses / masses.sum()
+        self._kinematics = Kinematics(skeleton.segments)
         self.centre_of_mass = vec.ZERO
         self._masks = {each: _EVERYTHING for each in range(len(self.links)) if each not in FINGERS}
         self._others = Group.NOTHING
@@ -122,7 +122,9 @@ class BulletRagdoll(Ragdoll):
         self.slider_forces_n = (x[3], y[3], z[3])
         self._spin_in_pelvis: Vec3 = spin
         before = self.centre_of_mass
-        self.segments, self.centre_of_mass = self._segments_and_centre_of_mass()
+        # Asking the engine for its links would take several times as long.
+        self.segments = tuple(self._kinematics.poses(self.pelvis, angles))
+        self.centre_of_mass = self._kinematics.centre_of_mass(self.segments)
         self.centre_of_mass_m_s = vec.scale(vec.sub(self.centre_of_mass, before), TICK_RATE_HZ)
 
     def set_motion(self, pelvis: Pose, angles_rad: Floats, velocity: Freedoms) -> None:
@@ -143,18 +145,6 @@ class BulletRagdoll(Ragdoll):
         )
         self.read()
         self.centre_of_mass_m_s = velocity_m_s
-
-    def _segments_and_centre_of_mass(self) -> tuple[tuple[Pose, ...], Vec3]:
-        states = pybullet.getLinkStates(
-            self.handle, self.links, computeForwardKinematics=1, physicsClientId=self.client
-        )
-        # From the centres of mass: pybullet rounds the link frames themselves to single precision.
-        segments = tuple(
-            Pose(vec.sub(state[0], quat.rotate(state[1], centre)), state[1])
-            for state, centre in zip(states, self._centres, strict=True)
-        )
-        x, y, z = (self._mass_parts @ [state[0] for state in states]).tolist()
-        return segments, (x, y, z)
 
     def run_motors(self, velocity: Freedoms, known: Freedoms, room: Freedoms) -> None:
         handle, client = self.handle, self.client
