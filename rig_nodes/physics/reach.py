@@ -18,6 +18,9 @@ class Surface(NamedTuple):
 
 
 class Reach(Protocol):
+    is_exact_on_boxes: bool
+    """The engine's rays meet a box where geometry has it, and not merely close to that."""
+
     def surfaces(self, centre: Vec3, within_m: float) -> list[Surface]:
         """Those of scene bodies, nearest first."""
 

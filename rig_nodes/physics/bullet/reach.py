@@ -13,6 +13,8 @@ _FEELER_RADIUS_M = 0.001
 
 
 class BulletReach:
+    is_exact_on_boxes = False
+
     def __init__(self, client: int, scenery: Scenery) -> None:
         self._client, self._scenery = client, scenery
         self._feeler = pybullet.createCollisionShape(

@@ -18,7 +18,8 @@ FIXED_BIT, LARGE_BIT, SMALL_BIT = 1, 2, 4
 
 FEELER_RADIUS_M = 0.001
 
-_MEMORY, _MEMORY_PER_BODY = 16 << 20, 256 << 10
+_LEAST_BYTES, _BYTES_PER_JOINT, _BYTES_PER_PAIR_OF_BODIES = 16 << 20, 512 << 10, 8
+"""For contacts and the solver. The system gives only what is used."""
 
 
 class Member(Protocol):
@@ -51,7 +52,11 @@ class Engine:
         )
         self.pairs.describe(spec, "feeler")
         self.welds.describe(spec, "feeler")
-        spec.memory = _MEMORY + _MEMORY_PER_BODY * len(spec.bodies)
+        spec.memory = (
+            _LEAST_BYTES
+            + _BYTES_PER_JOINT * len(spec.joints)
+            + _BYTES_PER_PAIR_OF_BODIES * len(spec.bodies) ** 2
+        )
         self.model = spec.compile()
         self.data, self.feeler = mujoco.MjData(self.model), feeler.id
         self.solver = Solver(self.model, self.data, self.welds)

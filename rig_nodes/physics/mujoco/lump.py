@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from rig_nodes.physics.collision import BASE_LINK
 from rig_nodes.physics.mujoco import w_first
 from rig_nodes.physics.mujoco.engine import Engine
 from rig_nodes.physics.props.lump import Lump
 from rig_nodes.scene.model import SceneBody
 from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.muscle_command import Floats
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import outer_radius_m
@@ -18,8 +21,10 @@ _NO_CLIENT = -1
 
 
 class MujocoLump(Lump):
-    def __init__(self, engine: Engine, pushed: list[int], bodies: Mapping[int, SceneBody]) -> None:
-        """`pushed` gathers the bodies whose forces must be cleared after the step."""
+    def __init__(
+        self, engine: Engine, pushed: list[Floats], bodies: Mapping[int, SceneBody]
+    ) -> None:
+        """`pushed` gathers the forces that must be cleared after the step."""
         super().__init__(_NO_CLIENT, bodies)
         self._engine, self._pushed = engine, pushed
         self.handle, self.link, self.frozen = self.index, BASE_LINK, not self.body.active
@@ -27,20 +32,23 @@ class MujocoLump(Lump):
             (vec.norm(shape.pose.position) + outer_radius_m(shape) for shape in self.shapes),
             default=0.0,
         )
+        self._effort: Floats = np.zeros(6)
         self.is_free = False
         """It has a free joint: it is active, and alone or the root of its tree."""
 
     def bind(self) -> None:
         engine = self._engine
         model, data = engine.model, engine.data
-        self.id = engine.body_ids[self.solid]
-        self.tree = int(model.body_treeid[self.id])
-        geoms = engine.geoms_of(self.id)
+        body = engine.body_ids[self.solid]
+        self.tree = int(model.body_treeid[body])
+        geoms = engine.geoms_of(body)
         self._margins = model.geom_margin[geoms.start : geoms.stop]
-        self._body_margin = model.body_margin[self.id : self.id + 1]
-        self._effort = data.xfrc_applied[self.id]
+        self._body_margin = model.body_margin[body : body + 1]
+        data.xfrc_applied[body] = self._effort
+        self._effort = data.xfrc_applied[body]
+        self._pushed.append(self._effort)
         if self.is_free:
-            joint = model.body_jntadr[self.id]
+            joint = model.body_jntadr[body]
             self._places = data.qpos[model.jnt_qposadr[joint] :][:7]
             self._rates = data.qvel[model.jnt_dofadr[joint] :][:6]
             self.put(self.pose, self.velocity, self.spin)
@@ -75,8 +83,8 @@ class MujocoLump(Lump):
 
     def push(self, force_n: Vec3, point: Vec3) -> None:
         self._effort += (*force_n, *vec.cross(vec.sub(point, self.pose.position), force_n))
-        self._pushed.append(self.id)
+        self._pushed.append(self._effort)
 
     def twist(self, torque_nm: Vec3) -> None:
         self._effort[3:] += torque_nm
-        self._pushed.append(self.id)
+        self._pushed.append(self._effort)

@@ -29,12 +29,12 @@ class Pairs:
 
     def bind(self, model: Any) -> None:
         self._signatures, self._written = model.exclude_signature, False
-        self._excused = set(filter(self._exists, self._excused))
 
     def write(self) -> bool:
         """Returns whether they fit."""
         if not self._written:
             ids = self._body_ids
+            self._excused = {(a, b) for a, b in self._excused if a in ids and b in ids}
             pairs = [sorted((ids[a], ids[b])) for a, b in (*self._excused, *self._jointed)]
             if len(pairs) > len(self._signatures):
                 return False
@@ -42,6 +42,3 @@ class Pairs:
             self._signatures[: len(pairs)] = sorted((a << _BODY_BITS) + b for a, b in pairs)
             self._written = True
         return True
-
-    def _exists(self, pair: Pair) -> bool:
-        return all(key in self._body_ids for key in pair)

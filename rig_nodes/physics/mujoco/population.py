@@ -27,6 +27,7 @@ from rig_nodes.physics.props.lump import Lump
 from rig_nodes.physics.props.lumping import Everyone, add_lumps, edge_of
 from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.model import SceneBody
+from rig_nodes.signals.muscle_command import Floats
 
 
 class Owner(NamedTuple):
@@ -48,7 +49,7 @@ class Population:
         self.axes: dict[str, Axis] = {}
         self.linkages: dict[Lump, Linkage] = {}
         self.unload_callbacks: list[Callable[[int], object]] = []
-        self.pushed: list[int] = []
+        self.pushed: list[Floats] = []
         self._static: dict[int, SceneBody] = {}
         engine.members.append(self)
 

@@ -79,7 +79,7 @@ class MujocoRagdoll(Ragdoll):
         dofs = _PELVIS_DOFS + len(HINGES)
         self._places = np.array([*ORIGIN.position, *w_first(ORIGIN.rotation), *STILL.hinges])
         self._rates, self._aims, self._known, self._room = np.zeros((4, dofs))
-        self.centre_of_mass = vec.ZERO
+        self.centre_of_mass, self._look_ahead_steps = vec.ZERO, 0
         engine.members.insert(0, self)
         engine.compile()
         self.read()
@@ -122,7 +122,7 @@ class MujocoRagdoll(Ragdoll):
             engine.set_collision(body, 0, self._masks[segment], NOT_GROUND)
             self._set_friction(segment, self._frictions[segment])
         self._own_geoms = range(min(self._segment_of_geom), max(self._segment_of_geom) + 1)
-        self._look_ahead_steps = -1
+        self._look_ahead(self._look_ahead_steps)
 
     def remove(self) -> None:
         self._engine.members.remove(self)
@@ -173,10 +173,12 @@ class MujocoRagdoll(Ragdoll):
         np.minimum(np.maximum(rates, -MAX_JOINT_SPEED_RAD_S), MAX_JOINT_SPEED_RAD_S, out=rates)
         steps = int(vec.norm(self.velocity.linear) * TICK_S / _LOOK_AHEAD_STEP_M)
         if steps != self._look_ahead_steps:
-            self._look_ahead_steps, model = steps, self._engine.model
-            margin_m = _LOOK_AHEAD_M + steps * _LOOK_AHEAD_STEP_M
-            model.geom_margin[self._own_geoms] = margin_m
-            model.body_margin[self._bodies] = margin_m
+            self._look_ahead(steps)
+
+    def _look_ahead(self, steps: int) -> None:
+        self._look_ahead_steps, model = steps, self._engine.model
+        margin_m = _LOOK_AHEAD_M + steps * _LOOK_AHEAD_STEP_M
+        model.geom_margin[self._own_geoms] = model.body_margin[self._bodies] = margin_m
 
     def bond(self, holder: Holder, part: EnginePart | None, pose_of: Callable[[], Pose]) -> Bond:
         solid = (part.handle, part.link) if part else None
@@ -202,7 +204,7 @@ class MujocoRagdoll(Ragdoll):
 
     def is_near(self, segment: int, solid: Solid, within_m: float) -> bool:
         engine = self._engine
-        others = engine.geoms_of(engine.body_ids[solid])
+        others = engine.geoms_of(engine.body_ids[solid]) if solid in engine.body_ids else ()
         return any(engine.gap(g, other, within_m) for g in self._geoms(segment) for other in others)
 
     def overlapping(self, segment: int, scenery: Scenery) -> Iterator[tuple[Vec3, float]]:

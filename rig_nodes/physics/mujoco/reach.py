@@ -23,6 +23,8 @@ _PAST_A_FACE = 1e-7
 
 
 class MujocoReach:
+    is_exact_on_boxes = True
+
     def __init__(self, engine: Engine, population: Population) -> None:
         self._engine, self._population = engine, population
         self._ray = np.zeros(6)

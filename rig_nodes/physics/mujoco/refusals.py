@@ -32,6 +32,8 @@ def check_scene(scene: Scene) -> None:
 def _of_body(body: SceneBody) -> Iterator[str]:
     if body.character or body.trail:
         yield "is part of a character"
+    if body.member:
+        yield "belongs to a second rig"
     if body.anchor:
         yield "has an anchor"
     if body.sensors:

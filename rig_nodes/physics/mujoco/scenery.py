@@ -79,9 +79,8 @@ class MujocoScenery(Scenery):
         if not population.in_order:
             return
         data = self._engine.data
-        if population.pushed:
-            data.xfrc_applied[population.pushed] = 0.0
-            population.pushed.clear()
+        while population.pushed:
+            population.pushed.pop().fill(0.0)
         # One that has just gone to sleep is read once more, at rest.
         before, now = self._population.asleep, data.tree_asleep.tolist()
         population.asleep = now

@@ -37,7 +37,6 @@ def set_options(spec: Any, gravity_m_s2: Vec3) -> None:
     option, off = spec.option, mujoco.mjtDisableBit
     option.timestep, option.gravity = TICK_S, gravity_m_s2
     option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-    option.jacobian = mujoco.mjtJacobian.mjJAC_SPARSE
     option.fricmix = mujoco.mjtFricMix.mjFRICMIX_GEOMETRIC
     option.iterations, option.tolerance = _MOST_PASSES, _TOLERANCE
     option.sleep_tolerance = _ASLEEP_BELOW_M_S
