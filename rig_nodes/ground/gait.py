@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
+from rig_nodes.anatomy import human
 from rig_nodes.anatomy.joints import HINGE_INDEX, HINGES, SIDE_SIGNS
 from rig_nodes.anatomy.proportions import on_side
 from rig_nodes.anatomy.segments import ANKLE_TO_TOE, FOOT_LENGTH
@@ -61,6 +62,9 @@ class Gait:
     def __init__(self, skeleton: Skeleton) -> None:
         self._body = body = skeleton.proportions
         self._leg_m = body.thigh_m + body.shank_m
+        # An avatar kneels when a person would whose eyes are as high, whatever its own legs.
+        usual_m = skeleton.eye_height_m * (human.HIP - human.ANKLE) / human.EYES
+        self._usual_leg_m = usual_m if skeleton.avatar else self._leg_m
         height_m = skeleton.measurements.height_m
         toe_m = ANKLE_TO_TOE * height_m
         self._sole_ends = ((toe_m - FOOT_LENGTH * height_m, 0.0, 0.0), (toe_m, 0.0, 0.0))
@@ -117,7 +121,7 @@ class Gait:
     def walk(
         self, pelvis: Pose, eyes: Vec3, base: Vec3, footholds: Sequence[ProbeHit | None]
     ) -> None:
-        kneel = smoothstep(_SQUATTING, _KNEELING, (eyes[2] - base[2]) / self._leg_m)
+        kneel = smoothstep(_SQUATTING, _KNEELING, (eyes[2] - base[2]) / self._usual_leg_m)
         homes = self._homes(pelvis, eyes, base, kneel)
         if not self._walking:
             self._touch_down(pelvis, homes, base)
