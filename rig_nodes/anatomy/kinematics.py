@@ -18,6 +18,7 @@ def _turned(rotation: Quat, hinges: list[tuple[int, Vec3]], angles_rad: Sequence
 
 class Kinematics:
     def __init__(self, segments: Sequence[Segment]) -> None:
+        self._segments = segments
         self._links = [
             (
                 SEGMENT_INDEX[segment.parent],
@@ -33,6 +34,10 @@ class Kinematics:
         ]
         mass_kg = sum(segment.mass_kg for segment in segments)
         self._weights = [(each.centre_of_mass, each.mass_kg / mass_kg) for each in segments]
+
+    def __reduce__(self) -> tuple[type["Kinematics"], tuple[Sequence[Segment]]]:
+        """A skeleton goes to other processes, and a compiled class must say how."""
+        return Kinematics, (self._segments,)
 
     def poses(self, pelvis: Pose, angles_rad: Sequence[float]) -> list[Pose]:
         """Given the upper body's angles alone, it leaves out the legs."""

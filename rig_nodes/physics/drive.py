@@ -96,7 +96,7 @@ class Drive:
         force_n = self._pelvis.learn(self._ragdoll.slider_forces_n)
         return Freedoms(force_n, self._pelvis.known_nm, torques_nm)
 
-    def caps_nm(self, _torques_nm: object = None) -> Floats:
+    def caps_nm(self) -> Floats:
         """Those of the last step, each in the direction of its torque."""
         return np.array([hinge.cap_nm for hinge in self._hinges])
 
