@@ -24,6 +24,10 @@ _TOES_AHEAD = 0.1
 """Of the way from a foot to its toe. Any less says nothing of which way the model faces."""
 
 
+class NoProfileError(InputError):
+    """A model has neither a profile nor bodies of its own."""
+
+
 class Member(NamedTuple):
     """One of a profile's bodies."""
 
@@ -66,7 +70,7 @@ def load_character(path: Path | str, profile: Path | str | None = None) -> Chara
         profile = profile_path(manifest_path(path), manifest.ragdoll)
     if profile is None:
         if not model.bodies:
-            raise InputError(
+            raise NoProfileError(
                 f"{path}: has no ragdoll profile, because no {manifest_path(path).name} beside it "
                 f"names one; `rig character init {shlex.quote(str(path))}` drafts it"
             )

@@ -18,6 +18,11 @@ from rig_nodes.spatial.vec import Vec3
 _HAIR_SETTLES_S = 1.5
 """After its character sleeps, at the most."""
 
+_SETTLING_M_S, _STIRRED_M_S = 0.3, 0.8
+_STIFFENING_PER_TICK = 1.04
+_MOST_STICTION = 20.0
+_CREEPING_M_S, _CREEP_KEPT = 0.1, 0.5
+
 _MISSED = 1.0
 _RAYS_IN_A_BATCH = 8192
 _LINK, _OTHER, _ITS_LINK, _FORCE = 3, 2, 4, 9
@@ -26,9 +31,10 @@ _LINK, _OTHER, _ITS_LINK, _FORCE = 3, 2, 4, 9
 class Doll:
     """It lasts as long as its character, whose lumps may be built again many times."""
 
-    def __init__(self, client: int, gravity_m_s2: Vec3) -> None:
-        self._client, self._gravity = client, gravity_m_s2
+    def __init__(self, client: int, gravity_m_s2: Vec3, is_fixed: Callable[[Solid], bool]) -> None:
+        self._client, self._gravity, self._is_fixed = client, gravity_m_s2, is_fixed
         self._steps = self._sleeps = self._asleep_ticks = self._slow_ticks = 0
+        self._stiction = 1.0
         self._strands: Strands | None = None
         self._built: list[Lump] = []
 
@@ -79,7 +85,12 @@ class Doll:
         else:
             self._steps, self._asleep_ticks = self._steps + 1, 0
             self._limit_speed()
-            self._lull()
+            speeds_m_s = [
+                vec.norm(lump.velocity) + reach_m * vec.norm(lump.spin)
+                for lump, reach_m in zip(self._main, self._reaches_m, strict=True)
+            ]
+            self._settle(max(speeds_m_s))
+            self._lull(speeds_m_s)
         if self._strands:
             self._swing(self._strands)
 
@@ -104,17 +115,29 @@ class Doll:
                     lump.pose, vec.lerp(drift, lump.velocity, part), vec.scale(lump.spin, part)
                 )
 
-    def _lull(self) -> None:
+    def _settle(self, fastest_m_s: float) -> None:
+        """Its joints' friction grows while it is all but still, or it would sag on for long."""
+        if fastest_m_s > _STIRRED_M_S or not all(each.is_left_alone for each in self._linkages):
+            self._stiction = 1.0
+        elif fastest_m_s < _SETTLING_M_S:
+            self._stiction = min(self._stiction * _STIFFENING_PER_TICK, _MOST_STICTION)
+        for linkage in self._linkages:
+            linkage.set_stiction(self._stiction)
+        # The solver leaves a little of each step's motion, which would add up to a creep.
+        is_creeping = self._stiction == _MOST_STICTION and fastest_m_s < _CREEPING_M_S
+        if is_creeping and self.activity(self._is_fixed).static_contact_bodies:
+            self._slow(_CREEP_KEPT, vec.ZERO)
+
+    def _lull(self, speeds_m_s: Sequence[float]) -> None:
         manner = self._manner
         is_slow = all(
-            vec.norm(lump.velocity) + reach_m * vec.norm(lump.spin)
-            <= max(manner.sleep_speed_m_s, reach_m * manner.sleep_spin_rad_s)
-            for lump, reach_m in zip(self._main, self._reaches_m, strict=True)
+            speed_m_s <= max(manner.sleep_speed_m_s, reach_m * manner.sleep_spin_rad_s)
+            for speed_m_s, reach_m in zip(speeds_m_s, self._reaches_m, strict=True)
         )
         self._slow_ticks = self._slow_ticks + 1 if is_slow else 0
         if self._slow_ticks * TICK_S > manner.sleep_delay_s:
             self._slow_ticks = 0
-            if self.activity(lambda _: False).contacts:
+            if self.activity(self._is_fixed).contacts:
                 for linkage in self._linkages:
                     linkage.lull()
 

@@ -1,14 +1,15 @@
 """A scene's characters in the engine, and the anchors that bodies hang from."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from itertools import combinations
 
 from rig_nodes.physics.props.doll import Doll
 from rig_nodes.physics.props.drag import Leash
 from rig_nodes.physics.props.filters import Pair
 from rig_nodes.physics.props.linkage import Linkage
-from rig_nodes.physics.props.lump import Lump
+from rig_nodes.physics.props.lump import Lump, Solid
 from rig_nodes.physics.props.lumping import Everyone
 from rig_nodes.physics.props.rest import Rest
 from rig_nodes.scene.characters import CharacterPart
@@ -24,9 +25,11 @@ class Dolls:
         lumps: Mapping[int, Lump],
         linkages: Mapping[Lump, Linkage],
         rest: Rest,
+        is_fixed: Callable[[Solid], bool],
     ) -> None:
         self._client, self._gravity = client, gravity_m_s2
         self._lumps, self._linkages, self._rest = lumps, linkages, rest
+        self._make_doll = partial(Doll, client, gravity_m_s2, is_fixed)
         self.by_id: dict[str, Doll] = {}
         self._firsts: dict[str, int] = {}
         self._members: dict[str, list[tuple[str, CharacterPart, Lump]]] = {}
@@ -48,9 +51,7 @@ class Dolls:
                 self._members[part.id].append((name, part, lump))
                 firsts.setdefault(part.id, index)
         lasting = {name: self.by_id[name] for name, _ in firsts.items() & self._firsts.items()}
-        self.by_id = {
-            name: lasting.get(name) or Doll(self._client, self._gravity) for name in firsts
-        }
+        self.by_id = {name: lasting.get(name) or self._make_doll() for name in firsts}
         self._firsts = firsts
         for name, members in self._members.items():
             lumps = list(dict.fromkeys(lump for *_, lump in members))

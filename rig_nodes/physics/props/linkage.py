@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from statistics import median_low
 
 from rig_nodes.physics.bullet import BASE_LINK, pybullet
 from rig_nodes.physics.props.axis import HOLDING_FORCE
@@ -24,6 +25,9 @@ _HANGING_PLAYER_KG = 150.0
 
 _ROUNDEST = 0.5
 """Of a braked link's largest moment of inertia. Thinner, it would twirl about its length."""
+
+_NIMBLEST = 1.0
+"""Of the median link's. The solver is slow to pass a load through a lighter one, which creeps."""
 
 _LULLED_BELOW = 0.05
 """Bullet's measure: the sum of the squares of all its rates."""
@@ -53,6 +57,7 @@ class Linkage:
         self._inertias: dict[Lump, Vec3] = {}
         recoils = [(limb, Recoil(limb)) for limb in self.limbs if limb.sockets]
         self._recoils = [(e, recoil, Touches(client, e, recoil.places)) for e, recoil in recoils]
+        self._median_kg_m2 = median_low(max(lump.inertia_kg_m2) for lump in lumps)
         has_friction = all(e.joint.ball and e.joint.ball.friction_nm for e in edges)
         self._is_chain = is_chain(self._nodes) and not self._carried and not has_friction
         self._is_driven = self._was_pushed = self._was_woken = self._is_lulled = False
@@ -111,7 +116,9 @@ class Linkage:
         assert node.lump
         least = _PULL_PER_KG * load_kg * self._spans_m[node.lump] * _STEADY_S2
         if self._recoils:
-            least = max(least, _ROUNDEST * max(node.lump.inertia_kg_m2))
+            least = max(
+                least, _ROUNDEST * max(node.lump.inertia_kg_m2), _NIMBLEST * self._median_kg_m2
+            )
         x, y, z = (max(own, least) for own in node.lump.inertia_kg_m2)
         self._inertias[node.lump] = x, y, z
         pybullet.changeDynamics(
@@ -128,9 +135,19 @@ class Linkage:
         for limb in self.limbs:
             limb.slow(part, drift)
 
+    @property
+    def is_left_alone(self) -> bool:
+        """Nothing held, pushed or dragged it in the last step."""
+        return not (self._is_driven or self._was_woken)
+
+    def set_stiction(self, factor: float) -> None:
+        for limb in self.limbs:
+            if limb.sockets:
+                limb.sockets.stiction = factor
+
     def lull(self) -> None:
         """Sleep now, unless it may not. Whatever then moves it wakes it."""
-        if self._may_sleep and not self._was_woken:
+        if self._may_sleep and self.is_left_alone:
             self._is_lulled = True
             self.slow(0.0, vec.ZERO)
             for limb in self.limbs:

@@ -40,7 +40,9 @@ class Population:
         self.sensors = Sensors(client, self.owners, self.filters)
         self.unload_callbacks: list[Callable[[int], object]] = []
         self.swept: dict[Lump, None] = {}
-        self.dolls = Dolls(client, gravity_m_s2, self.lumps, self.linkages, self.rest)
+        self.dolls = Dolls(
+            client, gravity_m_s2, self.lumps, self.linkages, self.rest, self.is_fixed
+        )
         self.link({}, {})
 
     def built_with(self, index: int) -> list[int]:

@@ -23,7 +23,6 @@ Array = NDArray[np.float64]
 
 _TOLERATED_RAD = math.radians(2.5)
 _LEFT_PAST_RAD = math.radians(0.3)
-_ROUNDS = 4
 _MOST_GUESSES = 30
 _SOFTNESS = 1e-4
 """Rows may repeat or contradict each other, and then share the error."""
@@ -69,8 +68,10 @@ class Recoil:
 
     def correct(self, inertias: Mapping[Lump, Vec3], touches: Sequence[Touch]) -> None:
         starts = [lump.before for lump in self._lumps]
-        for _ in range(_ROUNDS):
-            self._correct(inertias, touches)
+        walls = [touch for touch in touches if touch.must_stop]
+        # Where it is wedged so that no pose satisfies all, the limits come first.
+        for kept in (touches, touches, walls, walls, (), ()):
+            self._correct(inertias, kept)
             if not self.is_needed:
                 break
         for lump, start in zip(self._lumps, starts, strict=True):

@@ -11,14 +11,15 @@ from rig_nodes.physics.props.forest import Node
 from rig_nodes.scene.ball import Stop, stops
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.quat import Quat
+from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 _AT_STOP_RAD = 0.01
-_MARGIN, _GAIN = 1.2, 2.0
-"""The brake against the last step's load, while it holds and while it slips."""
+_LEAST_PER_LOAD, _MOST_PER_LOAD = 1.3, 3.0
+_TIGHTENING, _EASING, _LETTING_GO = 2.0, 0.99, 0.7
+"""The change of a brake in one step: as it slips, as it holds, and once its load has gone."""
 
-_SLIPPING_RAD_S = 0.05
-_FADING = 0.7
+_SLIPPING_RAD_S = 0.005
 _LEAST_LOAD_NM_PER_KG = 0.002
 """Of all that lies beyond the joint. A brake of none would never learn of a load."""
 
@@ -48,16 +49,17 @@ class Socket:
             for past_rad, way in stops(self._ball, turn)
         ]
 
-    def brake_nm(self) -> float:
+    def brake_nm(self, stiction: float) -> float:
         """For the coming step. The motor has one cap for all axes, so a loaded stop also binds."""
-        held_nm, fading_nm = 0.0, _FADING * self._held_nm
+        load_nm, change = 0.0, _EASING
         for past_rad, way in self.stops:
             if past_rad > -_AT_STOP_RAD:
-                load_nm = max(-vec.dot(self.torque_nm, way) / vec.norm(way), self._least_nm)
-                is_slipping = vec.dot(self.spin, way) > _SLIPPING_RAD_S
-                held_nm = max(held_nm, fading_nm, load_nm * (_GAIN if is_slipping else _MARGIN))
-        self._held_nm = held_nm
-        return held_nm + self._ball.friction_nm + self._damping * vec.norm(self.spin)
+                pressing_nm = -vec.dot(self.torque_nm, way) / vec.norm(way)
+                load_nm = max(load_nm, pressing_nm, self._least_nm)
+                change = _TIGHTENING if vec.dot(self.spin, way) > _SLIPPING_RAD_S else change
+        most_nm = max(_MOST_PER_LOAD * load_nm, _LETTING_GO * self._held_nm * (load_nm > 0.0))
+        held_nm = self._held_nm = clamp(change * self._held_nm, _LEAST_PER_LOAD * load_nm, most_nm)
+        return held_nm + stiction * self._ball.friction_nm + self._damping * vec.norm(self.spin)
 
 
 class Sockets:
@@ -70,6 +72,9 @@ class Sockets:
             "positionGains": [0.0] * count,
             "velocityGains": [1.0] * count,
         }
+        self.stiction = 1.0
+        """Multiplies their friction."""
+
         self.read()
 
     @property
@@ -92,7 +97,7 @@ class Sockets:
             self._handle,
             self._links,
             pybullet.POSITION_CONTROL,
-            forces=[[socket.brake_nm()] for socket in self.each],
+            forces=[[socket.brake_nm(self.stiction)] for socket in self.each],
             physicsClientId=self._client,
             **self._still,
         )

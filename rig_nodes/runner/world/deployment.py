@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rig_nodes.runner.world.edits import checked_name, checked_pose
 from rig_nodes.scene.document import parse_scene
@@ -12,17 +13,17 @@ from rig_nodes.scene.saving import document_text
 from rig_nodes.signals.world import SceneEdit
 from rig_nodes.spatial.pose import Pose
 
+if TYPE_CHECKING:
+    from rig_nodes.character.character import Character
 
-def deploying(
-    model: Path | str, character_id: str, pose: Pose, profile: Path | str | None
-) -> SceneEdit:
+
+def deploying(character: "Character", character_id: str, pose: Pose) -> SceneEdit:
     # The model formats are slow to import.
-    from rig_nodes.character.character import load_character
     from rig_nodes.character.deploying import assembled
 
     pose, character_id = checked_pose(*pose), checked_name("the character's id", character_id)
-    text = document_text(assembled(load_character(model, profile), character_id), bare=True)
-    return SceneEdit("spawn", document=text, name=str(model), pose=pose)
+    text = document_text(assembled(character, character_id), bare=True)
+    return SceneEdit("spawn", document=text, name=character_id, pose=pose)
 
 
 def unused_id(model: Path | str, taken: Collection[str]) -> str:

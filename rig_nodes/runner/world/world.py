@@ -143,10 +143,13 @@ class World:
         profile: Path | str | None = None,
     ) -> str:
         """A model as a ragdoll that stands on a pose. Returns its id, by default from its name."""
+        from rig_nodes.character.character import load_character  # Slow to import.
+
+        character = load_character(model, profile)
         if character_id is None:
             with self._lock:
                 character_id = unused_id(model, {*self._draft.characters(), *self._draft.indices})
-        self.edit([deploying(model, character_id, pose, profile)])
+        self.edit([deploying(character, character_id, pose)])
         return character_id
 
     def move(
