@@ -21,6 +21,8 @@ _dask: Any = distributed
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
+    # Its client logs a traceback for each failure that we explain in a line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         if not address.strip():  # Dask might start a cluster of its own.
             raise ValueError
