@@ -109,6 +109,11 @@ class Endpoint:
         with closing(Endpoint(node, check_running)) as endpoint:
             yield endpoint
 
+    def resume_services(self) -> None:
+        """A service that awaits a future goes on only when its executor next wakes."""
+        if executor := self.node.executor:
+            executor.wake()
+
     def close(self) -> None:
         self._wait_set.destroy_when_not_in_use()
         self.node.destroy_node()
