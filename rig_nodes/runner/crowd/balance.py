@@ -54,7 +54,7 @@ class Balance:
         self._before: BodyState | None = None
         self._centre_m_s: Vec3 | None = None
         self._jolt_m_s = vec.ZERO
-        self._pushed_m_s = 0.0
+        self._pushed_m_s = vec.ZERO
         self._hips = self._drift_m_s = self._ground_m_s = vec.ZERO
         self.regain()
 
@@ -91,7 +91,7 @@ class Balance:
         self._braced_n = vec.lerp(
             self._braced_n, vec.level(state.support_force_n), TICK_S / _BRACING_S
         )
-        if not self.stumbles and self._pushed_m_s < _PUSHED_M_S:
+        if not self.stumbles and vec.norm(self._pushed_m_s) < _PUSHED_M_S:
             return False
         off = vec.sub(pelvis.position, wanted.position)
         if self.stumbles:
@@ -126,7 +126,9 @@ class Balance:
                 vec.level(knock_m_s), self._jolt_m_s, 1.0 - TICK_S / _JOLT_S
             )
             outside_m_s = vec.add_scaled(knock_m_s, self._gravity_m_s2, -TICK_S)
-            self._pushed_m_s += vec.norm(outside_m_s) - self._pushed_m_s * TICK_S / _PUSHED_S
+            self._pushed_m_s = vec.add_scaled(
+                outside_m_s, self._pushed_m_s, 1.0 - TICK_S / _PUSHED_S
+            )
         self._centre_m_s = centre_m_s
         return centre_m_s
 

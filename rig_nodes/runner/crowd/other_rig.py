@@ -91,8 +91,10 @@ def add_rig(
     given = None
     if isinstance(tracking, str | PathLike):
         role = replace(role, recording=abspath(fspath(tracking)))
-    elif tracking is not None:
+    elif isinstance(tracking, Iterable):
         given = Performance(person, tracking, loop=role.loop)
+    elif tracking is not None:
+        raise InputError(f'rig "{rig_id}": got {quoted(tracking)}; expected tracking, or its path')
     added = Scene(rig_bodies(rig_id, person, role, checked_pose(*place)))
     # Here too, where no step has to wait while a recording is read.
     check_rigs(added.bodies, world.crowd.config)

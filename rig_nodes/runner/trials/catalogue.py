@@ -122,6 +122,7 @@ AVATARS = _by_name(
     avatars.avatar_crouches,
     avatars.avatar_powers,
     avatars.avatar_switches,
+    avatars.avatar_models,
 )
 
 CROWD = _by_name(

@@ -1,0 +1,32 @@
+import pytest
+
+from rig_nodes.runner.trials.catalogue import CROWD
+from rig_nodes.runner.trials.crowd import npc_falls_and_gets_up
+from rig_nodes.runner.trials.lab import PLAYERS, Lab
+
+QUICK = {"npc_resists_push", "pulled_by_another", "drags_fallen_rig"}
+FOR_EVERY_SIZE = ("npc_falls_and_gets_up", "npc_obeys_commands")
+
+
+def missed(figures):
+    figures = list(figures)
+    assert figures
+    return [str(figure) for figure in figures if not figure.passed]
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in QUICK else pytest.mark.long) for name in CROWD]
+)
+def test_trial(name):
+    assert missed(CROWD[name](Lab())) == []
+
+
+def test_one_hard_shove():
+    assert missed(npc_falls_and_gets_up(Lab(), (180,))) == []
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("player", ["small", "large"])
+@pytest.mark.parametrize("name", FOR_EVERY_SIZE)
+def test_trial_at_another_size(name, player):
+    assert missed(CROWD[name](Lab(PLAYERS[player]))) == []
