@@ -28,10 +28,14 @@ DEFAULT_PLUGINS = {
 """By role. A role is also the setting that picks its plugin from `rig_nodes.<role>`."""
 
 
+_installed = cache(entry_points)
+"""Each call scans every installed package."""
+
+
 @cache
 def load_plugin(role: str, name: str) -> Any:
     """What an installed package offers under that name in the role's entry-point group."""
-    offered = entry_points(group=f"rig_nodes.{role}")
+    offered = _installed().select(group=f"rig_nodes.{role}")
     if name not in offered.names:
         raise unknown_name(f"{role} plugin", name, offered.names)
     return offered[name].load()

@@ -15,6 +15,7 @@ from rig_nodes.signals.tracking import Tracking
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
+from rig_nodes.true_body.scaled_elbow import ScaledElbow
 from rig_nodes.true_body.scaled_reach import ScaledReach
 from rig_nodes.true_body.scaled_trunk import ScaledTrunk
 
@@ -27,6 +28,7 @@ class ScaledBody:
         self._trunk = ScaledTrunk(person, avatar)
         self._reach = None if person.avatar else ScaledReach(person, avatar)
         self._arms = [Arm(avatar.proportions, side) for side in range(2)]
+        self._elbows = [ScaledElbow(person, avatar, side) for side in range(2)]
         self._first_slip: Vec3 | None = None
 
     def retune(self, settings: Settings) -> None:
@@ -36,21 +38,20 @@ class ScaledBody:
         true: BodyTarget = self._true_body.step(tracking)
         trunk, floor_z_m = self._trunk.pose(true)
         hands = self._reach.hands(true, trunk.chest, floor_z_m) if self._reach else true.hands
-        angles_rad = trunk.angles_rad
-        for arm, hinges, grip, toward in zip(
-            self._arms, ARMS, hands, true.elbows_toward, strict=True
-        ):
-            forward_rad, up_rad = true.angles_rad[hinges][:2]
-            toward = quat.unrotate(trunk.chest.rotation, toward)
-            angles_rad += arm.angles(trunk.chest.relative(grip), forward_rad, up_rad, toward)
+        angles_rad, chest, elbows = trunk.angles_rad, trunk.chest, []
+        for side, (arm, grip) in enumerate(zip(self._arms, hands, strict=True)):
+            forward_rad, up_rad = true.angles_rad[ARMS[side]][:2]
+            elbows.append(self._elbows[side].toward(true, chest, grip, floor_z_m))
+            toward = quat.unrotate(chest.rotation, elbows[side])
+            angles_rad += arm.angles(chest.relative(grip), forward_rad, up_rad, toward)
         return BodyTarget(
             tick=true.tick,
             pelvis=trunk.pelvis,
             angles_rad=angles_rad,
-            chest=trunk.chest,
+            chest=chest,
             head=trunk.head,
             hands=hands,
-            elbows_toward=true.elbows_toward,
+            elbows_toward=(elbows[0], elbows[1]),
             floor_z_m=floor_z_m,
             room_from_steady=true.room_from_steady.compose(Pose(self._slip(true))),
             controls=true.controls,

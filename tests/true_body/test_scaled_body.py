@@ -106,6 +106,17 @@ def test_the_eyes_are_the_tracked_ones_and_the_body_stays_over_its_floor(avatar)
         assert target.hands[0].position[2] > target.floor_z_m or head.position[2] > 0.7
 
 
+def test_long_arms_lie_with_their_elbows_out_and_their_hands_in_place():
+    avatar = AVATARS["long arms"]
+    head = Pose((0.0, 0.0, 0.3), quat.from_euler(0.0, 0.5, 0.0))
+    hands = [pointing((0.15, way * 0.2, 0.1), vec.X) for way in (1, -1)]
+    (target,) = targets(avatar, held([(head, hands)]))
+    skeleton, segments = posed(avatar, target)
+    for side, name in enumerate(("left_elbow", "right_elbow")):
+        assert landmarks(segments)[name][2] - target.floor_z_m > -0.05
+        assert math.dist(skeleton.grip(segments, side).position, target.hands[side].position) < 0.01
+
+
 def test_an_avatar_of_the_player_s_own_build_moves_as_the_player_does():
     player = Script()
     player.move(0.3, player.head((0.2, 0.1, 1.4), 25, 30), player.hands((0.4, 0.05, 1.2)))

@@ -246,7 +246,7 @@ def avatar_crouches(lab: Lab) -> Iterator[Figure]:
 
 
 def avatar_powers(lab: Lab) -> Iterator[Figure]:
-    """The same 20 kg held straight out, and a walk, in different bodies."""
+    """The same 16 kg held straight out, and a walk, in different bodies."""
     player = holding(lab, RIGHT)
     held = (None, player.hands((0.66, 0.2, 1.43), -65)[RIGHT])
     player.move(0.0, hands=held).wait(1.2)
@@ -257,14 +257,15 @@ def avatar_powers(lab: Lab) -> Iterator[Figure]:
         ("huge", huge, True),
     ):
         x, y, z = _play(lab, avatar, lab.script().move(0.0, hands=held)).hands[0, RIGHT]
-        take = _play(lab, avatar, player, on_floor(weight(20.0, (x, y, z))))
-        sag_m = z - take.path(FIRST_PROP)[-1, 2]
+        take = _play(lab, avatar, player, on_floor(weight(16.0, (x, y, z))))
+        sag_m = abs(z - take.hands[-1, RIGHT, 2])
         yield (
             at_most(f"{how}: sag", sag_m, 5, "cm")
             if holds
             else at_least(f"{how}: sag", sag_m, 10, "cm")
         )
         yield never(f"{how}: not held", (take.holding(RIGHT)[1:] != FIRST_PROP).sum())
+        yield from _named(how, take.whole())
     take = _play(lab, replace(small, speed=1.4), lab.script().sticks(1.2, left=FORWARD))
     pace_m_s = speed(take.pelvis[during(0.8), :2]).mean()
     yield between("small, with a speed of 1.4: walks at", pace_m_s, 3.4, 3.6, "m/s")
