@@ -26,6 +26,7 @@ class Calibrator:
         self._calibration = Calibration(run.config.measurements, profile)
         self._requests: deque[tuple[str, Future[Outcome]]] = deque()
         self._answer: Future[Outcome] | None = None
+        self._resume_services = ros.resume_services
         self._prompt = ""
         self._bodies = ros.listen(topics.MEASUREMENTS)
         self._send_body = ros.sender(topics.NEW_MEASUREMENTS)
@@ -62,6 +63,7 @@ class Calibrator:
         if self._answer:
             self._answer.set_result(outcome)
             self._answer = None
+            self._resume_services()
 
     async def _on_calibrate(
         self, request: Calibrate.Request, response: Calibrate.Response
