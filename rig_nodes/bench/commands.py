@@ -73,9 +73,9 @@ def _copies(work: Workload, seconds: float, count: int) -> Path:
 
 
 def _gain(where: str, work: Workload, options: dict[int, tuple[object, ...]]) -> Iterator[Reading]:
-    """One, two, two, one, so that a steady drift in the machine's speed cancels."""
+    """Two, one, two, so that a steady drift in the machine's speed cancels."""
     folder, times_s = _copies(work, work.lengths.batch_s, _RECORDINGS), defaultdict(list)
-    for workers in (1, 2, 2, 1)[: 2 * work.lengths.rounds]:
+    for workers in (2, 1, 2)[: 1 + work.lengths.rounds]:
         times_s[workers].append(_batch_s(work, folder, *options[workers]))
     one_s, two_s = (statistics.mean(times_s[workers]) for workers in (1, 2))
     what = f"{_RECORDINGS} recordings of {work.lengths.batch_s:g} s {where}"

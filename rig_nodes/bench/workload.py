@@ -30,7 +30,7 @@ class Lengths:
     hands_s: float = 30.0
     scaling_s: float = 4.0
     minute_s: float = 60.0
-    batch_s: float = 15.0
+    batch_s: float = 20.0
     """Of each recording in the batch."""
 
 

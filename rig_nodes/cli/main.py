@@ -63,7 +63,9 @@ def build_app(names: Sequence[str] = _COMMANDS) -> "typer.Typer":
 
 def main() -> None:
     signals = StopSignals()
-    logging.basicConfig(format="rig: %(message)s")
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.WARNING)  # Dask turns its own loggers up.
+    logging.basicConfig(format="rig: %(message)s", handlers=[terminal])
     # numpy would start a thread for each core as it loads, and our arrays are far too small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     named = [name for name in sys.argv[1:2] if name in _COMMANDS]

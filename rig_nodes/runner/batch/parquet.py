@@ -10,8 +10,8 @@ import pyarrow.parquet
 from rig_nodes.anatomy.joints import SIDES
 
 _VERSION = {"rig_nodes.trace_version": "1"}
-_ROW_GROUP_BYTES = 8 * 2**20
-"""Of CSV. No more than a few are in memory at once, however long the trace."""
+_ROW_GROUP_BYTES = 4 * 2**20
+"""Of CSV. It streams in such blocks, so memory is bounded however long the trace."""
 
 _NOT_FLOATS = {"tick": pyarrow.int64(), "grounded": pyarrow.int8()} | {
     f"{side}_holding": pyarrow.string() for side in SIDES
