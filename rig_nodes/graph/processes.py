@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _QUOTED_BYTES = 4096
 _QUOTED_LINES = 12
-_END_POLL_S = 0.005
+_END_POLL_S, _BORN_WITHIN_S = 0.005, 90.0
 _SET_CHILD_SUBREAPER, _GET_CHILD_SUBREAPER = 36, 37
 _SIGNALS_THAT_END_A_RUN = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
@@ -66,6 +66,7 @@ class Nursery:
 
     def _start(self) -> None:
         self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._requests.settimeout(_BORN_WITHIN_S)
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         # It and the nodes inherit the held signals and never take Ctrl-C: ending them is our job.
         with theirs, signals_held():
@@ -92,7 +93,7 @@ class Nursery:
             self.close()
             self._start()
         self.go_on()
-        with _adopting_orphans(), suppress(ConnectionError, struct.error):
+        with _adopting_orphans(), suppress(ConnectionError, TimeoutError, struct.error):
             socket.send_fds(self._requests, [name.encode()], [link, output])
             process_id: int = PROCESS_ID.unpack(self._requests.recv(PROCESS_ID.size))[0]
             return process_id

@@ -1,6 +1,8 @@
+import math
 import os
 import resource
 import signal
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from rig_nodes.bags.definitions import typestore
 from rig_nodes.bags.reader import Bag
 from rig_nodes.graph import topics
 from rig_nodes.graph.endpoint import open_endpoint
+from rig_nodes.graph.nodes.recorder import _in_order
 from rig_nodes.graph.scene_client import open_scene_client
 from rig_nodes.graph.supervisor import play_graph
 from rig_nodes.runner.bag_notes import Change, read_notes
@@ -20,7 +23,9 @@ from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.runner.sources import open_input, replay_config
 from rig_nodes.scene.shipped import shipped_scene
+from rig_nodes.signals.tracking import Tracking
 from rig_nodes.signals.world import SceneEdit
+from rig_nodes.spatial.pose import Pose
 
 
 def replayed(bag, **options):
@@ -124,3 +129,19 @@ def test_a_full_disk_stops_the_recorder_and_not_a_live_run(recording):
     exact = replayed("bag")
     assert 0 < len(exact) < len(played)
     assert exact == played[: len(exact)]
+
+
+def test_a_stray_message_is_screened_out_and_the_real_one_is_kept_as_it_came(domain, until):
+    good = [Tracking(tick, 0.0, Pose((0.0, 0.0, 1.6)), (None, None)) for tick in range(6)]
+    stray = replace(good[3], time_s=math.nan)
+    with open_endpoint("listener", domain, lambda: None) as ros:
+        inbox, send = ros.listen(topics.TRACKING), ros.sender(topics.TRACKING)
+        until(inbox.subscription.get_publisher_count)
+        for tracking in (*good[:3], stray, *good[3:]):
+            send(tracking)
+        heard = []
+        until(lambda: heard.extend(_in_order(inbox)) or len(heard) >= len(good))
+    assert [each.data.rstrip(b"\0") for each in heard] == [
+        topics.TRACKING.write(each).rstrip(b"\0") for each in good
+    ]
+    assert inbox.dropped == 1
