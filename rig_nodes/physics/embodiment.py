@@ -9,6 +9,7 @@ from rig_nodes.physics.drive import Burden, Drive
 from rig_nodes.physics.handling import Handling
 from rig_nodes.physics.legs import Legs
 from rig_nodes.physics.members import Figure
+from rig_nodes.physics.probes import Probes
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.stale import StaleCommand
 from rig_nodes.physics.uses import Uses
@@ -44,6 +45,7 @@ class Embodiment:
         self._drive = Drive(ragdoll, Dynamics(skeleton, scenery.scene.gravity_m_s2))
         self._legs = Legs(ragdoll, scenery)
         self.handling = Handling(figure, scenery, uses)
+        self._probes = Probes(scenery)
         self._stale = StaleCommand(scenery)
         self._saved = saved
         self._to_attach = to_attach if saved is None else saved.attachments
@@ -170,7 +172,7 @@ class Embodiment:
         """Once for each tick."""
         command, applied, grounded = self._command, self._applied, self._support.grounded
         ragdoll, scenery, stance = self.ragdoll, self._scenery, command.stance
-        probes = scenery.cast(stance.probes)
+        probes = self._probes.cast(stance.probes, bodies)
         caps_nm = self._drive.caps_nm()
         if not self._stepped:
             caps_nm = command.positive_caps_nm

@@ -1,6 +1,6 @@
 """A rig's role, checked and turned into what its stages are built from."""
 
-from rig_nodes.errors import InputError, unknown_name
+from rig_nodes.errors import InputError, UnsupportedError, unknown_name
 from rig_nodes.runner.config import RigConfig
 from rig_nodes.runner.crowd.performance import performance_of
 from rig_nodes.scene.member import Member
@@ -24,7 +24,9 @@ def check_role(member: Member, players: RigConfig) -> None:
     assert member.role is not None
     if not getattr(players.stage_class("engine"), "holds_several_rigs", False):
         engine = players.settings.get("engine")
-        raise InputError(f'rig "{member.rig}": the engine {engine} holds only the player\'s rig')
+        raise UnsupportedError(
+            f'rig "{member.rig}": the engine {engine} holds only the player\'s rig'
+        )
     config = config_of(member, Scene())
     try:
         known = {*_OWN_ROLES, _OF_THE_ENGINE}

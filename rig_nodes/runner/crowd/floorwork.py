@@ -8,7 +8,7 @@ import math
 from dataclasses import replace
 
 from rig_nodes.anatomy.joints import TORSO
-from rig_nodes.anatomy.segments import CHEST, PELVIS
+from rig_nodes.anatomy.segments import NECK, PELVIS
 from rig_nodes.runner.crowd import postures
 from rig_nodes.runner.crowd.posing import Posing, height_of
 from rig_nodes.runner.crowd.route import Route
@@ -25,9 +25,12 @@ from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 
 # At strength 1, in body weights on Earth. The lever is a part of the body's height.
-_MOST_LIFT, _MOST_SIDE, _BALANCE_LEVER = 2.0, 0.8, 0.25
+_MOST_LIFT, _MOST_SIDE, _BALANCE_LEVER = 1.5, 0.8, 0.25
 
 # Parts of the muscles' caps, and the time in which they fade.
+_RISING_TONE = 0.6
+"""On the floor no limb has the leverage that its cap was measured with."""
+
 _BRACING_TONE, _BRACING_S = 0.25, 1.0
 _DYING_TONE, _DYING_S = 0.2, 0.9
 
@@ -37,8 +40,9 @@ _LEAST_NORMAL_Z = math.cos(math.radians(50))
 
 # As parts of the hips' standing height.
 _GROUND_REACH = 1.4
-_KEEPING_UP, _LAGGING, _ASIDE = 0.06, 0.16, 0.05
-_BENT_RAD, _KNOCKED_OVER_RAD, _KNOCKED_OVER_M_S = 0.5, 0.9, 1.2
+_KEEPING_UP, _LAGGING, _ASIDE = 0.04, 0.11, 0.05
+
+_KNOCKED_OVER_M_S = 1.2
 
 
 class Floorwork:
@@ -84,7 +88,7 @@ class Floorwork:
             probes=(Ray(pelvis.position, below),),
         )
         if route:
-            return self._posing.driven(stance, route.angles_rad)
+            return self._posing.driven(stance, route.angles_rad, _RISING_TONE)
         if bearing == "die":
             tone = _DYING_TONE * smoothstep(_DYING_S, 0.0, self._slack_s)
             return self._posing.slack(stance, postures.SLUMPED.angles_rad, tone)
@@ -116,12 +120,9 @@ class Floorwork:
     def _go_on(self, route: Route, state: BodyState, ground: ProbeHit) -> None:
         pelvis = state.segments[PELVIS]
         off = vec.sub(pelvis.position, route.pelvis.position)
-        chest = self._posing.skeleton.segment_poses(route.pelvis, route.angles_rad[TORSO].tolist())[
-            CHEST
-        ]
-        bent_rad = quat.angle_between(state.segments[CHEST].rotation, chest.rotation)
-        pace = smoothstep(_LAGGING, _KEEPING_UP, -off[2] / self._hips_m)
-        pace *= smoothstep(_KNOCKED_OVER_RAD, _BENT_RAD, bent_rad)
+        trunk = self._posing.skeleton.segment_poses(route.pelvis, route.angles_rad[TORSO].tolist())
+        lag_m = max(-off[2], trunk[NECK].position[2] - state.segments[NECK].position[2])
+        pace = smoothstep(_LAGGING, _KEEPING_UP, lag_m / self._hips_m)
         self._stuck_s = max(self._stuck_s + TICK_S * (1.0 - 2.0 * pace), 0.0)
         if self._stuck_s > _STUCK_S:
             self._wait_s = _RESTING_S

@@ -66,17 +66,17 @@ class Posing:
         left, right = (poses[leg[-1]].apply(self._toe) for leg in LEG_SEGMENTS)
         return depth_m / normal[2], vec.level(vec.lerp(left, right, 0.5))
 
-    def driven(self, stance: Stance, angles_rad: Floats) -> MuscleCommand:
-        """With all the muscles' strength, and the effort that the motion should take."""
+    def driven(self, stance: Stance, angles_rad: Floats, tone: float) -> MuscleCommand:
+        """With a part of the muscles' strength, and the effort that the motion should take."""
         before = self._motion
         motion = self._motion = (
             before.then(stance.pelvis, angles_rad, TICK_S)
             if before
             else Motion(stance.pelvis, angles_rad)
         )
-        effort = feed_forward(self._dynamics, motion, self._stronger_caps_nm)
+        effort = feed_forward(self._dynamics, motion, tone * self._stronger_caps_nm)
         return replace(
-            self._command(stance, angles_rad),
+            self._command(stance, angles_rad, tone),
             velocities_rad_s=motion.velocity.hinges,
             feed_forward_nm=effort.hinges,
             pelvis_velocity_m_s=motion.velocity.linear,
@@ -88,18 +88,13 @@ class Posing:
     def slack(self, stance: Stance, angles_rad: Floats, tone: float) -> MuscleCommand:
         """With a part of the muscles' strength, and no plan."""
         self._motion = None
-        return replace(
-            self._command(stance, angles_rad),
-            negative_caps_nm=tone * self._full.negative_caps_nm,
-            positive_caps_nm=tone * self._full.positive_caps_nm,
-            correction_hz=_SOFT_CORRECTION_HZ,
-        )
+        return replace(self._command(stance, angles_rad, tone), correction_hz=_SOFT_CORRECTION_HZ)
 
     def limp(self, command: MuscleCommand) -> MuscleCommand:
         stance = replace(command.stance, support=NO_SUPPORT, legs_rest=True)
         return self.slack(stance, command.angles_rad, 0.0)
 
-    def _command(self, stance: Stance, angles_rad: Floats) -> MuscleCommand:
+    def _command(self, stance: Stance, angles_rad: Floats, tone: float) -> MuscleCommand:
         return replace(
             self._full,
             tick=stance.tick,
@@ -108,6 +103,8 @@ class Posing:
             angles_rad=angles_rad,
             velocities_rad_s=STILL.hinges,
             feed_forward_nm=STILL.hinges,
+            negative_caps_nm=tone * self._full.negative_caps_nm,
+            positive_caps_nm=tone * self._full.positive_caps_nm,
             pelvis_force_n=vec.ZERO,
             pelvis_torque_nm=vec.ZERO,
             controls=NO_CONTROLS,

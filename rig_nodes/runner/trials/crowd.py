@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from rig_nodes.anatomy.segments import ABDOMEN, ARM_SEGMENTS, HANDS, LEG_SEGMENTS
+from rig_nodes.anatomy.segments import ABDOMEN, ARM_SEGMENTS, HANDS, LEG_SEGMENTS, UPPER_SEGMENTS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.runner.crowd.other_rig import OtherRig
 from rig_nodes.runner.embedded import Rig
@@ -130,29 +130,33 @@ def npc_shoved_by_player(lab: Lab) -> Iterator[Figure]:
 
 
 def npc_held_down(lab: Lab) -> Iterator[Figure]:
-    """A rig is shoved over, and 200 kg is laid on its trunk. After 6 s that is taken away."""
-    size, laid_s, lifted_s = lab.script().scale, 1.4, 7.0
+    """A rig is shoved over, and 200 kg is laid on its trunk. Some 6 s later that is taken away."""
+    size, laid_s, lifted_s = lab.script().scale, 1.3, 7.0
 
     def lay(rig: Rig, other: OtherRig) -> None:
         assert other.state is not None
-        x, y, z = other.state.segments[ABDOMEN].apply((0.0, 0.0, 0.1 * size))
-        rig.world.move("load", (x, y, z + 0.2 * size + 0.1))
+        segments = other.state.segments
+        x, y, _ = segments[ABDOMEN].apply((0.0, 0.0, 0.1 * size))
+        clear_m = max(segments[each].position[2] for each in UPPER_SEGMENTS) + 0.13 * size
+        rig.world.move("load", (x, y, clear_m + load.pose.position[2]))
 
-    deeds: dict[float, Deed] = {
-        _SHOVED_AT_S: _shove(lab, _HARD_SHOVE_M_S, 0),
-        laid_s: lay,
-        lifted_s: lambda rig, _: rig.world.remove("load"),
-    }
     load = block("load", (-3.3, -2.7), (0.0, 0.2), 0.9, "dynamic", 200.0)
-    player = lab.script().wait(lifted_s + 6.0)
-    pair = play_with(lab, player, _ASIDE, deeds=deeds, props=[load], until=_has_recovered())
-    under = during(laid_s, lifted_s)
-    yield never("up while under it", (pair.balance[under] != "fallen").sum())
-    yield at_most("its eyes rise to", _eyes(lab, pair.other)[under].max(), 40, "%")
-    tries = np.diff(pair.other.grounded[under].astype(int)) > 0
-    yield at_least("it tries to get up", tries.sum(), 2, "times")
-    yield at_most("freed: is up after", pair.first_s("balanced", lifted_s) - lifted_s, 5, "s")
-    yield from pair.other.whole()
+    for how, way_deg in (("on its front", 0), ("on its back", 180)):
+        deeds: dict[float, Deed] = {
+            _SHOVED_AT_S: _shove(lab, _HARD_SHOVE_M_S, way_deg),
+            laid_s: lay,
+            lifted_s: lambda rig, _: rig.world.remove("load"),
+        }
+        player = lab.script().wait(lifted_s + 6.0)
+        pair = play_with(lab, player, _ASIDE, deeds=deeds, props=[load], until=_has_recovered())
+        under = during(laid_s, lifted_s)
+        tries = np.diff(pair.other.grounded[under].astype(int)) > 0
+        freed_s = pair.first_s("balanced", lifted_s) - lifted_s
+        yield never(f"{how}: up while under it", (pair.balance[under] != "fallen").sum())
+        yield at_most(f"{how}: its eyes rise to", _eyes(lab, pair.other)[under].max(), 40, "%")
+        yield at_least(f"{how}: it tries to get up", tries.sum(), 2, "times")
+        yield at_most(f"{how}: once freed it is up after", freed_s, 5, "s")
+        yield from pair.other.whole()
 
 
 def _by_forces_alone(lab: Lab, take: Take) -> Iterator[Figure]:
@@ -162,7 +166,9 @@ def _by_forces_alone(lab: Lab, take: Take) -> Iterator[Figure]:
     side_n = take.each(lambda tick: max(map(abs, tick.state.support_force_n[:2])))
     yield at_most("a segment's fastest", speed(take.segments).max(), 8, "m/s")
     yield between("support's most lift, of its weight", lift_n.max() / lab.weight_n, 0, 300, "%")
-    yield at_most("and its most push sideways", (side_n.max() - _ROUNDING_N) / lab.weight_n, 150, "%")
+    yield at_most(
+        "and its most push sideways", (side_n.max() - _ROUNDING_N) / lab.weight_n, 150, "%"
+    )
     yield never("support pulls down", (lift_n < -_ROUNDING_N).sum())
     rising_m_s = np.diff(take.centre_of_mass[:, 2]) * TICK_RATE_HZ
     pushed_m_s = (
