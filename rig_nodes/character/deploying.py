@@ -11,12 +11,14 @@ from rig_nodes.character.model_axes import GLTF, as_vec3
 from rig_nodes.character.pieces import Piece
 from rig_nodes.character.profile import Profile
 from rig_nodes.scene.characters import CharacterPart, Manner, Trail
+from rig_nodes.scene.document import parse_scene
 from rig_nodes.scene.draft import carried_body, check_unused
 from rig_nodes.scene.fitting import joint_at
 from rig_nodes.scene.joint import Joint
 from rig_nodes.scene.model import EARTH_GRAVITY_M_S2, EVERY_LAYER, Scene, SceneBody
 from rig_nodes.scene.rounded import rounded
-from rig_nodes.scene.source_edits import without_requests
+from rig_nodes.scene.saving import document_text
+from rig_nodes.scene.source_edits import NO_SOURCE, merged, without_requests
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.scalar import clamp
@@ -75,15 +77,16 @@ def assembled(character: Character, character_id: str, pose: Pose = ORIGIN) -> S
 def with_characters(scene: Scene) -> Scene:
     """With the characters that its document asks for made into bodies and joints."""
     requests = scene.deployments
-    source = scene.source and without_requests(scene.source, [each.id for each in requests])
-    scene = replace(scene, source=source, deployments=())
-    for character_id, model, profile, pose in (vars(each).values() for each in requests):
-        added = assembled(load_character(model, profile), character_id, pose)
+    source = without_requests(scene.source or NO_SOURCE, [each.id for each in requests])
+    for wanted in requests:
+        made = assembled(load_character(wanted.model, wanted.profile), wanted.id, wanted.pose)
+        # By way of a document, so that its bodies keep their order when the scene is saved.
+        added = parse_scene(document_text(made, bare=True).encode(), wanted.model)
         check_unused(added, scene.bodies, scene.joints, source)
-        scene = replace(
-            scene, bodies=scene.bodies + added.bodies, joints=scene.joints + added.joints
-        )
-    return scene
+        source = merged(source, added.source or NO_SOURCE, ORIGIN)
+        bodies, joints = scene.bodies + added.bodies, scene.joints + added.joints
+        scene = replace(scene, bodies=bodies, joints=joints)
+    return replace(scene, source=source, deployments=())
 
 
 def _manner(profile: Profile) -> Manner:

@@ -32,7 +32,7 @@ _BOX_FIELDS = ("rotation_min_degrees", "rotation_max_degrees")
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, defer_build=True)
 
 
 class Limits(Section):

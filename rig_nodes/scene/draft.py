@@ -80,7 +80,7 @@ class Draft:
         now = replace(self._described(index), name=body.name, active=body.active)
         if index not in self.placed:
             return now
-        if body.kind == "dynamic":
+        if body.kind == "dynamic" or body.trail:
             now = replace(now, velocity_m_s=vec.ZERO, angular_velocity_rad_s=vec.ZERO)
         return replace(now, pose=self.placed[index])
 

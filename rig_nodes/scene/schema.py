@@ -57,7 +57,7 @@ class Part(BaseModel):
     """Any object of a document. Keys that it does not know are kept in `model_extra`."""
 
     model_config = ConfigDict(
-        frozen=True, extra="allow", allow_inf_nan=False, alias_generator=to_camel
+        frozen=True, extra="allow", allow_inf_nan=False, alias_generator=to_camel, defer_build=True
     )
 
     not_simulated: ClassVar[tuple[str, ...]] = ()

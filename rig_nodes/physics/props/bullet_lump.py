@@ -1,6 +1,7 @@
 """A lump in pybullet."""
 
 import math
+from functools import partial
 
 from rig_nodes.physics.bullet import pybullet
 from rig_nodes.physics.props.lump import Lump
@@ -32,7 +33,11 @@ class BulletLump(Lump):
         return self._bounds
 
     def push(self, force_n: Vec3, point: Vec3) -> None:
+        if self.owed is not None:
+            self.owed.append(partial(self.push, force_n, point))
         pybullet.applyExternalForce(*self.solid, force_n, point, pybullet.WORLD_FRAME, self.client)
 
     def twist(self, torque_nm: Vec3) -> None:
+        if self.owed is not None:
+            self.owed.append(partial(self.twist, torque_nm))
         pybullet.applyExternalTorque(*self.solid, torque_nm, pybullet.WORLD_FRAME, self.client)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from rig_nodes.physics.bullet import Group, pybullet
+from rig_nodes.physics.props.filters import Pair
 from rig_nodes.physics.props.linkage import Linkage
 from rig_nodes.physics.props.lump import Lump, Solid
 from rig_nodes.physics.props.strands import Array, Strands
@@ -15,13 +16,13 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.shapes import outer_radius_m
 from rig_nodes.spatial.vec import Vec3
 
-_HAIR_SETTLES_S = 1.5
-"""After its character sleeps, at the most."""
+_HAIR_SETTLES_S = 0.8
+"""After its character has."""
 
 _SETTLING_M_S, _STIRRED_M_S = 0.3, 0.8
 _STIFFENING_PER_TICK = 1.04
 _MOST_STICTION = 20.0
-_CREEPING_M_S, _CREEP_KEPT = 0.1, 0.5
+_CREEPING_M_S = 0.1
 
 _MISSED = 1.0
 _RAYS_IN_A_BATCH = 8192
@@ -62,10 +63,9 @@ class Doll:
         trailing = [lump for lump in lumps if lump.body.trail and lump.body.active]
         leaders = [everyone[lump.body.trail.leader][1] for lump in trailing if lump.body.trail]
         if self._built != [*lumps, *leaders]:
-            self._built = [*lumps, *leaders]
+            self._built, self._hair_ticks = [*lumps, *leaders], 0
             self._strands = Strands(trailing, everyone, self._gravity) if trailing else None
         self._leaders = [lump for lump in dict.fromkeys(leaders) if not lump.body.trail]
-        self._hair_ticks = 0
 
     @property
     def asleep(self) -> bool:
@@ -85,12 +85,7 @@ class Doll:
         else:
             self._steps, self._asleep_ticks = self._steps + 1, 0
             self._limit_speed()
-            speeds_m_s = [
-                vec.norm(lump.velocity) + reach_m * vec.norm(lump.spin)
-                for lump, reach_m in zip(self._main, self._reaches_m, strict=True)
-            ]
-            self._settle(max(speeds_m_s))
-            self._lull(speeds_m_s)
+            self._settle()
         if self._strands:
             self._swing(self._strands)
 
@@ -115,18 +110,32 @@ class Doll:
                     lump.pose, vec.lerp(drift, lump.velocity, part), vec.scale(lump.spin, part)
                 )
 
-    def _settle(self, fastest_m_s: float) -> None:
+    def _settle(self) -> None:
         """Its joints' friction grows while it is all but still, or it would sag on for long."""
-        if fastest_m_s > _STIRRED_M_S or not all(each.is_left_alone for each in self._linkages):
+        speeds_m_s = [
+            vec.norm(lump.velocity) + reach_m * vec.norm(lump.spin)
+            for lump, reach_m in zip(self._main, self._reaches_m, strict=True)
+        ]
+        fastest_m_s = max(speeds_m_s)
+        is_stirred = fastest_m_s > _STIRRED_M_S or not all(e.is_left_alone for e in self._linkages)
+        if is_stirred:
             self._stiction = 1.0
         elif fastest_m_s < _SETTLING_M_S:
             self._stiction = min(self._stiction * _STIFFENING_PER_TICK, _MOST_STICTION)
+        # What the solver then leaves of each step's motion would add up to a creep.
+        is_held = self._stiction == _MOST_STICTION and fastest_m_s < _CREEPING_M_S
+        is_held = is_held and self._lies_on_static_alone()
         for linkage in self._linkages:
             linkage.set_stiction(self._stiction)
-        # The solver leaves a little of each step's motion, which would add up to a creep.
-        is_creeping = self._stiction == _MOST_STICTION and fastest_m_s < _CREEPING_M_S
-        if is_creeping and self.activity(self._is_fixed).static_contact_bodies:
-            self._slow(_CREEP_KEPT, vec.ZERO)
+            linkage.hold(is_held)
+            if is_stirred:
+                linkage.set_lulled(False)
+        self._lull([0.0] * len(speeds_m_s) if is_held else speeds_m_s)
+
+    def _lies_on_static_alone(self) -> bool:
+        own = {lump.solid for lump in self._main}
+        others = {other for _, other in self._contacts() if other not in own}
+        return bool(others) and all(map(self._is_fixed, others))
 
     def _lull(self, speeds_m_s: Sequence[float]) -> None:
         manner = self._manner
@@ -135,24 +144,23 @@ class Doll:
             for speed_m_s, reach_m in zip(speeds_m_s, self._reaches_m, strict=True)
         )
         self._slow_ticks = self._slow_ticks + 1 if is_slow else 0
-        if self._slow_ticks * TICK_S > manner.sleep_delay_s:
+        if self._slow_ticks * TICK_S > manner.sleep_delay_s and self._contacts():
             self._slow_ticks = 0
-            if self.activity(self._is_fixed).contacts:
-                for linkage in self._linkages:
-                    linkage.lull()
+            for linkage in self._linkages:
+                linkage.lull()
 
     def _swing(self, strands: Strands) -> None:
-        is_still = self.asleep and all(e.before[0] == e.pose or e.jointed for e in self._leaders)
-        self._hair_ticks = self._hair_ticks + 1 if is_still else 0
-        is_calm = self._hair_ticks > 1 and strands.fastest_m_s < self._manner.sleep_speed_m_s / 2
-        is_calm &= self._hair_ticks * TICK_S > self._manner.sleep_delay_s
-        is_asleep = is_calm or self._hair_ticks * TICK_S > _HAIR_SETTLES_S
+        is_still = self.asleep and all(lump.dynamic or not lump.moves for lump in self._leaders)
+        is_calm = is_still or self._stiction == _MOST_STICTION
+        self._hair_ticks = self._hair_ticks + 1 if is_calm else 0
+        looseness = max(1.0 - self._hair_ticks * TICK_S / _HAIR_SETTLES_S, 0.0) ** 2
+        is_asleep = is_still and not looseness
         if is_asleep != strands.lumps[0].frozen:
             for lump in strands.lumps:
                 lump.frozen = is_asleep
                 lump.take(lump.pose, vec.ZERO, vec.ZERO)
         if not is_asleep:
-            strands.step(self._cast, is_settling=is_still or self._slow_ticks > 0)
+            strands.step(self._cast, looseness)
 
     def _cast(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         found = np.zeros((len(starts), 2, 3))
@@ -169,14 +177,18 @@ class Doll:
                     found[at] = normal, point
         return found[:, 0], found[:, 1]
 
-    def activity(self, is_fixed: Callable[[Solid], bool]) -> Activity:
+    def _contacts(self) -> list[Pair]:
+        """For each point that bears a force: its own solid, and the other."""
         own = {lump.solid for lump in self._main}
-        pairs = [
+        return [
             ((handle, point[_LINK]), (point[_OTHER], point[_ITS_LINK]))
             for handle in {handle for handle, _ in own}
             for point in pybullet.getContactPoints(handle, physicsClientId=self._client)
             if point[_FORCE] > 0.0 and (handle, point[_LINK]) in own
         ]
+
+    def activity(self, is_fixed: Callable[[Solid], bool]) -> Activity:
+        own, pairs = {lump.solid for lump in self._main}, self._contacts()
         on_itself = sum(other in own for _, other in pairs)
         return Activity(
             self._steps,

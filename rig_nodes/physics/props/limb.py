@@ -1,6 +1,7 @@
 """One tree of an assembly, as a body of the engine."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from rig_nodes.physics.bullet import BASE_LINK, load_urdf, pybullet
 from rig_nodes.physics.props.axis import HOLDING_FORCE, Axis
@@ -15,11 +16,17 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.vec import Vec3
 
-_ASLEEP_BELOW = 1e-6
+_ASLEEP_BELOW, _LULLED_BELOW = 1e-6, 0.2
 """Bullet's measure: the sum of the squares of all its rates."""
 
 _IMMOVABLE_NM = 1e15
 _FLAGS = pybullet.URDF_USE_SELF_COLLISION | pybullet.URDF_USE_SELF_COLLISION_INCLUDE_PARENT
+
+
+class Posture(NamedTuple):
+    base: Pose
+    links: list[int]
+    places: list[tuple[float, ...]]
 
 
 class Limb:
@@ -30,9 +37,7 @@ class Limb:
         self.handle = handle = load_urdf(
             client, robot, base_pose(tree), fixed=fixed, articulated=True, flags=_FLAGS
         )
-        pybullet.changeDynamics(
-            handle, BASE_LINK, sleepThreshold=_ASLEEP_BELOW, physicsClientId=client
-        )
+        self.sleep_lightly(False)
         self._links = {"0": BASE_LINK} | {
             pybullet.getJointInfo(handle, link, client)[12].decode(): link
             for link in range(pybullet.getNumJoints(handle, client))
@@ -59,6 +64,13 @@ class Limb:
             pybullet.resetBaseVelocity(handle, self.root.velocity, self.root.spin, client)
         elif min(shares.values()) < 1.0:
             self._brake_balls([self._links["swivel"]], [_IMMOVABLE_NM])
+
+    def sleep_lightly(self, is_lulled: bool) -> None:
+        """A lulled one sleeps through what little the solver leaves of a step."""
+        below = _LULLED_BELOW if is_lulled else _ASLEEP_BELOW
+        pybullet.changeDynamics(
+            self.handle, BASE_LINK, sleepThreshold=below, physicsClientId=self._client
+        )
 
     def _start(self, node: Node, joint: Joint, name: str) -> None:
         """Set the joint as its two lumps have it."""
@@ -190,6 +202,22 @@ class Limb:
             velocity = vec.lerp(drift, velocity, part)
             pybullet.resetBaseVelocity(handle, velocity, vec.scale(spin, part), client)
         self.read()
+
+    def posture(self) -> Posture:
+        links = self._balls + [axis.link for axis in self.axes]
+        states = pybullet.getJointStatesMultiDof(self.handle, links, self._client) if links else ()
+        return Posture(self.base()[0], links, [state[0] for state in states])
+
+    def hold(self, posture: Posture) -> None:
+        """Put it back, at rest and awake."""
+        pose, links, places = posture
+        if links:
+            still = [vec.ZERO if len(place) > 1 else (0.0,) for place in places]
+            pybullet.resetJointStatesMultiDof(self.handle, links, places, still, self._client)
+        if self.root:
+            self.put_base(pose, vec.ZERO, vec.ZERO)
+        self.read_lumps(always=True)
+        self.asleep = False
 
     def carry(self, motion: Pose) -> None:
         pose, velocity, spin = self.base()

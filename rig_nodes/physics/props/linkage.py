@@ -8,7 +8,7 @@ from statistics import median_low
 from rig_nodes.physics.bullet import BASE_LINK, pybullet
 from rig_nodes.physics.props.axis import HOLDING_FORCE
 from rig_nodes.physics.props.forest import Edge, Node, plant
-from rig_nodes.physics.props.limb import Limb
+from rig_nodes.physics.props.limb import Limb, Posture
 from rig_nodes.physics.props.lump import Lump, Solid
 from rig_nodes.physics.props.recoil import Recoil
 from rig_nodes.physics.props.touches import Touches
@@ -28,9 +28,6 @@ _ROUNDEST = 0.5
 
 _NIMBLEST = 1.0
 """Of the median link's. The solver is slow to pass a load through a lighter one, which creeps."""
-
-_LULLED_BELOW = 0.05
-"""Bullet's measure: the sum of the squares of all its rates."""
 
 _UP_TO_FORCE = 10
 """Of the fields of a contact point."""
@@ -61,6 +58,8 @@ class Linkage:
         has_friction = all(e.joint.ball and e.joint.ball.friction_nm for e in edges)
         self._is_chain = is_chain(self._nodes) and not self._carried and not has_friction
         self._is_driven = self._was_pushed = self._was_woken = self._is_lulled = False
+        self._postures: list[Posture] = []
+        self._is_sleeping = self._is_waking = False
         self._load_kg = -1.0
         self._may_sleep: bool | None = None
         for limb in self.limbs:
@@ -76,7 +75,7 @@ class Linkage:
         """
         if not self._is_lulled:
             self._activate(pybullet.ACTIVATION_STATE_WAKE_UP)
-        return not (self._is_lulled and self.asleep)
+        return not (self._is_waking or (self._is_lulled and self.asleep))
 
     def _weld(self, twin: Node) -> int:
         assert twin.lump
@@ -128,7 +127,13 @@ class Linkage:
         )
 
     def wake(self) -> None:
-        self._was_pushed, self._is_lulled = True, False
+        # Bullet wakes a sleeper only at the end of a step, and throws away that step's forces.
+        if self._is_sleeping and not self._is_waking:
+            self._is_waking = True
+            for lump in self.lumps:
+                lump.owed = []
+        self._was_pushed, self._postures = True, []
+        self.set_lulled(False)
         self._activate(pybullet.ACTIVATION_STATE_WAKE_UP)
 
     def slow(self, part: float, drift: Vec3) -> None:
@@ -145,20 +150,27 @@ class Linkage:
             if limb.sockets:
                 limb.sockets.stiction = factor
 
+    def hold(self, is_held: bool) -> None:
+        """After a step: keep it just as it was when the holding began."""
+        if not is_held:
+            self._postures = []
+            return
+        self._postures = self._postures or [limb.posture() for limb in self.limbs]
+        for limb, posture in zip(self.limbs, self._postures, strict=True):
+            limb.hold(posture)
+
     def lull(self) -> None:
         """Sleep now, unless it may not. Whatever then moves it wakes it."""
         if self._may_sleep and self.is_left_alone:
-            self._is_lulled = True
-            self.slow(0.0, vec.ZERO)
-            for limb in self.limbs:
-                limb.asleep = False
-                pybullet.changeDynamics(
-                    limb.handle,
-                    BASE_LINK,
-                    sleepThreshold=_LULLED_BELOW,
-                    physicsClientId=self._client,
-                )
+            self.hold(True)
+            self.set_lulled(True)
             self._activate(pybullet.ACTIVATION_STATE_SLEEP)
+
+    def set_lulled(self, is_lulled: bool) -> None:
+        if is_lulled != self._is_lulled:
+            self._is_lulled = is_lulled
+            for limb in self.limbs:
+                limb.sleep_lightly(is_lulled)
 
     def _activate(self, state: int) -> None:
         for limb in self.limbs:
@@ -197,6 +209,9 @@ class Linkage:
 
         for limb in self.limbs:
             limb.read()
+        if self._is_waking and self._was_skipped():
+            return
+        self._is_sleeping = self.asleep
         for limb, recoil, touches in self._recoils:
             if not limb.asleep:
                 entered, is_sunk = touches.entered()
@@ -205,6 +220,19 @@ class Linkage:
         if self._is_chain and not (self.asleep or self._is_driven or self._was_pushed):
             calm(self.limbs, self._inertias, gravity_m_s2, is_struck)
         self._was_woken, self._was_pushed = self._was_pushed, False
+
+    def _was_skipped(self) -> bool:
+        """In the step that woke it. Its forces are then applied again, for the next."""
+        self._is_waking = self._is_sleeping = False
+        was_skipped = self.asleep
+        for limb in self.limbs:
+            limb.asleep &= not was_skipped
+        for lump in self.lumps:
+            owed, lump.owed = lump.owed or [], None
+            for again in owed if was_skipped else ():
+                again()
+        self._was_woken = True
+        return was_skipped
 
 
 def _loss_per_s(drag: float) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -41,6 +41,9 @@ class Lump(ABC):
         self.jointed = self.frozen = False
         self.use: Use = "free"
         self.still_ticks = 0
+        self.owed: list[Callable[[], object]] | None = None
+        """While it is a list, each push and twist is also put here, to be made again."""
+
         self.friction = math.sqrt(self.body.friction)
         """Bullet multiplies the two sides' values, so roots make that their geometric mean."""
 
@@ -107,7 +110,7 @@ class Lump(ABC):
     def described(self, index: int, body: SceneBody) -> SceneBody:
         """One of its bodies, with its present pose and velocities."""
         pose = self.pose.compose(self.engine_from[index])
-        if not self.dynamic:
+        if not (self.dynamic or body.trail):
             return replace(body, pose=pose)
         velocity = self.velocity
         if len(self.bodies) > 1:

@@ -26,7 +26,6 @@ Cast = Callable[[Array, Array], tuple[Array, Array]]
 _LEAST_LOSS_PER_S, _MOST_LOSS_PER_S = 3.0, 20.0
 """Of a tip's speed past the body that carries it."""
 
-_SETTLING_LOSS_PER_S = 12.0
 _HELD_BACK = 0.9
 """How much a link feels the pull of the next. With none, each would whip the next one on."""
 
@@ -96,7 +95,10 @@ class Strands:
         self._turns, self._places = _frames([*map(_body_pose, self.lumps), *self._carried()])
         self._tips = self._tips_now()
         self._velocities = np.array([lump.velocity for lump in self.lumps])
-        self.fastest_m_s = np.inf
+        leading = self._turns[leaders] @ self._on_leader[0]
+        self._pointing = turned(
+            leading.mT @ self._turns[: len(bodies)] @ self._from_joint[0].mT, arms
+        )
 
     def _carried(self) -> list[Pose]:
         return [lump.pose.compose(lump.engine_from[index]) for index, lump in self._carriers]
@@ -105,8 +107,8 @@ class Strands:
         count = len(self.lumps)
         return self._places[:count] + turned(self._turns[:count], self._tip_on_body)
 
-    def step(self, cast: Cast, *, is_settling: bool) -> None:
-        """After the engine's."""
+    def step(self, cast: Cast, looseness: float) -> None:
+        """After the engine's. With a `looseness` under 1 the joints are slow, and at 0 rigid."""
         count, turns, places = len(self.lumps), self._turns, self._places
         drift = np.array([lump.velocity for _, lump in self._carriers])
         now_turns, now_places = _frames(self._carried())
@@ -115,24 +117,26 @@ class Strands:
         turns[count:], places[count:] = now_turns, now_places
         before, drift = places[:count].copy(), drift[self._roots - count]
 
-        kept = np.minimum(self._kept, np.exp(-_SETTLING_LOSS_PER_S * TICK_S * is_settling))
-        velocities = drift + kept * (self._velocities - drift) + self._gravity * TICK_S
+        velocities = drift + self._kept * (self._velocities - drift) + self._gravity * TICK_S
         free = self._tips + velocities * TICK_S
         normals, levels = self._walls(cast, before, drift)
         goals = self._clear_of_bodies(free)
+        on_body = (goals != free).any(axis=1, keepdims=True)
         depths = levels + self._solids.inner_m - np.sum(goals * normals, axis=1)
-        goals = np.where(depths[:, None] > 0.0, self._tips + _SLIP * (goals - self._tips), goals)
+        on_wall = depths[:, None] > 0.0
+        goals = np.where(on_wall, self._tips + _SLIP * (goals - self._tips), goals)
         depths = levels + self._solids.inner_m - np.sum(goals * normals, axis=1)
         goals += normals * np.maximum(depths, 0.0)[:, None]
 
         ways = np.empty_like(goals)
         for level in self._levels:
-            ways[level.own] = self._place(level, goals[level.own], normals, levels)
+            ways[level.own] = self._place(level, goals[level.own], normals, levels, looseness)
         tips = self._tips_now()
         pulls = ways * np.minimum(np.sum((tips - goals) * ways, axis=1, keepdims=True), 0.0)
         moved, self._tips = tips - self._tips, tips
-        self._velocities = (moved - (self._shares.T @ pulls)[:count]) / TICK_S
-        self.fastest_m_s = float(np.linalg.norm(moved, axis=1).max()) / TICK_S
+        velocities = (moved - (self._shares.T @ pulls)[:count]) / TICK_S
+        # To be pushed out of something is no speed of its own, or it would flutter there.
+        self._velocities = np.where(on_wall, 0.0, np.where(on_body, drift, velocities))
         speeds = ((places[:count] - before) / TICK_S).tolist()
         rows = zip(places.tolist(), quaternions(turns[:count]).tolist(), speeds, strict=False)
         for lump, (place, turn, speed) in zip(self.lumps, rows, strict=True):
@@ -174,14 +178,17 @@ class Strands:
         pushes = np.sum((outward * parts[:, :, None]) @ turns.mT, axis=0)
         return np.asarray(tips + pushes / np.maximum(np.count_nonzero(parts, axis=0), 1)[:, None])
 
-    def _place(self, level: Level, goals: Array, normals: Array, levels: Array) -> Array:
+    def _place(
+        self, level: Level, goals: Array, normals: Array, levels: Array, looseness: float
+    ) -> Array:
         """Returns the way that each points."""
         own, above = level.own, self._turns[level.leaders]
         at_rest = above @ self._on_leader[0][own]
         pivots = self._places[level.leaders] + turned(above, self._on_leader[1][own])
         aims, wanted = self._aims[own], turned(at_rest.mT, goals - pivots)
         wanted += self._springs[own] * (aims * self._lengths[own] - wanted)
-        joints = at_rest @ clamped(arcs(aims, wanted), self._bounds[own])
+        self._pointing[own] += looseness * (wanted - self._pointing[own])
+        joints = at_rest @ clamped(arcs(aims, self._pointing[own]), self._bounds[own])
         turns = self._turns[own] = joints @ self._from_joint[0][own]
         places = pivots + turned(joints, self._from_joint[1][own])
         # Its leader cannot be pushed back, so where its limits hold it in a wall it gives way.

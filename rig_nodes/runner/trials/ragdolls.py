@@ -2,14 +2,20 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rig_nodes.runner.embedded import Rig
-from rig_nodes.runner.trials.figure import Figure, at_most
+from rig_nodes.runner.trials.figure import Figure, at_least, at_most, never
+from rig_nodes.runner.trials.gear import holding
 from rig_nodes.runner.trials.lab import Lab, MissingDataError
+from rig_nodes.runner.trials.take import length
+from rig_nodes.scene.model import ENDLESS_FLOOR
 from rig_nodes.signals.tracking import Tracking
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.pose import Pose
 
 if TYPE_CHECKING:
     from rig_nodes.character.character import Character
@@ -18,6 +24,10 @@ if TYPE_CHECKING:
 _HEIGHT_M, _SEEDS, _WATCHED_S = 2.0, 20, 6.0
 _TICKS_BETWEEN_LOOKS = 24
 _CAMERA_M = 8.0
+_RIGHT = 1
+_SHOULDER_HEIGHTS = 1.15
+"""Its height against the fist's, so that its feet are just off the floor."""
+
 _MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".pmx", ".zip")
 
 
@@ -45,6 +55,39 @@ def drops_made_models(lab: Lab) -> Iterator[Figure]:
         }
         for name, character in characters.items():
             yield from drop_figures(lab, name, character, range(3))
+
+
+def drags_a_character(lab: Lab) -> Iterator[Figure]:
+    """The player has a child-sized model by the hand, and backs away as it falls."""
+    from rig_nodes.character.deploying import assembled
+    from rig_nodes.character.drafting import draft_character
+    from rig_nodes.character.figure import Figure as Shape
+    from rig_nodes.character.figure_gltf import write_gltf
+    from rig_nodes.runner.drop import Landing
+
+    player = holding(lab, _RIGHT).wait(0.3).sticks(1.4, left=(0.0, -0.5))
+    grip = next(iter(player)).hands[_RIGHT]
+    assert grip
+    with tempfile.TemporaryDirectory() as folder:
+        shape = Shape(_SHOULDER_HEIGHTS * grip.position[2])
+        character = draft_character(write_gltf(Path(folder, "child.glb"), shape))
+        ids = [body.id for body in assembled(character, "child").bodies]
+        hand = assembled(character, "child").bodies[ids.index("child/left_hand")]
+        added = assembled(character, "child", Pose(vec.sub(grip.position, hand.pose.position)))
+        scene = replace(added, bodies=ENDLESS_FLOOR.bodies + added.bodies)
+        take, landing = lab.play(player, scene), Landing(scene)
+    for tick in take.ticks:
+        landing.add(tick.state)
+    first, held = len(ENDLESS_FLOOR.bodies), take.holding(_RIGHT)
+    wrist, pelvis = take.path(first + ids.index(hand.id)), take.path(first)
+    yield never("the hand is off it", (held != first + ids.index(hand.id)).sum())
+    yield at_most(
+        "its hand strays from the fist", length(wrist - take.hands[:, _RIGHT]).max(), 8, "cm"
+    )
+    yield at_least("it comes along by", pelvis[0, 0] - pelvis[-1, 0], 0.5, "m")
+    yield at_most("past a limit", landing.past_limits_rad, 5, "deg")
+    yield at_most("a body sinks, of its thickness", landing.sunk, 50, "%")
+    yield from take.whole()
 
 
 def sample_models(lab: Lab) -> list[Path]:

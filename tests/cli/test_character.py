@@ -1,0 +1,36 @@
+"""The commands of `rig character` that need no graph."""
+
+from pathlib import Path
+
+import av
+import pytest
+
+from rig_nodes.character.figure import Figure
+from rig_nodes.character.figure_gltf import write_gltf
+
+
+@pytest.fixture(autouse=True)
+def _model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_gltf(Path("ann.vrm"), Figure(), vrm=1)
+
+
+def test_a_model_is_refused_until_it_has_a_profile(rig):
+    status, _, error = rig("character drop ann.vrm")
+    assert (status, "`rig character init ann.vrm` drafts it" in error) == (2, True)
+    status, output, _ = rig("character init ann.vrm")
+    assert (status, "by its VRM humanoid map" in output) == (0, True)
+    assert sorted(path.name for path in Path().iterdir()) == [
+        *("ann.gltf.json", "ann.ragdoll.json", "ann.vrm")
+    ]
+    assert rig("character init ann.vrm")[0] == 2
+    assert rig("character drop ann.vrm --height nan")[0] == 2
+
+
+@pytest.mark.long
+def test_a_drop_is_filmed(rig):
+    rig("character init ann.vrm")
+    status, output, _ = rig("character drop ann.vrm --seed 1 --video a.mp4 --set video_fps=2")
+    assert (status, "21 bodies" in output, "at rest after" in output) == (0, True, True)
+    with av.open("a.mp4") as film:
+        assert len(list(film.decode(video=0))) >= 3
