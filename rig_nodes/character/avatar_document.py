@@ -31,7 +31,7 @@ def parse_avatar(content: bytes, place: str) -> Avatar:
         raise AvatarError(f'{place}: should be an object, such as {{"height_m": 1.2}}')
     for key in [key for key in written if key.strip().lower() == "version"]:
         if (given := written.pop(key)) != VERSION:
-            raise AvatarError(f"{place}: version is {quoted(given)}; this release reads {VERSION}")
+            raise AvatarError(f"{place}: version is {quoted(given)}; expected the number {VERSION}")
     return avatar_from(checked_fields(written, place), place)
 
 
