@@ -8,12 +8,24 @@ from typing import Annotated
 import typer
 
 from rig_nodes.cli.options import Assignments, file_option, parse_assignments
-from rig_nodes.cli.scene import _NEGATIVES_ARE_NUMBERS, At, _edit, _pose, connect
+from rig_nodes.cli.scene_commands import (
+    NEGATIVES_ARE_NUMBERS,
+    At,
+    Namespace,
+    Timeout,
+    edit,
+    pose_of,
+)
 
 npc = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-npc.callback(help="Add non-player rigs to a running rig, and command them.")(connect)
 
 Rigs = Annotated[list[str], typer.Argument(metavar="ID...", help="Of rigs, or their names.")]
+
+
+@npc.callback()
+def connect(context: typer.Context, namespace: Namespace = "", timeout: Timeout = 10.0) -> None:
+    """Add non-player rigs to a running rig, and command them."""
+    context.obj = namespace, timeout
 
 
 @npc.command()
@@ -35,6 +47,7 @@ def add(
     assignments: Assignments = None,
 ) -> None:
     """Stand a rig on a point of the floor. `rig scene` lists, pushes, moves and removes it."""
+    from rig_nodes.runner.world.edits import numbers
     from rig_nodes.scene.document import parse_scene
     from rig_nodes.scene.entities import entity_of
     from rig_nodes.scene.validation import VERSION
@@ -51,33 +64,33 @@ def add(
     component = {name: value for name, value in given.items() if value is not None}
     text = json.dumps({"rig": VERSION, "entities": [entity_of(rig_id, npc=component)]})
     parse_scene(text.encode(), "the rig")
-    pose = _pose(at, (0.0, 0.0, heading))
-    _edit(context, "spawn", "", document=text, name="the rig", pose=pose)
+    pose = pose_of(at, (0.0, 0.0, *numbers("--heading", (heading,), 1)))
+    edit(context, "spawn", "", document=text, name="the rig", pose=pose)
 
 
-@npc.command("walk-to", context_settings=_NEGATIVES_ARE_NUMBERS)
+@npc.command("walk-to", context_settings=NEGATIVES_ARE_NUMBERS)
 def walk_to(
     context: typer.Context,
     rig_id: Annotated[str, typer.Argument(metavar="ID")],
     to: Annotated[tuple[float, float], typer.Argument(metavar="X Y")],
 ) -> None:
     """Walk in a straight line to a place, in metres."""
-    _edit(context, "walk_to", rig_id, pose=_pose((*to, 0.0), (0.0, 0.0, 0.0)))
+    edit(context, "walk_to", rig_id, pose=pose_of((*to, 0.0)))
 
 
 @npc.command()
 def kneel(context: typer.Context, ids: Rigs) -> None:
     """Go down on both knees, and stay there."""
-    _edit(context, "kneel", *ids)
+    edit(context, "kneel", *ids)
 
 
 @npc.command()
 def die(context: typer.Context, ids: Rigs) -> None:
     """Go limp, until told to arise or to kneel."""
-    _edit(context, "die", *ids)
+    edit(context, "die", *ids)
 
 
 @npc.command()
 def arise(context: typer.Context, ids: Rigs) -> None:
     """Get up, and go on with any recording or script."""
-    _edit(context, "arise", *ids)
+    edit(context, "arise", *ids)

@@ -8,7 +8,7 @@ from rig_nodes.physics.collision import Group
 from rig_nodes.physics.drive import Burden, Drive
 from rig_nodes.physics.handling import Handling
 from rig_nodes.physics.legs import Legs
-from rig_nodes.physics.members import Figure
+from rig_nodes.physics.members import Occupant
 from rig_nodes.physics.probes import Probes
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.stale import StaleCommand
@@ -32,7 +32,7 @@ class Embodiment:
 
     def __init__(
         self,
-        figure: Figure,
+        occupant: Occupant,
         scenery: Scenery,
         uses: Uses,
         *,
@@ -40,11 +40,11 @@ class Embodiment:
         saved: RigState | None = None,
         to_attach: dict[str, Attachment] | None = None,
     ) -> None:
-        self._figure, ragdoll, skeleton = figure, figure.ragdoll, figure.skeleton
+        self._occupant, ragdoll, skeleton = occupant, occupant.ragdoll, occupant.skeleton
         self.ragdoll, self._scenery, self._leg_collision = ragdoll, scenery, leg_collision
         self._drive = Drive(ragdoll, Dynamics(skeleton, scenery.scene.gravity_m_s2))
         self._legs = Legs(ragdoll, scenery)
-        self.handling = Handling(figure, scenery, uses)
+        self.handling = Handling(occupant, scenery, uses)
         self._probes = Probes(scenery)
         self._stale = StaleCommand(scenery)
         self._saved = saved
@@ -87,7 +87,7 @@ class Embodiment:
     def spawn(self, tick: int, command: MuscleCommand) -> None:
         self._command = command = self._stale.carried(tick, command)
         self._take_first_pose(command)
-        self._figure.before = self.ragdoll.segments
+        self._occupant.before = self.ragdoll.segments
         self.handling.spawn(self._to_attach)
         self.handling.decide(command)
         self._warp, self._reaction_n = command.stance.warp, vec.scale(command.pelvis_force_n, -1.0)
@@ -112,7 +112,7 @@ class Embodiment:
         if self._warp is not None and stance.warp != self._warp:
             motion = stance.warp.compose(self._warp.inverse())
             self.ragdoll.warp(motion)
-            self._figure.before = self.ragdoll.segments
+            self._occupant.before = self.ragdoll.segments
             self._drive.warp(motion.rotation)
             self.handling.warp(motion)
             self._warp = stance.warp
@@ -135,7 +135,7 @@ class Embodiment:
         self._scenery.push(support.ground_body, self._reaction_n, under_weight)
 
     def after_step(self) -> None:
-        self._figure.before = self.ragdoll.segments
+        self._occupant.before = self.ragdoll.segments
         self.ragdoll.read()
         self.handling.after_step()
         self._applied, self._stepped = self._drive.after_step(), True

@@ -8,7 +8,7 @@ from rig_nodes.anatomy.joints import SIDES
 from rig_nodes.physics.grip import Grip, Squeeze
 from rig_nodes.physics.hand import Hand
 from rig_nodes.physics.holsters import Holsters
-from rig_nodes.physics.members import Figure
+from rig_nodes.physics.members import Occupant
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.seat import Seat
 from rig_nodes.physics.sliding import slide
@@ -34,9 +34,9 @@ _TURN_LEAD_S = 0.3
 
 
 class Handling:
-    def __init__(self, figure: Figure, scenery: Scenery, uses: Uses) -> None:
-        self._around = around = Surroundings(figure, scenery)
-        self._uses, skeleton = uses, figure.skeleton
+    def __init__(self, occupant: Occupant, scenery: Scenery, uses: Uses) -> None:
+        self._around = around = Surroundings(occupant, scenery)
+        self._uses, skeleton = uses, occupant.skeleton
         self.holsters = Holsters(around, skeleton.measurements.height_m)
         self.seat, self.overlaps = Seat(around), around.overlaps
         grip = skeleton.proportions.hand_from_grip
@@ -177,7 +177,7 @@ class Handling:
         self._touch.feel(tick, contacts, self.grips, effort)
         left, right = map(Hand.state, self._hands, self._touch.vibrations)
         events, self._around.events = self._around.events, []
-        own = self._around.figure.indices
+        own = self._around.occupant.indices
         return (left, right), tuple([row for row in events if row.body not in own])
 
     def _follow_scene(self) -> None:

@@ -24,7 +24,7 @@ _REACH_M = 0.6
 """Past a rig's joints: the length of a limb, and what a hand can cover before a prop has woken."""
 
 
-class Figure:
+class Occupant:
     """A ragdoll, with its poses of the tick before."""
 
     def __init__(self, rig: str, ragdoll: "Ragdoll", skeleton: Skeleton) -> None:
@@ -44,38 +44,38 @@ class Figure:
 class Segment:
     """It answers as a lump does, from its ragdoll's state."""
 
-    def __init__(self, figure: Figure, number: int, index: int, body: SceneBody) -> None:
-        self.figure, self.number, self.index = figure, number, index
-        own = figure.skeleton.segments[number]
+    def __init__(self, occupant: Occupant, number: int, index: int, body: SceneBody) -> None:
+        self.occupant, self.number, self.index = occupant, number, index
+        own = occupant.skeleton.segments[number]
         self.body = replace(body, shapes=own.colliders, mass_kg=own.mass_kg)
-        self.solid = figure.ragdoll.solid(number)
+        self.solid = occupant.ragdoll.solid(number)
         self._centre = Pose(own.centre_of_mass)
         self.engine_from = {index: self._centre.inverse()}
 
     @property
     def pose(self) -> Pose:
         """Of its centre of mass."""
-        return self.figure.ragdoll.segments[self.number].compose(self._centre)
+        return self.occupant.ragdoll.segments[self.number].compose(self._centre)
 
     @property
     def spin(self) -> Vec3:
-        before, now = self.figure.before[self.number], self.figure.ragdoll.segments[self.number]
+        before, now = self.occupant.before[self.number], self.occupant.ragdoll.segments[self.number]
         return vec.scale(quat.turn_between(before.rotation, now.rotation), TICK_RATE_HZ)
 
     def velocity_at(self, point: Vec3) -> Vec3:
-        before, now = self.figure.before[self.number], self.figure.ragdoll.segments[self.number]
+        before, now = self.occupant.before[self.number], self.occupant.ragdoll.segments[self.number]
         return vec.scale(vec.sub(point, before.apply(now.unapply(point))), TICK_RATE_HZ)
 
     def described(self, _: int, body: SceneBody) -> SceneBody:
         return replace(
             body,
-            pose=self.figure.ragdoll.segments[self.number],
+            pose=self.occupant.ragdoll.segments[self.number],
             velocity_m_s=self.velocity_at(self.pose.position),
             angular_velocity_rad_s=self.spin,
         )
 
     def push(self, force_n: Vec3, point: Vec3) -> None:
-        self.figure.ragdoll.push(self.number, force_n, point)
+        self.occupant.ragdoll.push(self.number, force_n, point)
 
     def slow_spin(self, per_s: float) -> None:
         """Its joints do that."""
@@ -87,7 +87,7 @@ class Members:
         """By the index of its body."""
 
         self.bodies_at: dict[Solid, int] = {}
-        self._figures: dict[str, Figure] = {}
+        self._occupants: dict[str, Occupant] = {}
         self._bodies: dict[str, dict[int, SceneBody]] = {}
 
     def follow(self, scene: Scene, gone: Container[int]) -> set[int]:
@@ -96,48 +96,52 @@ class Members:
         for index, body in enumerate(scene.bodies):
             if body.member and index not in gone:
                 self._bodies[body.member.rig][index] = body
-        for rig in self._figures:
+        for rig in self._occupants:
             self._link(rig)
         return {index for bodies in self._bodies.values() for index in bodies}
 
-    def enter(self, figure: Figure) -> None:
-        self.leave(figure.rig)
-        self._figures[figure.rig] = figure
-        self._link(figure.rig)
+    def enter(self, occupant: Occupant) -> None:
+        self.leave(occupant.rig)
+        self._occupants[occupant.rig] = occupant
+        self._link(occupant.rig)
 
     def leave(self, rig: str) -> None:
-        if figure := self._figures.pop(rig, None):
-            self._unlink(figure)
+        if occupant := self._occupants.pop(rig, None):
+            self._unlink(occupant)
 
     def poses(self) -> list[BodyPose]:
         return [
             BodyPose(*pair)
-            for figure in self._figures.values()
-            for pair in zip(figure.indices, figure.ragdoll.segments, strict=False)
+            for occupant in self._occupants.values()
+            for pair in zip(occupant.indices, occupant.ragdoll.segments, strict=False)
         ]
 
     def bounds(self) -> list[list[float]]:
         """Round each rig but the player's."""
-        return [figure.bounds() for rig, figure in self._figures.items() if rig != PLAYER_RIG]
+        return [occupant.bounds() for rig, occupant in self._occupants.items() if rig != PLAYER_RIG]
 
     def rig_at(self, solid: Solid) -> int:
         """For a part of a ragdoll: the body that has its rig's id, or PLAYER."""
-        for rig, figure in self._figures.items():
-            if rig != PLAYER_RIG and figure.indices and figure.ragdoll.solid(PELVIS)[0] == solid[0]:
-                return figure.indices[PELVIS]
+        for rig, occupant in self._occupants.items():
+            if (
+                rig != PLAYER_RIG
+                and occupant.indices
+                and occupant.ragdoll.solid(PELVIS)[0] == solid[0]
+            ):
+                return occupant.indices[PELVIS]
         return PLAYER
 
     def _link(self, rig: str) -> None:
-        figure, bodies = self._figures[rig], self._bodies.get(rig, {})
-        if tuple(bodies) == figure.indices:
+        occupant, bodies = self._occupants[rig], self._bodies.get(rig, {})
+        if tuple(bodies) == occupant.indices:
             return
-        self._unlink(figure)
-        figure.indices = tuple(bodies)
+        self._unlink(occupant)
+        occupant.indices = tuple(bodies)
         for number, (index, body) in enumerate(bodies.items()):
-            segment = self.segments[index] = Segment(figure, number, index, body)
+            segment = self.segments[index] = Segment(occupant, number, index, body)
             self.bodies_at[segment.solid] = index
 
-    def _unlink(self, figure: Figure) -> None:
-        for index in figure.indices:
+    def _unlink(self, occupant: Occupant) -> None:
+        for index in occupant.indices:
             del self.bodies_at[self.segments.pop(index).solid]
-        figure.indices = ()
+        occupant.indices = ()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rig_nodes.anatomy.segments import PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.physics.embodiment import Embodiment
-from rig_nodes.physics.members import Figure
+from rig_nodes.physics.members import Occupant
 from rig_nodes.physics.ragdoll import Ragdoll
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.physics.uses import Uses
@@ -40,12 +40,12 @@ class Rigs:
         saved: RigState | None,
         to_attach: dict[str, Attachment] | None = None,
     ) -> Embodiment:
-        figure = Figure(rig, self._load_ragdoll(skeleton), skeleton)
+        occupant = Occupant(rig, self._load_ragdoll(skeleton), skeleton)
         if rig != PLAYER_RIG or self._others:
-            figure.ragdoll.meet_others()
-        self._scenery.members.enter(figure)
+            occupant.ragdoll.meet_others()
+        self._scenery.members.enter(occupant)
         return Embodiment(
-            figure,
+            occupant,
             self._scenery,
             self._uses,
             leg_collision=leg_collision,

@@ -171,7 +171,7 @@ class Scenery(ABC):
     def felt_mass_kg(self, index: int) -> float:
         """To a hand that holds it: nothing if it cannot move, and for a segment the whole rig's."""
         if segment := self.members.segments.get(index):
-            return segment.figure.ragdoll.mass_kg
+            return segment.occupant.ragdoll.mass_kg
         return self.scene.bodies[index].mass_kg if index in self._assemblies else 0.0
 
     def joint_state(self, joint_id: str) -> tuple[Pose, float, float]:

@@ -1,7 +1,7 @@
 """What hands, holsters and seats all work with."""
 
 from rig_nodes.anatomy.segments import ARM_SEGMENTS, FINGERS
-from rig_nodes.physics.members import Figure
+from rig_nodes.physics.members import Occupant
 from rig_nodes.physics.overlaps import Overlaps
 from rig_nodes.physics.reach import Surface
 from rig_nodes.physics.scenery import Scenery
@@ -15,15 +15,15 @@ BELOW_BOTH_ELBOWS = (*BELOW_ELBOW[0], *BELOW_ELBOW[1])
 
 
 class Surroundings:
-    def __init__(self, figure: Figure, scenery: Scenery) -> None:
-        self.figure, self.ragdoll, self.scenery = figure, figure.ragdoll, scenery
+    def __init__(self, occupant: Occupant, scenery: Scenery) -> None:
+        self.occupant, self.ragdoll, self.scenery = occupant, occupant.ragdoll, scenery
         self.overlaps = Overlaps(self.ragdoll, scenery)
         self.reach = scenery.reach
         self.events: list[EventRow] = []
 
     def surfaces(self, centre: Vec3, within_m: float) -> list[Surface]:
         """Nearest first, and none of the rig's own."""
-        found, own = self.reach.surfaces(centre, within_m), self.figure.indices
+        found, own = self.reach.surfaces(centre, within_m), self.occupant.indices
         return [surface for surface in found if surface.body not in own] if own else found
 
     def tie(self, holder: Holder, body: int) -> Tie:

@@ -28,7 +28,7 @@ from rig_nodes.spatial.pose import ORIGIN
 from rig_nodes.spatial.scalar import move_toward, smoothstep
 from rig_nodes.spatial.vec import Vec3
 
-Balance = Literal["balanced", "stumbling", "fallen"]
+Poise = Literal["balanced", "stumbling", "fallen"]
 
 _STARTLING_S, _CALMING_S = 0.3, 0.7
 _BEARINGS: dict[str, Bearing] = {"arise": "arise", "kneel": "kneel", "die": "die"}
@@ -57,15 +57,14 @@ class Driver:
         self._last: MuscleCommand | None = None
         self._changes: list[str] = []
         self.state: BodyState | None = None
-        self.balance: Balance = "fallen" if self._starts_down else "balanced"
+        self.balance: Poise = "fallen" if self._starts_down else "balanced"
 
     def obey(self, order: Order) -> None:
         if order.command == "move":
             self._moves.append(order)
         elif order.command == "walk_to":
-            self._goal = order.point
-            if self._bearing == "kneel":
-                self._bearing = "arise"
+            if self._bearing != "die":
+                self._bearing, self._goal = "arise", order.point
         else:
             self._bearing, self._goal = _BEARINGS[order.command], None
 

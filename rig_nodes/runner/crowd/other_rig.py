@@ -22,7 +22,7 @@ from rig_nodes.signals.world import SceneEdit
 from rig_nodes.spatial.pose import ORIGIN, Pose
 
 if TYPE_CHECKING:
-    from rig_nodes.runner.crowd.driver import Balance
+    from rig_nodes.runner.crowd.driver import Poise
 
 
 class OtherRig:
@@ -32,7 +32,7 @@ class OtherRig:
         self._world, self.id = world, rig_id
 
     @property
-    def balance(self) -> "Balance":
+    def balance(self) -> "Poise":
         driver = self._world.crowd.drivers.get(self._present())
         return driver.balance if driver else "balanced"
 

@@ -16,6 +16,7 @@ from rig_nodes.runner.trials import (
     lateness,
     muscles,
     obstacles,
+    ragdolls,
     strength,
     terrain,
     walking,
@@ -125,6 +126,12 @@ AVATARS = _by_name(
     avatars.avatar_models,
 )
 
+RAGDOLLS = _by_name(
+    ragdolls.drops_sample_models,
+    ragdolls.drops_made_models,
+    ragdolls.drags_a_character,
+)
+
 CROWD = _by_name(
     crowd.npc_resists_push,
     crowd.npc_catches_itself,
@@ -138,4 +145,4 @@ CROWD = _by_name(
     crowd.npc_walks_to_a_place,
 )
 
-TRIALS = RECORDED | SCRIPTED | HANDLING | ASSEMBLIES | AVATARS | CROWD
+TRIALS = RECORDED | SCRIPTED | HANDLING | ASSEMBLIES | AVATARS | RAGDOLLS | CROWD
