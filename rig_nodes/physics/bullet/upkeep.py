@@ -3,12 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from rig_nodes.physics.paths import Paths
-from rig_nodes.physics.props import springs
 from rig_nodes.physics.props.population import Population
 from rig_nodes.physics.props.rest import STILL_TICKS_TO_SLEEP, Bounds
 from rig_nodes.physics.props.sweep import stop_at_walls
-from rig_nodes.signals.clock import TICK_S
-from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
 _TICKS_BETWEEN_LULLS = 24
@@ -53,22 +50,7 @@ class Upkeep:
     def apply_forces(self) -> list[str]:
         """Returns the springs that this breaks."""
         population = self._population
-        for lump in population.own_gravity:
-            if not lump.frozen:
-                extra = vec.sub(lump.gravity_m_s2(self._gravity), self._gravity)
-                lump.push(vec.scale(extra, lump.mass_kg), lump.pose.position)
-        broken = []
-        for edge, sharing in population.springs:
-            impulse_n_s, most = (
-                abs(springs.pull(edge, sharing)) * TICK_S,
-                edge.joint.break_impulse_n_s,
-            )
-            if most is not None and impulse_n_s > most:
-                broken.append(edge.joint.id)
-        for axis in population.latches:
-            assert axis.joint.latch
-            handle = population.axes.get(axis.joint.latch.handle)
-            axis.unlatched = not handle or abs(handle.position) >= axis.joint.latch.opens_at_rad
+        broken = population.forces.apply(self._gravity)
         for linkage in population.all_linkages:
             linkage.before_step(self._gravity)
         return broken

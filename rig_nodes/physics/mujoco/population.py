@@ -21,7 +21,7 @@ from rig_nodes.physics.mujoco.engine import (
 from rig_nodes.physics.mujoco.linkage import Linkage
 from rig_nodes.physics.mujoco.lump import MujocoLump
 from rig_nodes.physics.props.axis import Axis
-from rig_nodes.physics.props.footing import is_ground
+from rig_nodes.physics.props.footing import can_be_stood_on
 from rig_nodes.physics.props.forest import Edge
 from rig_nodes.physics.props.lump import Lump
 from rig_nodes.physics.props.lumping import Everyone, add_lumps, edge_of
@@ -170,7 +170,7 @@ class Population:
         if lump.dynamic and lump.use == "stowed":
             bit = 0
         elif lump.dynamic:
-            bit = LARGE_BIT if is_ground(lump) else SMALL_BIT
+            bit = LARGE_BIT if can_be_stood_on(lump) else SMALL_BIT
             mask = 0 if lump.frozen else FIXED_BIT | LARGE_BIT | SMALL_BIT
         group = GROUND if bit in (FIXED_BIT, LARGE_BIT) else NOT_GROUND
         self._engine.set_collision(self._engine.body_ids[lump.solid], bit, mask, group)

@@ -1,29 +1,21 @@
 """The mouse's hold on a body: a point constraint of limited force, led softly toward a goal."""
 
-import math
 from xml.etree.ElementTree import Element
 
 from rig_nodes.anatomy.urdf import add_link
 from rig_nodes.physics.bullet import (
     BASE_LINK,
-    ERROR_REDUCTION,
     Group,
     load_urdf,
     pybullet,
     set_collision,
 )
+from rig_nodes.physics.props.forces import lead
 from rig_nodes.physics.props.lump import KINEMATIC_MASS_KG, Lump
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import ORIGIN
 from rig_nodes.spatial.vec import Vec3
-
-_CLOSING_PER_S = 15.0
-_FASTEST_CLOSING_PER_S = 0.5 / TICK_S
-_MOST_M_S2 = 80.0
-_BRAKING_M_S2 = 30.0
-_FASTEST_M_S = 20.0
-_SPIN_LOSS_PER_S = 4.0
 
 
 class Leash:
@@ -37,23 +29,11 @@ class Leash:
         client = self._client
         if self._held != (lump, in_lump):
             self._tie(lump, in_lump)
-        point = lump.pose.apply(in_lump)
-        way = vec.sub(goal, point)
-        most_m_s = min(math.sqrt(2.0 * _BRAKING_M_S2 * vec.norm(way)), _FASTEST_M_S)
-        closing_per_s = _CLOSING_PER_S
-        if part := lump.body.character:
-            # A critically damped spring lags its goal by as much.
-            closing_per_s = min(math.pi * part.manner.drag_hz, _FASTEST_CLOSING_PER_S)
-        velocity = vec.limit(vec.scale(way, closing_per_s), most_m_s)
-        # The engine closes only a part of a constraint's error in a step.
-        ahead = vec.add_scaled(point, velocity, TICK_S / ERROR_REDUCTION)
+        ahead, most_n = lead(lump, in_lump, goal, mass_kg)
         pybullet.resetBasePositionAndOrientation(self._peg, ahead, ORIGIN.rotation, client)
         # The step will add gravity to this.
         pybullet.resetBaseVelocity(self._peg, vec.scale(self._gravity, -TICK_S), vec.ZERO, client)
-        pybullet.changeConstraint(
-            self._constraint, maxForce=_MOST_M_S2 * mass_kg, physicsClientId=client
-        )
-        lump.slow_spin(_SPIN_LOSS_PER_S)
+        pybullet.changeConstraint(self._constraint, maxForce=most_n, physicsClientId=client)
 
     def drop(self) -> None:
         if self._held:

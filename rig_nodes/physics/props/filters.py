@@ -5,12 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rig_nodes.physics.bullet import Group, pybullet
+from rig_nodes.physics.props.footing import can_be_stood_on
 from rig_nodes.physics.props.lump import Lump, Solid
 from rig_nodes.scene.model import SceneBody
-
-# A loose body is ground if it is this heavy or this long; feet pass over smaller ones.
-_LIGHTEST_GROUND_KG = 10.0
-_SHORTEST_GROUND_M = 0.6
 
 _PLAYER_LAYER = 0
 
@@ -38,11 +35,10 @@ def fixed_filter(body: SceneBody) -> Filter:
 def lump_filter(lump: Lump) -> Filter:
     if not lump.dynamic:
         return fixed_filter(lump.body)
-    is_large = lump.mass_kg >= _LIGHTEST_GROUND_KG or lump.length_m >= _SHORTEST_GROUND_M
     layers_met = 0 if lump.use == "stowed" else lump.body.mask
-    is_ground, part = is_large and lump.use == "free", lump.body.character
+    part = lump.body.character
     meets_fixed = part is None or part.manner.meets_fixed
-    return Filter(Group.LOOSE, lump.body.layer, layers_met, is_ground, meets_fixed)
+    return Filter(Group.LOOSE, lump.body.layer, layers_met, can_be_stood_on(lump), meets_fixed)
 
 
 class Filters:

@@ -6,6 +6,6 @@ _LIGHTEST_GROUND_KG = 10.0
 _SHORTEST_GROUND_M = 0.6
 
 
-def is_ground(lump: Lump) -> bool:
+def can_be_stood_on(lump: Lump) -> bool:
     is_large = lump.mass_kg >= _LIGHTEST_GROUND_KG or lump.length_m >= _SHORTEST_GROUND_M
     return is_large and lump.use == "free"

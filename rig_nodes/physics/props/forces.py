@@ -14,6 +14,7 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
 _CLOSING_PER_S = 15.0
+_FASTEST_CLOSING_PER_S = 0.5 / TICK_S
 _MOST_M_S2 = 80.0
 _BRAKING_M_S2 = 30.0
 _FASTEST_M_S = 20.0
@@ -30,6 +31,7 @@ class Forces:
             lump
             for lump in lumps
             if lump.dynamic
+            and not (lump.jointed and lump.body.character)
             and any(
                 b.gravity_m_s2 is not None or b.gravity_scale != 1 for b in lump.bodies.values()
             )
@@ -37,6 +39,7 @@ class Forces:
         sprung = [edge for edge in edges.values() if edge.joint.kind == "spring"]
         on_lump = Counter(end.lump for _, *ends in sprung for end in ends if end.is_loose)
         self._springs = [(e, max(on_lump[e.a.lump], on_lump[e.b.lump])) for e in sprung]
+        self.sprung = {lump for lump in on_lump if lump}
         self._latches = [
             (axis, axes.get(latch.handle), latch.opens_at_rad)
             for axis in axes.values()
@@ -75,7 +78,11 @@ def lead(lump: Lump, in_lump: Vec3, goal: Vec3, mass_kg: float) -> tuple[Vec3, f
     point = lump.pose.apply(in_lump)
     way = vec.sub(goal, point)
     most_m_s = min(math.sqrt(2.0 * _BRAKING_M_S2 * vec.norm(way)), _FASTEST_M_S)
-    velocity = vec.limit(vec.scale(way, _CLOSING_PER_S), most_m_s)
+    closing_per_s = _CLOSING_PER_S
+    if part := lump.body.character:
+        # A critically damped spring lags its goal by as much.
+        closing_per_s = min(math.pi * part.manner.drag_hz, _FASTEST_CLOSING_PER_S)
+    velocity = vec.limit(vec.scale(way, closing_per_s), most_m_s)
     lump.slow_spin(_SPIN_LOSS_PER_S)
     # The engine closes only a part of a constraint's error in a step.
     return vec.add_scaled(point, velocity, TICK_S / ERROR_REDUCTION), _MOST_M_S2 * mass_kg

@@ -1,27 +1,21 @@
 """An assembly of jointed lumps in the engine."""
 
-import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import median_low
 
 from rig_nodes.physics.bullet import BASE_LINK, pybullet
 from rig_nodes.physics.props.axis import HOLDING_FORCE
+from rig_nodes.physics.props.forces import drag
 from rig_nodes.physics.props.forest import Edge, Node, plant
 from rig_nodes.physics.props.limb import Limb, Posture
 from rig_nodes.physics.props.lump import Lump, Solid
 from rig_nodes.physics.props.recoil import Recoil
+from rig_nodes.physics.props.steadiness import Steadiness
 from rig_nodes.physics.props.touches import Touches
 from rig_nodes.physics.props.whip import calm, is_chain
-from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
-
-# A light link under tension swings faster than a tick can follow, and then shakes itself apart.
-# It is steady if its inertia is over tension x length x tick^2 / 4. Each has twice that.
-_STEADY_S2 = TICK_S**2 / 2.0
-_PULL_PER_KG = 40.0
-_HANGING_PLAYER_KG = 150.0
 
 _ROUNDEST = 0.5
 """Of a braked link's largest moment of inertia. Thinner, it would twirl about its length."""
@@ -43,12 +37,7 @@ class Linkage:
         self.limbs = [Limb(client, tree, self._shares) for tree in trees]
         self._solids = {node: s for limb in self.limbs for node, s in limb.solid_of.items()}
         self.welds = [self._weld(node) for node in self._nodes if node.is_twin]
-        self._tethered = any(not (edge.a.is_loose and edge.b.is_loose) for edge in edges)
-        self._spans_m: defaultdict[Lump | None, float] = defaultdict(float)
-        for joint, *ends in edges:
-            for end in ends if joint.kind not in ("slider", "fixed") else ():
-                span_m = 2.0 * vec.norm(end.frame.position)
-                self._spans_m[end.lump] = max(self._spans_m[end.lump], span_m)
+        self._steadiness = Steadiness(lumps, edges, has_loops=bool(self.welds))
         self._carried = [limb for limb in self.limbs if limb.root and not limb.root.dynamic]
         self._dragged = [lump for lump in lumps if lump.drag or lump.angular_drag]
         self._inertias: dict[Lump, Vec3] = {}
@@ -103,22 +92,18 @@ class Linkage:
                 if may_sleep
                 else pybullet.ACTIVATION_STATE_DISABLE_SLEEPING
             )
-        load_kg = _HANGING_PLAYER_KG if in_use and self._tethered else 0.0
-        if self.welds:
-            load_kg += sum(lump.mass_kg for lump in self.lumps)
+        load_kg = self._steadiness.load_kg()
         if load_kg != self._load_kg:
             self._load_kg = load_kg
             for node in self._nodes:
-                self._steady(node, load_kg + node.mass_beyond_kg)
+                self._steady(node, load_kg)
 
     def _steady(self, node: Node, load_kg: float) -> None:
         assert node.lump
-        least = _PULL_PER_KG * load_kg * self._spans_m[node.lump] * _STEADY_S2
+        least = 0.0
         if self._recoils:
-            least = max(
-                least, _ROUNDEST * max(node.lump.inertia_kg_m2), _NIMBLEST * self._median_kg_m2
-            )
-        x, y, z = (max(own, least) for own in node.lump.inertia_kg_m2)
+            least = max(_ROUNDEST * max(node.lump.inertia_kg_m2), _NIMBLEST * self._median_kg_m2)
+        x, y, z = (max(own, least) for own in self._steadiness.inertia_kg_m2(node, load_kg))
         self._inertias[node.lump] = x, y, z
         pybullet.changeDynamics(
             *self._solids[node],
@@ -190,10 +175,7 @@ class Linkage:
             if self._was_pushed or not limb.asleep or limb.has_latch:
                 limb.drive()
         for lump in () if self.asleep else self._dragged:
-            per_s = _loss_per_s(lump.drag)
-            lump.push(vec.scale(lump.velocity, -per_s * lump.mass_kg), lump.pose.position)
-            if lump.angular_drag:
-                lump.slow_spin(_loss_per_s(lump.angular_drag))
+            drag(lump)
 
     def after_step(self, gravity_m_s2: Vec3, is_fixed: Callable[[Solid], bool]) -> None:
         def is_struck() -> bool:
@@ -233,7 +215,3 @@ class Linkage:
                 again()
         self._was_woken = True
         return was_skipped
-
-
-def _loss_per_s(drag: float) -> float:
-    return (1.0 - math.pow(1.0 - drag, TICK_S)) / TICK_S

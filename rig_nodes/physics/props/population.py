@@ -1,7 +1,6 @@
 """Which of the scene's bodies and joints are in the engine, and as what."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
@@ -9,6 +8,7 @@ from rig_nodes.physics.bullet import BASE_LINK, pybullet
 from rig_nodes.physics.props.bullet_lump import BulletLump
 from rig_nodes.physics.props.dolls import Dolls
 from rig_nodes.physics.props.filters import UNSEEN, Filters, Pair, fixed_filter, lump_filter
+from rig_nodes.physics.props.forces import Forces
 from rig_nodes.physics.props.forest import Edge
 from rig_nodes.physics.props.gears import Gears
 from rig_nodes.physics.props.linkage import Linkage
@@ -161,22 +161,9 @@ class Population:
         limbs = [limb for linkage in self.all_linkages for limb in linkage.limbs]
         self.edges = {joint.id: edge_of(joint, self.lumps, everyone) for joint in joints.values()}
         self.axes = {axis.joint.id: axis for limb in limbs for axis in limb.axes}
-        self.latches = [axis for axis in self.axes.values() if axis.joint.latch]
         self.kinematic = [e for e in lumps if not e.dynamic and e.body.active and not e.body.trail]
-        self.own_gravity = [
-            lump
-            for lump in lumps
-            if lump.dynamic
-            and not (lump.jointed and lump.body.character)
-            and any(
-                b.gravity_m_s2 is not None or b.gravity_scale != 1 for b in lump.bodies.values()
-            )
-        ]
-        springs = [edge for edge in self.edges.values() if edge.joint.kind == "spring"]
-        on_lump = Counter(end.lump for _, *ends in springs for end in ends if end.is_loose)
-        self.springs = [(e, max(on_lump[e.a.lump], on_lump[e.b.lump])) for e in springs]
-        self._sprung = {lump for lump in on_lump if lump}
-        self.sleepless = self._sprung | {
+        self.forces = Forces(lumps, self.edges, self.axes)
+        self.sleepless = self.forces.sprung | {
             lump for lump in lumps if not all(body.can_sleep for body in lump.bodies.values())
         }
         pairs: list[tuple[Pair, bool]] = [(cone, True) for limb in limbs for cone in limb.cones]
@@ -208,7 +195,10 @@ class Population:
         return solid in self.owners and self.owners[solid].lump is None
 
     def prepare(self, linkage: Linkage) -> None:
-        is_driven = any(lump in self._sprung or lump in self.own_gravity for lump in linkage.lumps)
+        forces = self.forces
+        is_driven = any(
+            lump in forces.sprung or lump in forces.own_gravity for lump in linkage.lumps
+        )
         linkage.prepare(
             is_driven=is_driven
             or any(limb.handle in self._gears.handles for limb in linkage.limbs),

@@ -2,15 +2,24 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
 
 from rig_nodes.physics.props.forest import Node
-from rig_nodes.physics.props.limb import Limb
 from rig_nodes.physics.props.lump import Lump
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
 _WHIPPING_RAD_S = 3.0
+
+
+class Slowable(Protocol):
+    """A tree in any engine."""
+
+    @property
+    def root(self) -> Lump | None: ...
+
+    def slow(self, part: float, drift: Vec3) -> None: ...
 
 
 def is_chain(nodes: Sequence[Node]) -> bool:
@@ -24,7 +33,7 @@ def is_chain(nodes: Sequence[Node]) -> bool:
 
 
 def calm(
-    limbs: Sequence[Limb],
+    limbs: Sequence[Slowable],
     inertias: Mapping[Lump, Vec3],
     gravity_m_s2: Vec3,
     is_struck: Callable[[], bool],
