@@ -19,3 +19,9 @@ def test_an_unknown_trial_is_bad_usage(rig):
     status, _, err = rig("trials stair")
     assert status == 2
     assert "did you mean stairs" in err
+
+
+def test_settings_reach_every_run(rig):
+    status, out, _ = rig("trials snap_turn --set strength=0")
+    assert status == 1
+    assert "FAIL" in out

@@ -52,6 +52,7 @@ def add_shapes(spec: Any, body: Any, shapes: Iterable[Shape], friction: float) -
 
 
 def set_mass(body: Any, lump: Lump, share: float = 1.0) -> None:
+    body.gravcomp = not lump.dynamic
     body.explicitinertial, body.ipos = True, vec.ZERO
     body.mass = share * (lump.mass_kg if lump.dynamic else _IMMENSE)
     body.inertia = [share * min(moment, _IMMENSE) for moment in lump.inertia_kg_m2]

@@ -79,6 +79,10 @@ class Engine:
     def find_poses(self) -> None:
         mujoco.mj_kinematics(self.model, self.data)
 
+    def find_velocities(self) -> None:
+        mujoco.mj_comPos(self.model, self.data)
+        mujoco.mj_comVel(self.model, self.data)
+
     def geoms_of(self, body: int) -> range:
         first = int(self.model.body_geomadr[body])
         return range(first, first + int(self.model.body_geomnum[body]))

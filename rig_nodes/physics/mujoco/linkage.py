@@ -2,22 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from rig_nodes.physics.mujoco import mujoco, w_first
 from rig_nodes.physics.mujoco.bodies import add_body, add_shapes, name_of, set_mass
 from rig_nodes.physics.mujoco.engine import Engine
+from rig_nodes.physics.mujoco.lump import MujocoLump
 from rig_nodes.physics.mujoco.welds import Weld
 from rig_nodes.physics.props.axis import HOLDING_FORCE, Axis
 from rig_nodes.physics.props.forest import Edge, Node, plant
 from rig_nodes.physics.props.lump import Lump
 from rig_nodes.physics.props.rates import rate_between, spin_of
 from rig_nodes.physics.props.steadiness import Steadiness
+from rig_nodes.physics.props.whip import is_chain
 from rig_nodes.scene.joint import coordinate
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.vec import Vec3
 
 _KINDS = {
     "hinge": mujoco.mjtJoint.mjJNT_HINGE,
@@ -49,6 +52,9 @@ class Linkage:
         ]
         self._steadiness = Steadiness(lumps, edges, has_loops=bool(self.welds))
         self.axes = {node: _axis(node) for node in self._nodes if _has_axis(node)}
+        is_carried = any(n.lump and not n.lump.dynamic for n in nodes)
+        self._is_chain = is_chain(nodes) and not is_carried
+        self.inertias: dict[Lump, Vec3] = {}
         for lump in lumps:
             lump.jointed = True
 
@@ -82,7 +88,9 @@ class Linkage:
         self._ids = {node: model.body(name_of(solid)).id for node, solid in self._solids.items()}
         engine.body_ids |= {self._solids[node]: body for node, body in self._ids.items()}
         self._slots: list[tuple[Axis, int, int]] = []
-        dofs, damped, dampings = [], [], []
+        dofs: list[int] = []
+        damped: list[int] = []
+        dampings: list[float] = []
         for node in self._nodes:
             assert node.joint and node.lump  # noqa: PT018
             if node.joint.kind not in _KINDS:
@@ -119,8 +127,23 @@ class Linkage:
         """After it is built, and whenever a hand takes or leaves it."""
         load_kg = self._steadiness.load_kg()
         for node, body in self._ids.items():
-            inertia = self._steadiness.inertia_kg_m2(node, load_kg)
+            assert node.lump
+            inertia = self.inertias[node.lump] = self._steadiness.inertia_kg_m2(node, load_kg)
             self._engine.model.body_inertia[body] = vec.scale(inertia, 1 / self._copies[node.lump])
+
+    @property
+    def whips_freely(self) -> bool:
+        """It is a chain that nothing holds or pushes in this step."""
+        lumps = cast("Sequence[MujocoLump]", self.lumps)
+        return self._is_chain and not any(each.use != "free" or each.is_pushed for each in lumps)
+
+    def slow(self, part: float, drift: Vec3) -> None:
+        """Keep a part of all its motion, but for a drift of the whole."""
+        self._engine.data.qvel[self._dofs] *= part
+        if root := self.root:
+            root.put(root.pose, vec.lerp(drift, root.velocity, part), vec.scale(root.spin, part))
+        self._engine.find_velocities()
+        self.read()
 
     def is_awake(self, asleep: Sequence[int]) -> bool:
         return any(asleep[tree] < 0 for tree in self._trees)

@@ -85,6 +85,10 @@ class MujocoLump(Lump):
         self._effort += (*force_n, *vec.cross(vec.sub(point, self.pose.position), force_n))
         self._pushed.append(self._effort)
 
+    @property
+    def is_pushed(self) -> bool:
+        return bool(self._effort.any())
+
     def twist(self, torque_nm: Vec3) -> None:
         self._effort[3:] += torque_nm
         self._pushed.append(self._effort)

@@ -112,10 +112,18 @@ class Population:
 
     def read_linkages(self, linkages: list[Linkage]) -> None:
         if linkages:
-            mujoco.mj_comPos(self._engine.model, self._engine.data)
-            mujoco.mj_comVel(self._engine.model, self._engine.data)
+            self._engine.find_velocities()
         for linkage in linkages:
             linkage.read()
+
+    def is_struck(self, linkage: Linkage) -> bool:
+        """In the last step, by anything that moves."""
+        engine, owners = self._engine, self.owner_of_geom
+        own = {g for lump in linkage.lumps for g in engine.geoms_of(engine.body_ids[lump.solid])}
+        return any(
+            force_n > 0.0 and other not in own and (other not in owners or owners[other].lump)
+            for _, other, *_, force_n in engine.solver.touches(own)
+        )
 
     def describe(self, spec: Any) -> None:
         for index, fixed in self._static.items():

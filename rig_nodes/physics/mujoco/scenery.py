@@ -1,6 +1,7 @@
 """The scene's bodies and joints in MuJoCo."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from rig_nodes.physics.mujoco.engine import Engine
 from rig_nodes.physics.mujoco.population import Population
@@ -9,11 +10,12 @@ from rig_nodes.physics.mujoco.welds import Weld
 from rig_nodes.physics.paths import Paths
 from rig_nodes.physics.props import forces
 from rig_nodes.physics.props.lump import Lump
+from rig_nodes.physics.props.whip import calm
 from rig_nodes.physics.scenery import Scenery
 from rig_nodes.scene.model import Scene
 from rig_nodes.signals.body_state import ProbeHit
 from rig_nodes.signals.stance import Ray
-from rig_nodes.spatial import quat
+from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 
 _WAKING_NM = (0.0, 0.0, 1e-300)
@@ -25,7 +27,8 @@ class MujocoScenery(Scenery):
     reach: MujocoReach
 
     def __init__(self, engine: Engine, population: Population, scene: Scene) -> None:
-        self._engine, self._paths = engine, Paths(scene.gravity_m_s2)
+        # Kinematic bodies weigh nothing here.
+        self._engine, self._paths = engine, Paths(vec.ZERO)
         self._leash: Weld | None = None
         self.reach = MujocoReach(engine, population)
         super().__init__(scene, population)
@@ -78,24 +81,22 @@ class MujocoScenery(Scenery):
         population = self._population
         if not population.in_order:
             return
-        data = self._engine.data
-        while population.pushed:
-            population.pushed.pop().fill(0.0)
         # One that has just gone to sleep is read once more, at rest.
-        before, now = self._population.asleep, data.tree_asleep.tolist()
+        before, now = population.asleep, self._engine.data.tree_asleep.tolist()
         population.asleep = now
         for lump in self._free:
             if before[lump.tree] < 0 or now[lump.tree] < 0:
                 lump.read()
         for lump in self._kinematic:
             self._paths.restore_velocity(lump)
-        population.read_linkages(
-            [
-                each
-                for each in population.all_linkages
-                if each.is_awake(before) or each.is_awake(now)
-            ]
-        )
+        moved = [e for e in population.all_linkages if e.is_awake(before) or e.is_awake(now)]
+        population.read_linkages(moved)
+        for linkage in moved:
+            if linkage.whips_freely:
+                is_struck = partial(population.is_struck, linkage)
+                calm([linkage], linkage.inertias, self._engine.gravity_m_s2, is_struck)
+        while population.pushed:
+            population.pushed.pop().fill(0.0)
 
     def body_at(self, handle: int, link: int) -> int | None:
         owner = self._population.owners.get((handle, link))

@@ -5,6 +5,7 @@ given the velocity that it should have after the step. A row of dry friction so 
 motor, and a contact that is seen coming stops the body at the surface.
 """
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ def set_options(spec: Any, gravity_m_s2: Vec3) -> None:
     option.iterations, option.tolerance = _MOST_PASSES, _TOLERANCE
     option.sleep_tolerance = _ASLEEP_BELOW_M_S
     option.enableflags = mujoco.mjtEnableBit.mjENBL_SLEEP
-    unused = (off.mjDSBL_ACTUATION, off.mjDSBL_SENSOR, off.mjDSBL_SPRING, off.mjDSBL_DAMPER)
+    unused = (off.mjDSBL_ACTUATION, off.mjDSBL_SENSOR)
     unwanted = (off.mjDSBL_FILTERPARENT, off.mjDSBL_EULERDAMP, off.mjDSBL_AUTORESET)
     option.disableflags = sum(map(int, (*unused, *unwanted)))
     spec.compiler.degree = False
@@ -102,7 +103,7 @@ class Solver:
         mujoco.mj_Euler(model, data)
         mujoco.mj_kinematics(model, data)
 
-    def touches(self, geoms: range) -> list[Touch]:
+    def touches(self, geoms: Container[int]) -> list[Touch]:
         """The last step's contacts of these geoms.
 
         Gaps are those after it. With a gap a tick old, ground control would hunt under a roof.

@@ -1,0 +1,35 @@
+from dataclasses import replace
+
+import pytest
+
+from rig_nodes.runner.trials.catalogue import ASSEMBLIES, HANDLING, RECORDED, SCRIPTED, TRIALS
+
+QUICK = {
+    *("hands_meet", "snap_turn", "low_ceiling", "fall"),
+    *("arms_length", "mantles_ledge", "holds_with_forearms"),
+    *("hands_over", "reports_events", "opens_door"),
+}
+
+
+def missed(name, lab):
+    figures = list(TRIALS[name](lab))
+    assert figures
+    return [str(figure) for figure in figures if not figure.passed]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=() if name in QUICK else pytest.mark.long)
+        for name in SCRIPTED | HANDLING | ASSEMBLIES
+    ],
+)
+@pytest.mark.timeout(900)
+def test_scripted_trial(name, lab):
+    assert missed(name, lab) == []
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", RECORDED)
+def test_recorded_trial(name, lab, data):
+    assert missed(name, replace(lab, data=data)) == []
