@@ -38,7 +38,7 @@ _PUSHED_M_S, _PUSHED_S = 0.15, 0.5
 """With less from outside than this, it is only its own tracking that it cannot keep up with."""
 
 _TIPPED_RAD = math.radians(50)
-_LONGEST_DROP_S = 0.7
+_SHORTEST_STUMBLE_S, _LONGEST_DROP_S = 0.4, 0.7
 _FOLLOWING_PER_TICK, _STRAIGHTENING_PER_TICK, _STRAIGHT_M = 0.15, 0.04, 1e-4
 
 
@@ -49,7 +49,7 @@ class Balance:
         self._mass_kg = skeleton.measurements.mass_kg
         self._weight_n = skeleton.measurements.mass_kg * EARTH_GRAVITY_M_S2
         self._pace = math.sqrt(self._hips_m)
-        self._airborne_s = 0.0
+        self._airborne_s = self._stumbled_s = 0.0
         self._braced_n, self._forward = vec.ZERO, vec.X
         self._before: BodyState | None = None
         self._centre_m_s: Vec3 | None = None
@@ -71,8 +71,8 @@ class Balance:
         """At 1 it topples."""
         return min(vec.norm(self._overhang) / (_TOPPLES * self._hips_m), 1.0)
 
-    def is_lost(self, state: BodyState, command: MuscleCommand) -> bool:
-        """Judge a state against the command that led to it."""
+    def is_lost(self, state: BodyState, command: MuscleCommand, *, walks: bool) -> bool:
+        """Judge a state against its command. One who `walks` expects to be stopped short."""
         pelvis, wanted = state.segments[PELVIS], command.stance.pelvis
         centre_m_s = self._feel(state)
         is_borne = state.seat != NO_BODY or any(
@@ -98,13 +98,15 @@ class Balance:
             self._follow(pelvis.position, centre_m_s)
         else:
             straying_m_s = vec.sub(state.pelvis_velocity_m_s, command.pelvis_velocity_m_s)
-            heading_for = vec.level(vec.add_scaled(off, straying_m_s, _LOOK_AHEAD_S))
+            heading_for = vec.level(
+                vec.add_scaled(off, straying_m_s, 0.0 if walks else _LOOK_AHEAD_S)
+            )
             is_jolted = vec.norm(self._jolt_m_s) > _JOLT_M_S * self._pace * max(
                 command.strength, 1.0
             )
             if is_jolted or vec.norm(heading_for) > _OFF_BALANCE * self._hips_m:
                 self.stumbles, self._hips = True, vec.level(wanted.position)
-                self._feet_m_s = vec.ZERO
+                self._feet_m_s, self._stumbled_s = vec.ZERO, 0.0
                 self._drift_m_s = vec.level(vec.sub(centre_m_s, self._ground_m_s))
         return (
             self._leaning == 1.0
@@ -137,6 +139,8 @@ class Balance:
         self._drift_m_s = vec.lerp(self._drift_m_s, drift_m_s, _FOLLOWING_PER_TICK)
         self._hips = vec.lerp(self._hips, vec.level(hips), _FOLLOWING_PER_TICK)
         is_still = vec.norm(self._drift_m_s) < _AT_REST_M_S * self._pace
+        self._stumbled_s += TICK_S
+        is_still &= self._stumbled_s >= _SHORTEST_STUMBLE_S
         if is_still and vec.norm(self._overhang) < _CAUGHT * self._hips_m:
             self.stumbles = False
 

@@ -18,7 +18,7 @@ from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep, wrap_angle
 from rig_nodes.spatial.vec import Vec3
 
 _ARRIVED_M, _SLOWS_WITHIN_M = 0.06, 0.6
-_LIGHTEST_STICK, _WALKING_STICK = 0.18, 0.56
+_RESTING_STICK, _LIGHTEST_STICK, _WALKING_STICK = 0.12, 0.18, 0.56
 _TURN_PER_S, _FASTEST_TURN_RAD_S, _TURN_RAD_S2 = 5.0, 2.8, 10.0
 _SETS_OFF_RAD = (math.radians(80), math.radians(25))
 _TURNS_BEYOND_M = 0.3
@@ -52,7 +52,7 @@ class Footwork:
         self.place = ORIGIN
         """Where stumbles and turns have taken the tracking, in the room."""
 
-        self.has_arrived = False
+        self.has_arrived = self._walks = False
         self._turn_rad_s = 0.0
         self._last: MuscleCommand | None = None
 
@@ -62,7 +62,9 @@ class Footwork:
 
     def falls(self, state: BodyState) -> bool:
         """Once for each state, before the command that follows from it."""
-        return bool(self._balance and self._last and self._balance.is_lost(state, self._last))
+        if self._balance is None or self._last is None:
+            return False
+        return self._balance.is_lost(state, self._last, walks=self._walks)
 
     def teleport(self, floor_point: Vec3, turn_rad: float) -> None:
         self._ground.teleport(floor_point, turn_rad)
@@ -82,7 +84,9 @@ class Footwork:
             steered = self._toward(room.unapply(goal), target)
         else:
             self._turn_rad_s = 0.0
-        stance = self._ground.step(steered, state and self._as_ground_feels(state, steered))
+        stick = steered.controls[0]
+        self._walks = math.hypot(stick.stick_x, stick.stick_y) > _RESTING_STICK
+        stance = self._ground.step(steered, state and self._as_ground_feels(state))
         if self._last is None and state and state.probes and stance.support.grounded:
             # A stage that takes over has yet to feel the ground, which is where it was.
             support = stance.support._replace(ground_body=state.probes[0].body)
@@ -96,10 +100,9 @@ class Footwork:
         self._last = command = balance.limited(command) if balance else command
         return command
 
-    def _as_ground_feels(self, state: BodyState, target: BodyTarget) -> BodyState:
+    def _as_ground_feels(self, state: BodyState) -> BodyState:
         """A player's room gives way to a push, for the view's sake. This body must take it."""
-        stick = target.controls[0]
-        if self._balance is None or not state.contacts or stick.stick_x or stick.stick_y:
+        if self._balance is None or not state.contacts or self._walks:
             return state
         return replace(state, contacts=tuple(each for each in state.contacts if each.static))
 

@@ -143,6 +143,7 @@ CROWD = _by_name(
     crowd.drags_fallen_rig,
     crowd.pulled_by_another,
     crowd.npc_walks_to_a_place,
+    crowd.npc_walks_into_player,
 )
 
 TRIALS = RECORDED | SCRIPTED | HANDLING | ASSEMBLIES | AVATARS | RAGDOLLS | CROWD

@@ -215,7 +215,7 @@ def npc_too_weak_to_arise(lab: Lab) -> Iterator[Figure]:
     yield never("up", (pair.balance != "fallen").sum())
 
 
-def drags_fallen_rig(lab: Lab) -> Iterator[Figure]:
+def drags_fallen_rig(lab: Lab, seconds: float = 2.0) -> Iterator[Figure]:
     """The player stoops, takes a dead rig by the wrist, straightens, and walks backward."""
     player, size = lab.script(), lab.script().scale
     overhead = {"left_shoulder_raise": 165.0, "left_shoulder_out": 20.0}
@@ -231,7 +231,7 @@ def drags_fallen_rig(lab: Lab) -> Iterator[Figure]:
     gripped_s = player.time_s
     player.move(0.9, hauling[0], (player.ready[0], hauling[1][1]))
     walk_s = player.time_s
-    player.sticks(2.0, left=(0.0, 0.5 * BACK[1]))
+    player.sticks(seconds, left=(0.0, 0.5 * BACK[1]))
     stop_s = player.time_s
     pair = play_with(lab, player.wait(1.0), role=lying_dead(lab, hips, overhead))
 
@@ -241,7 +241,7 @@ def drags_fallen_rig(lab: Lab) -> Iterator[Figure]:
     pull_n = length(take.each(lambda tick: tick.state.hands[RIGHT].grip_force_n))
     gap_m = length(take.hands[:, RIGHT] - other.segments[:, HANDS[0]])
     yield never("not held by the wrist", (~np.isin(take.holding(RIGHT)[held], wrist)).sum())
-    yield at_least("dragged by", other.pelvis[0, 0] - other.pelvis[-1, 0], 100, "cm")
+    yield at_least("dragged by", other.pelvis[0, 0] - other.pelvis[-1, 0], 50 * seconds, "cm")
     yield between(
         "heavy: the pull, of its weight", pull_n[walking].mean() / lab.weight_n, 35, 90, "%"
     )
@@ -305,3 +305,15 @@ def npc_walks_to_a_place(lab: Lab) -> Iterator[Figure]:
     yield at_most("at the end moves at", speed(take.pelvis)[-1], 0.05, "m/s")
     yield never("off balance", (pair.balance != "balanced").sum())
     yield from take.whole()
+
+
+def npc_walks_into_player(lab: Lab) -> Iterator[Figure]:
+    """A rig is sent to a place behind the player, and walks into the player's hands."""
+    deeds: dict[float, Deed] = {0.05: lambda _, other: other.walk_to((-2.0, 0.0, 0.0))}
+    pair = play_with(lab, lab.script().wait(3.0), facing(1.2, 0.0, 180), deeds=deeds)
+    stumbles = np.diff((pair.balance == "stumbling").astype(int)) > 0
+    gap_m = pair.other.pelvis[:, 0] - pair.player.pelvis[:, 0]
+    yield at_least("their hips stay apart by", gap_m.min(), 20, "cm")
+    yield at_most("it stumbles", stumbles.sum(), 1, "times")
+    yield never("fallen", (pair.balance == "fallen").sum())
+    yield from pair.other.whole()

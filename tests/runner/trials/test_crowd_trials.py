@@ -1,10 +1,10 @@
 import pytest
 
 from rig_nodes.runner.trials.catalogue import CROWD
-from rig_nodes.runner.trials.crowd import npc_falls_and_gets_up
+from rig_nodes.runner.trials.crowd import drags_fallen_rig, npc_falls_and_gets_up
 from rig_nodes.runner.trials.lab import PLAYERS, Lab
 
-QUICK = {"npc_resists_push", "pulled_by_another", "drags_fallen_rig"}
+QUICK = {"npc_resists_push"}
 FOR_EVERY_SIZE = ("npc_falls_and_gets_up", "npc_obeys_commands")
 
 
@@ -19,6 +19,10 @@ def missed(figures):
 )
 def test_trial(name):
     assert missed(CROWD[name](Lab())) == []
+
+
+def test_a_short_drag():
+    assert missed(drags_fallen_rig(Lab(), seconds=0.9)) == []
 
 
 def test_one_hard_shove():
