@@ -1,5 +1,6 @@
 """MuJoCo itself, imported without its renderer, and its order of a quaternion's parts."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,10 @@ except ImportError as error:
         f'setting engine is "mujoco", which cannot be loaded ({error}); '
         "install it with: pip install 'rig_nodes[mujoco]'"
     ) from None
+
+# It would otherwise write a log file into the working folder.
+if mujoco.get_mju_user_warning() is None:
+    mujoco.set_mju_user_warning(logging.getLogger(__name__).warning)
 
 __all__ = ["mujoco", "w_first"]
 

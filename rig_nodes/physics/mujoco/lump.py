@@ -1,5 +1,6 @@
 """A lump in MuJoCo. Its body's frame is the lump's own, so nothing needs converting."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -17,6 +18,7 @@ from rig_nodes.spatial.shapes import outer_radius_m
 from rig_nodes.spatial.vec import Vec3
 
 _LEAST_LOOK_AHEAD_M = 0.004
+_TUMBLING_RAD_S = 2.0
 _NO_CLIENT = -1
 
 
@@ -75,6 +77,17 @@ class MujocoLump(Lump):
         self._places[:] = (*pose.position, *w_first(pose.rotation))
         self._rates[:] = (*velocity, *quat.unrotate(pose.rotation, spin))
         self.take(pose, velocity, spin)
+
+    def steady_tumbling(self) -> None:
+        """For the coming step, in which MuJoCo's gyroscopic term would add to its energy."""
+        if vec.norm(self.spin) < _TUMBLING_RAD_S:
+            return
+        inertia, spin = np.array(self.inertia_kg_m2), self._rates[3:]
+        momentum = inertia * spin
+        after = momentum - TICK_S * np.array(vec.cross(tuple(spin), tuple(momentum)))
+        kept = math.sqrt(momentum.dot(spin) / after.dot(after / inertia))
+        torque_nm = tuple((after * ((kept - 1.0) / TICK_S)).tolist())
+        self.twist(quat.rotate(self.pose.rotation, torque_nm))
 
     def bounds(self) -> tuple[float, ...]:
         reach_m = self._radius_m + 2.0 * TICK_S * vec.norm(self.velocity)

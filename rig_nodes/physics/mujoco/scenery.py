@@ -39,6 +39,7 @@ class MujocoScenery(Scenery):
         population = self._population
         active = [lump for lump in population.own_lumps if not lump.frozen]
         self._free = [lump for lump in active if lump.is_free]
+        self._lone = [lump for lump in active if lump.dynamic and not lump.jointed]
         self._kinematic = [lump for lump in active if not lump.dynamic]
         self._paths.keep_only(self._kinematic)
         self._dragged = [lump for lump in active if lump.drag or lump.angular_drag]
@@ -51,6 +52,9 @@ class MujocoScenery(Scenery):
         if self._dragging or self._leash:
             self._drag()
         self.broken = self._forces.apply(self._engine.gravity_m_s2)
+        for lump in self._lone:
+            if not lump.still_ticks:
+                lump.steady_tumbling()
         for lump in self._dragged:
             if lump.dynamic and not lump.still_ticks:
                 forces.drag(lump)

@@ -6,13 +6,13 @@ from rig_nodes.runner.trials.lab import Lab
 
 
 @pytest.fixture(autouse=True)
-def _needs_the_extra(monkeypatch, tmp_path):
+def _needs_the_extra(monkeypatch, tmp_path, caplog):
     if not find_spec("mujoco"):
         pytest.skip('needs MuJoCo: pip install ".[mujoco]"')
     monkeypatch.chdir(tmp_path)
     yield
-    # MuJoCo writes each of its warnings there.
-    assert not (tmp_path / "MUJOCO_LOG.TXT").exists()
+    warnings = [each for each in caplog.get_records("call") if "mujoco" in each.name]
+    assert warnings == []
 
 
 @pytest.fixture

@@ -13,9 +13,11 @@ from rig_nodes.runner.trials.gear import RIGHT, holding, rod, weight
 from rig_nodes.runner.trials.props import FIRST_PROP, block, on_floor
 from rig_nodes.runner.trials.take import length, tick_at
 from rig_nodes.scene.fitting import joint_at
+from rig_nodes.scene.mass import distribution_of
 from rig_nodes.scene.model import EARTH_GRAVITY_M_S2, Scene
-from rig_nodes.spatial import vec
+from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Box
 from rig_nodes.tracking.script import Script
 
 RUN_WITHOUT = """
@@ -134,6 +136,17 @@ def test_what_hangs_from_a_kinematic_body_has_weight():
     crane, bob = run_world(scene, math.pi * math.sqrt(0.25 / EARTH_GRAVITY_M_S2))[-1]
     assert crane.pose.position == pytest.approx((0, 0, 2), abs=1e-6)
     assert bob.pose.position[0] == pytest.approx(-0.01, abs=2e-4)
+
+
+def test_a_slat_that_tumbles_gains_no_energy():
+    slat = replace(weight(1.0, vec.ZERO), shapes=(Box((0.5, 0.01, 0.003)),))
+    slat = replace(slat, angular_velocity_rad_s=(200.0, 8.0, 30.0))
+    inertia = distribution_of(slat).tensor()
+    spins = [
+        np.array(quat.unrotate(body.pose.rotation, body.angular_velocity_rad_s))
+        for (body,) in run_world(Scene((slat,)), 0.3)
+    ]
+    assert spins[-1] @ inertia @ spins[-1] == pytest.approx(spins[0] @ inertia @ spins[0])
 
 
 def test_a_rope_that_whips_gains_no_energy():
