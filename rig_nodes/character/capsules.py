@@ -54,9 +54,10 @@ def _skins(character: Character) -> list[Numbers]:
         parent = model.bones[bone].parent
         above = -1 if parent is None else owners[parent]
         owners[bone] = own.get(bone, -1 if members[above].role in TRUNK else above)
-    points, whose = [np.zeros((0, 3))], [np.zeros(0, int)]
+    points: list[Numbers] = [np.zeros((0, 3))]
+    whose = [np.zeros(0, int)]
     for mesh in model.meshes:
-        points.append(mesh.positions_m)
+        points.append(mesh.positions_m.astype(float))
         whose.append(owners[mesh.bones[np.arange(len(mesh.bones)), mesh.weights.argmax(axis=1)]])
     everything, owned = np.concatenate(points), np.concatenate(whose)
     return [everything[owned == at] for at in range(len(members))]

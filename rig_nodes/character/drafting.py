@@ -108,8 +108,8 @@ def _bodies(model: Model, found: Found) -> list[dict[str, Any]]:
         for role, bone in chain:
             index = _rigid_body(model, bone)
             if index is not None and all(index != body["rigid_body"] for body in bodies):
-                body = {"rigid_body": index, "parent": parent, "role": role}
-                body["name"] = model.bones[bone].name or None
+                name = model.bones[bone].name or None
+                body = {"rigid_body": index, "parent": parent, "role": role, "name": name}
                 bodies.append({key: value for key, value in body.items() if value is not None})
                 parent = index
         return parent

@@ -190,12 +190,12 @@ def _validated(kind: type[_File], content: Any, findings: Findings) -> _File:
         file = kind.model_validate(content)
     except Invalid as error:
         raise refusal(error, (), findings) from None
-    for place, section in _sections(file, ()):
+    for within, section in _sections(file, ()):
         for key in section.model_extra or ():
             close = difflib.get_close_matches(key.lower(), type(section).model_fields, n=1)
             if close or not key.startswith(("_", "$", "//", "comment")):
                 hint = f"; did you mean {close[0]}?" if close else ""
-                findings.warn((*place, key), f"unknown field, ignored{hint}")
+                findings.warn((*within, key), f"unknown field, ignored{hint}")
     return file
 
 
@@ -203,9 +203,10 @@ def _sections(value: object, place: Place) -> Iterator[tuple[Place, Section]]:
     if isinstance(value, Section):
         yield place, value
         value = vars(value)
-    if isinstance(value, (dict, list)):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _sections(inner, (*place, key))
+    if isinstance(value, list):
+        value = dict(enumerate(value))
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        yield from _sections(inner, (*place, key))
 
 
 def _check_limits(limits: Limits, place: Place, findings: Findings) -> None:

@@ -139,8 +139,8 @@ def deploy(
     loaded, pose = load_character(model, profile), pose_of(at, turn)
     with client_of(context) as client:
         if character_id is None:
-            taken = [*client.characters(), *client.items()[0]]
-            character_id = unused_id(model, {item.id for item in taken})
+            taken = {each.id for each in client.characters()} | {e.id for e in client.items()[0]}
+            character_id = unused_id(model, taken)
         client.edit([deploying(loaded, character_id, pose)])
     print(character_id)
 

@@ -277,7 +277,8 @@ class Draft:
         )
 
     def set_active(self, wanted: str, active: bool) -> None:
-        for found in self._character(wanted) or [self.find(wanted)]:
+        whole: list[int | Joint] = [*self._character(wanted)]
+        for found in whole or [self.find(wanted)]:
             if self._part(found).active != active:
                 self._change(found, active=active)
                 words = ("deactivated", "activated")

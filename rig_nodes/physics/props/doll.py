@@ -26,7 +26,8 @@ _CREEPING_M_S = 0.1
 
 _MISSED = 1.0
 _RAYS_IN_A_BATCH = 8192
-_LINK, _OTHER, _ITS_LINK, _FORCE = 3, 2, 4, 9
+_LIFTS, _SHALLOW_M = 4, 0.01
+_LINK, _OTHER, _ITS_LINK, _NORMAL, _GAP, _FORCE = 3, 2, 4, 7, 8, 9
 
 
 class Doll:
@@ -63,7 +64,7 @@ class Doll:
         trailing = [lump for lump in lumps if lump.body.trail and lump.body.active]
         leaders = [everyone[lump.body.trail.leader][1] for lump in trailing if lump.body.trail]
         if self._built != [*lumps, *leaders]:
-            self._built, self._hair_ticks = [*lumps, *leaders], 0
+            self._built, self._hair_ticks, self._is_new = [*lumps, *leaders], 0, True
             self._strands = Strands(trailing, everyone, self._gravity) if trailing else None
         self._leaders = [lump for lump in dict.fromkeys(leaders) if not lump.body.trail]
 
@@ -73,7 +74,32 @@ class Doll:
             lump.frozen or lump.jointed for lump in self._main
         )
 
+    def _lift_out(self) -> None:
+        """Of whatever static it was put in. The engine would throw it out."""
+        for _ in range(_LIFTS):
+            pybullet.performCollisionDetection(self._client)
+            depth_m, normal = max(
+                (
+                    (-point[_GAP], point[_NORMAL])
+                    for handle in {lump.handle for lump in self._main}
+                    for point in pybullet.getContactPoints(handle, physicsClientId=self._client)
+                    if self._is_fixed((point[_OTHER], point[_ITS_LINK]))
+                ),
+                default=(0.0, vec.ZERO),
+            )
+            if depth_m < _SHALLOW_M:
+                return
+            way = vec.scale(normal, depth_m)
+            for linkage in self._linkages:
+                linkage.shift(way)
+            for lump in self._main:
+                if not lump.jointed:
+                    lump.put(lump.pose.moved(way), lump.velocity, lump.spin)
+
     def before_step(self) -> None:
+        if self._is_new:
+            self._is_new = False
+            self._lift_out()
         for linkage, lump, weight_n in self._weights_n:
             if linkage.takes_forces():
                 lump.push(weight_n, lump.pose.position)

@@ -13,8 +13,12 @@ from rig_nodes.physics.props.lump import Lump, Solid
 from rig_nodes.physics.props.lumping import Everyone
 from rig_nodes.physics.props.rest import Rest
 from rig_nodes.scene.characters import CharacterPart
+from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import ORIGIN
 from rig_nodes.spatial.vec import Vec3
+
+_SWING_LOSS_PER_S = 2.0
+"""Or what hangs from an anchor would swing for minutes."""
 
 
 class Dolls:
@@ -42,7 +46,8 @@ class Dolls:
             leash.drop()
 
     def link(self, everyone: Everyone) -> None:
-        self._everyone, self._members, firsts = everyone, defaultdict(list), {}
+        self._everyone, self._members = everyone, defaultdict(list)
+        firsts: dict[str, int] = {}
         moving = {
             name: (i, self._lumps[i]) for name, (i, _) in everyone.items() if i in self._lumps
         }
@@ -97,5 +102,8 @@ class Dolls:
             hanging = list(self._linkages[lump].lumps)
         else:
             self._rest.wake(lump)
+        for each in hanging:
+            swing = vec.sub(each.velocity, lump.velocity)
+            each.push(vec.scale(swing, -_SWING_LOSS_PER_S * each.mass_kg), each.pose.position)
         mass_kg = sum(each.mass_kg for each in hanging)
         leash.pull(lump, lump.engine_from[index].position, frame.apply(anchor.point), mass_kg)

@@ -227,7 +227,8 @@ class Limb:
 
     def base(self) -> tuple[Pose, Vec3, Vec3]:
         pose = Pose(*pybullet.getBasePositionAndOrientation(self.handle, self._client))
-        return pose, *pybullet.getBaseVelocity(self.handle, self._client)
+        velocity, spin = pybullet.getBaseVelocity(self.handle, self._client)
+        return pose, velocity, spin
 
     def put_base(self, pose: Pose, velocity: Vec3, spin: Vec3) -> None:
         pybullet.resetBasePositionAndOrientation(self.handle, *pose, self._client)

@@ -15,6 +15,7 @@ from rig_nodes.physics.props.steadiness import Steadiness
 from rig_nodes.physics.props.touches import Touches
 from rig_nodes.physics.props.whip import calm, is_chain
 from rig_nodes.spatial import vec
+from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
 _ROUNDEST = 0.5
@@ -194,14 +195,29 @@ class Linkage:
         if self._is_waking and self._was_skipped():
             return
         self._is_sleeping = self.asleep
-        for limb, recoil, touches in self._recoils:
-            if not limb.asleep:
-                entered, is_sunk = touches.entered()
-                if is_sunk or recoil.is_needed:
-                    recoil.correct(self._inertias, entered + touches.pressed())
+        if self._recoils and not self._is_sleeping:
+            self._recoil()
         if self._is_chain and not (self.asleep or self._is_driven or self._was_pushed):
             calm(self.limbs, self._inertias, gravity_m_s2, is_struck)
         self._was_woken, self._was_pushed = self._was_pushed, False
+
+    def _recoil(self) -> None:
+        has_moved = False
+        for limb, recoil, touches in self._recoils:
+            if has_moved and limb.root and limb.root.dynamic and limb.nodes[0].is_twin:
+                # It goes on from a link of an earlier limb.
+                limb.put_base(limb.root.pose, limb.root.velocity, limb.root.spin)
+                limb.read_lumps(always=True)
+            entered, is_sunk = touches.entered()
+            if is_sunk or recoil.is_needed:
+                recoil.correct(self._inertias, entered + touches.pressed())
+                has_moved = True
+
+    def shift(self, way: Vec3) -> None:
+        """Unless it is tied down."""
+        is_loose = all(limb.root and limb.root.dynamic for limb in self.limbs)
+        for limb in self.limbs if is_loose else ():
+            limb.carry(Pose(way))
 
     def _was_skipped(self) -> bool:
         """In the step that woke it. Its forces are then applied again, for the next."""

@@ -23,6 +23,9 @@ Array = NDArray[np.float64]
 
 _TOLERATED_RAD = math.radians(2.5)
 _LEFT_PAST_RAD = math.radians(0.3)
+_LONGEST_TURN_RAD = 0.7
+"""In one round, which takes every turn for a small one."""
+
 _MOST_GUESSES = 30
 _SOFTNESS = 1e-4
 """Rows may repeat or contradict each other, and then share the error."""
@@ -52,11 +55,11 @@ class Recoil:
     def __init__(self, limb: Limb) -> None:
         assert limb.sockets
         self._limb, self._sockets = limb, limb.sockets
-        nodes = [n for n in limb.nodes if n.lump and n.lump.dynamic and not n.is_twin]
+        nodes = [n for n in limb.nodes if n.lump and n.lump.dynamic]
         self._lumps = [node.lump for node in nodes if node.lump]
-        self.places = {lump: at for at, lump in enumerate(self._lumps)}
+        self.places = {n.lump: at for at, n in enumerate(nodes) if n.lump and not n.is_twin}
         self._masses = np.array([lump.mass_kg for lump in self._lumps])
-        self._is_free = bool(limb.root and limb.root.dynamic)
+        self._is_free = bool(limb.root and limb.root.dynamic and not limb.nodes[0].is_twin)
         self._moved_by = np.array(
             [[self._is_free] + [_is_under(n, s.node) for s in limb.sockets.each] for n in nodes],
             float,
@@ -70,7 +73,7 @@ class Recoil:
         starts = [lump.before for lump in self._lumps]
         walls = [touch for touch in touches if touch.must_stop]
         # Where it is wedged so that no pose satisfies all, the limits come first.
-        for kept in (touches, touches, walls, walls, (), ()):
+        for kept in (touches, touches, walls, walls, (), (), (), ()):
             self._correct(inertias, kept)
             if not self.is_needed:
                 break
@@ -97,7 +100,8 @@ class Recoil:
             rows[len(stops) :] = -np.einsum("ti,tij->tj", [each.normal for each in touches], moving)
             for (lump, _, normal, level_m, must_stop), point in zip(touches, points, strict=True):
                 excess.append(level_m - vec.dot(normal, point))
-                rates.append(-vec.dot(lump.velocity_at(point), normal) * must_stop)
+                closing_m_s = -vec.dot(lump.velocity_at(point), normal)
+                rates.append(closing_m_s if must_stop else min(closing_m_s, 0.0))
 
         answers = np.linalg.solve(masses, rows.T)
         coupling = rows @ answers
@@ -106,7 +110,13 @@ class Recoil:
         remaining = excess - coupling @ pushes
         remaining[: len(stops)] += _LEFT_PAST_RAD
         impulses = _least_pushes(coupling, np.where(remaining > -_TOUCHING, rates, -np.inf))
-        self._apply(-answers @ pushes, -answers @ impulses)
+        shift = -answers @ pushes
+        shift *= _LONGEST_TURN_RAD / max(np.abs(shift[3:]).max(), _LONGEST_TURN_RAD)
+        # Rows that contradict each other must not add energy.
+        added_j, taken_j = float(0.5 * impulses @ coupling @ impulses), float(impulses @ rates)
+        if added_j > max(taken_j, 0.0):
+            impulses *= max(0.5 * taken_j / added_j, 0.0)
+        self._apply(shift, -answers @ impulses)
         for (_, socket, stop), impulse in zip(stops, impulses.tolist(), strict=False):
             socket.torque_nm = vec.add_scaled(socket.torque_nm, stop.way, -impulse / TICK_S)
 
@@ -137,7 +147,7 @@ class Recoil:
     def _apply(self, shift: Array, change: Array) -> None:
         limb = self._limb
         shifts, changes = (
-            list(map(tuple, each.reshape(-1, 3).tolist())) for each in (shift, change)
+            [(x, y, z) for x, y, z in each.reshape(-1, 3).tolist()] for each in (shift, change)
         )
         for socket, turn, faster in zip(self._sockets.each, shifts[2:], changes[2:], strict=True):
             own = socket.lump.pose.rotation

@@ -95,6 +95,7 @@ class Strands:
         self._turns, self._places = _frames([*map(_body_pose, self.lumps), *self._carried()])
         self._tips = self._tips_now()
         self._velocities = np.array([lump.velocity for lump in self.lumps])
+        self._is_new = True
         leading = self._turns[leaders] @ self._on_leader[0]
         self._pointing = turned(
             leading.mT @ self._turns[: len(bodies)] @ self._from_joint[0].mT, arms
@@ -158,6 +159,11 @@ class Strands:
         reach = 2.0 * (self._solids.outer_m[:, None] + self._lengths)
         reach += 4.0 * TICK_S * (speeds + np.linalg.norm(drift, axis=1, keepdims=True))
         ahead = self._velocities / np.maximum(speeds, np.finfo(float).eps)
+        if self._is_new:
+            # It may have been put under the floor that its carrier is on.
+            self._is_new, ahead = False, np.broadcast_to(self._down, ahead.shape)
+            below = np.maximum((centres - self._places[self._roots]) @ self._down, 0.0)[:, None]
+            centres, reach = centres - below * self._down, reach + below
         starts = np.concatenate([centres, centres])
         ways = np.concatenate([self._down * reach, (ahead + _SHORTEST_ARM_M * self._down) * reach])
         normals, points = cast(starts, starts + ways)

@@ -12,13 +12,13 @@ from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import ORIGIN
 from rig_nodes.spatial.shapes import outer_radius_m
+from rig_nodes.spatial.vec import Vec3
 
 _SUNK = 0.3
 """Of a shape's inner radius. Any less is left to the engine."""
 
 _MISSED = 1.0
-_UP_TO_GAP = 9
-"""Of the fields of a contact point."""
+_NORMAL, _GAP = 7, 8
 
 
 class Touches:
@@ -39,12 +39,19 @@ class Touches:
         """The engine's contacts, which are those of the step's start."""
         touches = []
         for point in pybullet.getContactPoints(self._handle, physicsClientId=self._client):
-            _, _, other, link, _, own, its, normal, _ = point[:_UP_TO_GAP]
+            _, _, other, link, _, own, its, normal = point[:_GAP]
             if other != self._handle and (lump := self._on_link.get(link)):
                 on_lump = lump.before[0].unapply(own)
                 level_m = min(vec.dot(normal, its), vec.dot(normal, lump.pose.apply(on_lump)))
                 touches.append(Touch(lump, on_lump, normal, level_m, must_stop=False))
         return touches
+
+    def _is_leaving(self, lump: Lump, wall: int, normal: Vec3) -> bool:
+        """It began the step inside, so its ray met the surface from behind."""
+        points = pybullet.getContactPoints(
+            self._handle, wall, lump.link, physicsClientId=self._client
+        )
+        return any(point[_GAP] < 0.0 and vec.dot(point[_NORMAL], normal) < 0.0 for point in points)
 
     def entered(self) -> tuple[list[Touch], bool]:
         """The walls in the way of fast lumps, and whether any is well inside one."""
@@ -64,8 +71,10 @@ class Touches:
             starts, ends, collisionFilterMask=int(Group.FIXED), physicsClientId=self._client
         )
         touches, is_sunk = [], False
-        for (lump, solid, point, end), (*_, part, hit, normal) in zip(points, hits, strict=True):
-            if part < _MISSED:
+        for (lump, solid, point, end), (wall, _, part, hit, normal) in zip(
+            points, hits, strict=True
+        ):
+            if part < _MISSED and not self._is_leaving(lump, wall, normal):
                 level_m = vec.dot(normal, hit) + solid.radius_m
                 is_sunk |= level_m - vec.dot(normal, end) > _SUNK * solid.inner_radius_m
                 touches.append(Touch(lump, point, normal, level_m, must_stop=True))

@@ -350,10 +350,10 @@ class World:
             (body, point, goal), self._drag = self._drag, None
             scenery.drag(None)
             with suppress(InputError):
-                index = self._draft.find_bodies(body)[0] if body else None
-                part = None if index is None else scenery.scene.bodies[index].character
-                if index is not None and (part is None or part.manner.can_drag):
-                    scenery.drag((index, point, goal))
+                for index in self._draft.find_bodies(body)[:1] if body else ():
+                    part = scenery.scene.bodies[index].character
+                    if part is None or part.manner.can_drag:
+                        scenery.drag((index, point, goal))
 
     def _observe(self, state: BodyState) -> None:
         """What breaks or falls is taken out before the next step."""

@@ -246,3 +246,11 @@ def test_a_push_on_any_sleeping_assembly_is_not_lost(stand, documents):
     running.world.push("link1", (0.1, 0, 0))
     running.step(2)
     assert running["link1"].velocity_m_s[0] > 0.05
+
+
+def test_one_that_is_put_in_the_floor_is_lifted_out_and_not_thrown(stand, model):
+    running = stand()
+    running.world.deploy(model(hair=True), pose=Pose((4, 0, 0), quat.about(vec.Y, -1.8)))
+    running.step(12)
+    assert vec.norm(momentum(running)) < 20
+    assert all(0 < each.pose.position[2] < 0.6 for each in running.world.bodies()[1:])
