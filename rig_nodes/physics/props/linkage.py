@@ -49,7 +49,7 @@ class Linkage:
         self._is_chain = is_chain(self._nodes) and not self._carried and not has_friction
         self._is_driven = self._was_pushed = self._was_woken = self._is_lulled = False
         self._postures: list[Posture] = []
-        self._is_sleeping = self._is_waking = False
+        self._is_sleeping = self._is_waking = self._is_kept_awake = False
         self._load_kg = -1.0
         self._may_sleep: bool | None = None
         for limb in self.limbs:
@@ -63,7 +63,8 @@ class Linkage:
         """Whether one can be applied for the coming step. On a sleeper they would pile up, so from
         now on it sleeps only when it is lulled.
         """
-        if not self._is_lulled:
+        self._is_kept_awake = not self._is_lulled
+        if self._is_kept_awake:
             self._activate(pybullet.ACTIVATION_STATE_WAKE_UP)
         return not (self._is_waking or (self._is_lulled and self.asleep))
 
@@ -194,8 +195,8 @@ class Linkage:
             limb.read()
         if self._is_waking and self._was_skipped():
             return
-        self._is_sleeping = self.asleep
-        if self._recoils and not self._is_sleeping:
+        self._is_sleeping = self.asleep and not self._is_kept_awake
+        if self._recoils and not self.asleep:
             self._recoil()
         if self._is_chain and not (self.asleep or self._is_driven or self._was_pushed):
             calm(self.limbs, self._inertias, gravity_m_s2, is_struck)

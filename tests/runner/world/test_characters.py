@@ -89,7 +89,9 @@ def test_impulses_forces_torques_and_gravity(stand, model):
     world = (running := stand()).world
     world.deploy(model(), pose=ALOFT)
     world.scale_gravity("ann", 0)
-    running.step(10)
+    running.step(5)
+    world.rename("floor", "ground")
+    running.step(5)
     assert momentum(running) == approx(vec.ZERO, abs=1e-6)
     world.push("ann", (20, 0, 0))
     running.step()
