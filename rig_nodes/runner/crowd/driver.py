@@ -90,11 +90,12 @@ class Driver:
         """The role that goes on from here."""
         assert self._last is not None
         room = self._last.stance.room.compose(self._footwork.place)
+        kneels = self._bearing == "kneel" and self.balance == "balanced"
         progress = Progress(
             level(room.compose(self._room_from_tracked)),
             body,
             max(self.performance.played_ticks - 1, 0),
-            self._floorwork is not None or self._starts_down,
+            self._starts_down or (self._floorwork is not None and not kneels),
             self._goal,
         )
         return replace(self.role, bearing=self._bearing, progress=progress)
@@ -102,7 +103,8 @@ class Driver:
     def _first_command(self, tick: int) -> MuscleCommand:
         command = self._footwork.command(self._act(tick), None, None)
         self._posing = Posing(self.skeleton, self._config.scene.gravity_m_s2, command)
-        return self._posing.limp(command) if self._starts_down else command
+        is_down = self._starts_down or (self.saved is not None and self._bearing != "arise")
+        return self._posing.limp(command) if is_down else command
 
     def _next_command(self, tick: int, state: BodyState) -> MuscleCommand:
         floorwork = self._floorwork

@@ -175,6 +175,19 @@ def test_a_snapshot_goes_on_with_each_rig(run, tmp_path):
         assert loaded.others["dying"].balance == "fallen"
 
 
+@pytest.mark.long
+def test_a_kneeling_rig_is_loaded_kneeling(run):
+    other = run.rig.add_rig("other", AHEAD)
+    other.kneel()
+    run(220)
+    with Rig(RigConfig(scene=run.rig.world.snapshot())) as loaded:
+        later = Run(loaded)
+        for _ in range(4):
+            later(25)
+            assert hips(loaded.others["other"]) == pytest.approx(hips(other), abs=0.02)
+        assert later.events == []
+
+
 def test_a_rig_that_falls_out_of_the_world_is_reclaimed():
     ledge = SceneBody("ledge", "static", Pose((0, 0, -0.01)), (Sphere(0.01),))
     config = RigConfig(scene=on_floor(ledge), settings={"reclaim_depth_m": 0.01})
