@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rig_nodes.character.avatar_file import load_avatar
     from rig_nodes.errors import InputError, RigError
     from rig_nodes.runner.config import RigConfig
+    from rig_nodes.runner.crowd.other_rig import OtherRig
     from rig_nodes.runner.embedded import Rig, Tick
     from rig_nodes.scene.document import load_scene
     from rig_nodes.signals.events import Event
@@ -30,6 +31,7 @@ _HOMES = {
     "Event": "signals.events",
     "InputError": "errors",
     "Measurements": "anatomy.measurements",
+    "OtherRig": "runner.crowd.other_rig",
     "Pose": "spatial.pose",
     "Recording": "tracking.recording",
     "Rig": "runner.embedded",
@@ -50,6 +52,7 @@ __all__ = [
     "Event",
     "InputError",
     "Measurements",
+    "OtherRig",
     "Pose",
     "Recording",
     "Rig",

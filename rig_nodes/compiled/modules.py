@@ -12,8 +12,8 @@ _BY_PACKAGE = {
     "true_body": "smoothing cues planted_hips carriage torso chest_give shoulder elbow posture"
     " continuity",
     "ground": "foot gait terrain room",
-    "muscles": "guide arm_angle",
-    "physics": "hinge_drive pelvis_drive drive",
+    "muscles": "guide arm_angle motion",
+    "physics": "hinge_drive pelvis_drive drive probes",
 }
 MODULES = tuple(
     f"rig_nodes.{package}.{name}"
