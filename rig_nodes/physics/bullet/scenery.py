@@ -106,7 +106,7 @@ class BulletScenery(Scenery):
 
     def anything_loose_moves(self) -> bool:
         population = self._population
-        return any(lump.moves for lump in population.rest.awake) or any(
+        return self._upkeep.anything_jostles(self.player_bounds, self.members.bounds) or any(
             linkage.welds or any(lump.moves for lump in linkage.lumps)
             for linkage in population.all_linkages
             if not linkage.asleep

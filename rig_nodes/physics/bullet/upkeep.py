@@ -10,6 +10,20 @@ from rig_nodes.spatial.vec import Vec3
 
 _TICKS_BETWEEN_LULLS = 24
 
+_MOST_LONE_MOVERS = 6
+"""With more, finding out that they are apart takes longer than the passes that it saves."""
+
+
+def _meet(a: Bounds, b: Bounds) -> bool:
+    return (
+        a[0] <= b[3]
+        and b[0] <= a[3]
+        and a[1] <= b[4]
+        and b[1] <= a[4]
+        and a[2] <= b[5]
+        and b[2] <= a[5]
+    )
+
 
 class Upkeep:
     def __init__(self, population: Population, gravity_m_s2: Vec3) -> None:
@@ -46,6 +60,25 @@ class Upkeep:
         rest.wake_near(disturbed)
         if is_lull:
             rest.lull(sleepy, disturbed)
+
+    def anything_jostles(
+        self, player: Bounds | None, others: Callable[[], Sequence[Bounds]]
+    ) -> bool:
+        """A jointless prop moves near something else that can. One alone is soon solved."""
+        population = self._population
+        movers = [lump for lump in population.rest.awake if lump.moves]
+        if not movers:
+            return False
+        if player is None or len(movers) > _MOST_LONE_MOVERS:
+            return True
+        rigs = [player, *others()]
+        lumps = [*population.rest.awake, *population.linkages, *population.kinematic]
+        for mover in movers:
+            own = mover.bounds()
+            for bounds in rigs + [lump.bounds() for lump in lumps if lump is not mover]:
+                if _meet(own, bounds):
+                    return True
+        return False
 
     def apply_forces(self) -> list[str]:
         """Returns the springs that this breaks."""
