@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from rig_nodes.character.character import ancestors
 from rig_nodes.character.limits import authored_ball
@@ -13,7 +14,8 @@ from rig_nodes.scene.ball import Ball
 from rig_nodes.scene.mass import volume_m3
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.shapes import outer_radius_m
+from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.shapes import Box, Capsule, Sphere, outer_radius_m
 
 _MOST_MAIN_BODIES = 30
 """One tree of the engine. The smallest of any more are secondary."""
@@ -24,8 +26,10 @@ _TOO_BIG_FOR_HAIR = 0.25
 _UNJOINTED = Ball(math.radians(40), (math.radians(-20), math.radians(20)))
 """Between two main bodies that only their bones connect."""
 
-_DENSITY_RANGE_KG_M3 = (100.0, 3000.0)
-"""Authors leave any number as the mass of a body that only follows its bone."""
+_FOLLOWING_KG_M3, _SIMULATED_KG_M3 = (100.0, 3000.0), (1.0, 20_000.0)
+"""The densities that a body may have. One that only follows its bone is left with any mass."""
+
+_THINNEST_M = 0.001
 
 
 def authored_pieces(model: Model) -> list[Piece]:
@@ -66,7 +70,7 @@ def _carrier(model: Model, bone: int | None, on_bone: dict[int | None, int]) -> 
 
 def _main_bodies(model: Model) -> list[int]:
     """The one nearest the root of the bones comes first."""
-    bodies, volumes = model.bodies, [volume_m3(body.shape) for body in model.bodies]
+    bodies, volumes = model.bodies, [volume_m3(_solid(body.shape)) for body in model.bodies]
     fixed = {index for index, body in enumerate(bodies) if body.mode == "follows_bone"}
     trunk = {above for index in fixed for above in _lineage(model, bodies[index].bone)}
     big_m3 = _TOO_BIG_FOR_HAIR * sum(volumes[index] for index in fixed)
@@ -85,11 +89,18 @@ def _depth(model: Model, index: int) -> float:
 
 def _piece(model: Model, index: int) -> Piece:
     body = model.bodies[index]
-    least_kg, most_kg = (density * volume_m3(body.shape) for density in _DENSITY_RANGE_KG_M3)
-    mass_kg = body.mass_kg
-    if body.mode == "follows_bone" or not mass_kg > 0.0:
-        mass_kg = min(max(mass_kg, least_kg), most_kg)
-    return Piece(f"body_{index}", body.name, body.bone, body.rest, body.shape, mass_kg, body)
+    shape = _solid(body.shape)
+    densities = _FOLLOWING_KG_M3 if body.mode == "follows_bone" else _SIMULATED_KG_M3
+    mass_kg = clamp(body.mass_kg, *(density * volume_m3(shape) for density in densities))
+    return Piece(f"body_{index}", body.name, body.bone, body.rest, shape, mass_kg, body)
+
+
+def _solid(shape: Sphere | Box | Capsule) -> Sphere | Box | Capsule:
+    """Authors make bodies of no size, as mere places to joint others to."""
+    if isinstance(shape, Box):
+        x, y, z = (max(half_m, _THINNEST_M) for half_m in shape.half_extents_m)
+        return Box((x, y, z))
+    return replace(shape, radius_m=max(shape.radius_m, _THINNEST_M))
 
 
 def _hang(
@@ -144,7 +155,8 @@ def _hang(
 def _jointed(piece: Piece, joint: RigidJoint, index: int, parent: int) -> Piece:
     frame, ball = authored_ball(joint, reverse=joint.bodies[0] == index)
     arm_m = math.dist(piece.pose.position, frame.position)
-    inertia_kg_m2 = piece.mass_kg * (arm_m**2 + outer_radius_m(piece.shape) ** 2 / 3.0)
+    mass_kg = (piece.authored and piece.authored.mass_kg) or piece.mass_kg
+    inertia_kg_m2 = mass_kg * (arm_m**2 + outer_radius_m(piece.shape) ** 2 / 3.0)
     stiffness = max(*joint.turn_stiffness_nm_rad, 0.0)
     spring_hz = math.sqrt(stiffness / inertia_kg_m2) / math.tau
     return piece._replace(parent=parent, joint=frame, ball=ball, spring_hz=spring_hz)

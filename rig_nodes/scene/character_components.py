@@ -48,8 +48,8 @@ def with_character_fields(
             if (written := getattr(entity.components, name)) is None:
                 continue
             place, body = in_component(index, name), found.get(index)
-            if body is None:
-                reading.findings.warn(place, "is ignored: it needs a rigid body beside it")
+            if body is None or body.kind == "static":
+                reading.findings.warn(place, "is ignored: it needs a rigid body that is not static")
             elif name == "part":
                 found[index] = replace(body, character=_part(reading, written, place))
             elif name == "trail":
@@ -66,7 +66,7 @@ def check_leaders(reading: Reading, bodies: Mapping[int, SceneBody]) -> None:
         if body.trail and body.trail.leader not in earlier:
             cause = f"is {quoted(body.trail.leader)}; should be an earlier body, and not static"
             raise reading.findings.error(in_component(index, "trail", "leader"), cause)
-        if body.kind != "static":
+        if body.kind != "static" and not body.member:
             earlier.add(body.id)
 
 

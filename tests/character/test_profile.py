@@ -3,6 +3,7 @@
 import json
 import math
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -14,7 +15,10 @@ from rig_nodes.character.figure_pmx import write_pmx
 from rig_nodes.character.profile import read_manifest, read_profile
 from rig_nodes.errors import InputError
 from rig_nodes.scene.characters import Manner
+from rig_nodes.scene.document import parse_scene
+from rig_nodes.scene.saving import document_text
 from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.shapes import Box, Sphere
 
 approx = pytest.approx
 
@@ -211,3 +215,13 @@ def test_a_pmx_needs_no_profile(tmp_path):
 def test_an_author_s_joint_keeps_its_limits(data):
     (joint,) = assembled(load_character(data / "models/constraint_test.pmx"), "a").joints
     assert joint.ball.box_rad == ((0, 0, 0), approx((math.pi / 2, 0, 0)))
+
+
+def test_bodies_of_no_size_or_of_absurd_mass_make_a_valid_scene(tmp_path):
+    character = load_character(write_pmx(tmp_path / "m.pmx", FIGURE))
+    odd = list(character.model.bodies)
+    odd[HIPS] = replace(odd[HIPS], shape=Sphere(0.0), mass_kg=0.0)
+    odd[SPINE] = replace(odd[SPINE], shape=Box((0.1, 0.0, 0.1)), bone=None)
+    odd[-1], odd[-2] = replace(odd[-1], mass_kg=1e-14), replace(odd[-2], mass_kg=1e14)
+    made = assembled(replace(character, model=replace(character.model, bodies=tuple(odd))), "a")
+    assert len(parse_scene(document_text(made).encode(), "a").bodies) == len(odd)

@@ -1,14 +1,12 @@
-"""A character as a whole: its speed limits, its own gravity, its sleep and its hair."""
+"""A character as a whole: its speed limits, its own gravity, and how it comes to rest."""
 
 from collections.abc import Callable, Mapping, Sequence
 
-import numpy as np
-
-from rig_nodes.physics.bullet import Group, pybullet
+from rig_nodes.physics.bullet import pybullet
 from rig_nodes.physics.props.filters import Pair
+from rig_nodes.physics.props.hair import Hair, leaders_of
 from rig_nodes.physics.props.linkage import Linkage
 from rig_nodes.physics.props.lump import Lump, Solid
-from rig_nodes.physics.props.strands import Array, Strands
 from rig_nodes.scene.characters import Manner
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.world import Activity
@@ -16,16 +14,11 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.shapes import outer_radius_m
 from rig_nodes.spatial.vec import Vec3
 
-_HAIR_SETTLES_S = 0.8
-"""After its character has."""
-
 _SETTLING_M_S, _STIRRED_M_S = 0.3, 0.8
 _STIFFENING_PER_TICK = 1.04
 _MOST_STICTION = 20.0
 _CREEPING_M_S = 0.1
 
-_MISSED = 1.0
-_RAYS_IN_A_BATCH = 8192
 _LIFTS, _SHALLOW_M = 4, 0.01
 _LINK, _OTHER, _ITS_LINK, _NORMAL, _GAP, _FORCE = 3, 2, 4, 7, 8, 9
 
@@ -37,7 +30,7 @@ class Doll:
         self._client, self._gravity, self._is_fixed = client, gravity_m_s2, is_fixed
         self._steps = self._sleeps = self._asleep_ticks = self._slow_ticks = 0
         self._stiction = 1.0
-        self._strands: Strands | None = None
+        self._hair: Hair | None = None
         self._built: list[Lump] = []
 
     def take_up(
@@ -62,11 +55,11 @@ class Doll:
             if any(extra := vec.sub(lump.gravity_m_s2(self._gravity), self._gravity))
         ]
         trailing = [lump for lump in lumps if lump.body.trail and lump.body.active]
-        leaders = [everyone[lump.body.trail.leader][1] for lump in trailing if lump.body.trail]
-        if self._built != [*lumps, *leaders]:
-            self._built, self._hair_ticks, self._is_new = [*lumps, *leaders], 0, True
-            self._strands = Strands(trailing, everyone, self._gravity) if trailing else None
-        self._leaders = [lump for lump in dict.fromkeys(leaders) if not lump.body.trail]
+        built = [*lumps, *leaders_of(trailing, everyone)]
+        if built != self._built:
+            self._built, self._is_new, self._hair = built, True, None
+            if trailing:
+                self._hair = Hair(trailing, everyone, self._gravity, manner.meets_fixed)
 
     @property
     def asleep(self) -> bool:
@@ -101,7 +94,7 @@ class Doll:
             self._is_new = False
             self._lift_out()
         for linkage, lump, weight_n in self._weights_n:
-            if linkage.takes_forces():
+            if linkage.slumber.takes_forces():
                 lump.push(weight_n, lump.pose.position)
 
     def after_step(self) -> None:
@@ -112,8 +105,8 @@ class Doll:
             self._steps, self._asleep_ticks = self._steps + 1, 0
             self._limit_speed()
             self._settle()
-        if self._strands:
-            self._swing(self._strands)
+        if self._hair:
+            self._hair.swing(has_settled=self._stiction == _MOST_STICTION, is_asleep=self.asleep)
 
     def _limit_speed(self) -> None:
         manner, main = self._manner, self._main
@@ -155,7 +148,7 @@ class Doll:
             linkage.set_stiction(self._stiction)
             linkage.hold(is_held)
             if is_stirred:
-                linkage.set_lulled(False)
+                linkage.slumber.set_lulled(False)
         self._lull([0.0] * len(speeds_m_s) if is_held else speeds_m_s)
 
     def _lies_on_static_alone(self) -> bool:
@@ -174,34 +167,6 @@ class Doll:
             self._slow_ticks = 0
             for linkage in self._linkages:
                 linkage.lull()
-
-    def _swing(self, strands: Strands) -> None:
-        is_still = self.asleep and all(lump.dynamic or not lump.moves for lump in self._leaders)
-        is_calm = is_still or self._stiction == _MOST_STICTION
-        self._hair_ticks = self._hair_ticks + 1 if is_calm else 0
-        looseness = max(1.0 - self._hair_ticks * TICK_S / _HAIR_SETTLES_S, 0.0) ** 2
-        is_asleep = is_still and not looseness
-        if is_asleep != strands.lumps[0].frozen:
-            for lump in strands.lumps:
-                lump.frozen = is_asleep
-                lump.take(lump.pose, vec.ZERO, vec.ZERO)
-        if not is_asleep:
-            strands.step(self._cast, looseness)
-
-    def _cast(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        found = np.zeros((len(starts), 2, 3))
-        for first in range(0, len(starts) * self._manner.meets_fixed, _RAYS_IN_A_BATCH):
-            batch = slice(first, first + _RAYS_IN_A_BATCH)
-            hits = pybullet.rayTestBatch(
-                starts[batch].tolist(),
-                ends[batch].tolist(),
-                collisionFilterMask=int(Group.FIXED),
-                physicsClientId=self._client,
-            )
-            for at, (_, _, part, point, normal) in enumerate(hits, first):
-                if part < _MISSED:
-                    found[at] = normal, point
-        return found[:, 0], found[:, 1]
 
     def _contacts(self) -> list[Pair]:
         """For each point that bears a force: its own solid, and the other."""

@@ -11,6 +11,7 @@ from rig_nodes.physics.props.forest import Edge, Node, plant
 from rig_nodes.physics.props.limb import Limb, Posture
 from rig_nodes.physics.props.lump import Lump, Solid
 from rig_nodes.physics.props.recoil import Recoil
+from rig_nodes.physics.props.slumber import Slumber
 from rig_nodes.physics.props.steadiness import Steadiness
 from rig_nodes.physics.props.touches import Touches
 from rig_nodes.physics.props.whip import calm, is_chain
@@ -20,9 +21,6 @@ from rig_nodes.spatial.vec import Vec3
 
 _ROUNDEST = 0.5
 """Of a braked link's largest moment of inertia. Thinner, it would twirl about its length."""
-
-_NIMBLEST = 1.0
-"""Of the median link's. The solver is slow to pass a load through a lighter one, which creeps."""
 
 _UP_TO_FORCE = 10
 """Of the fields of a contact point."""
@@ -47,26 +45,16 @@ class Linkage:
         self._median_kg_m2 = median_low(max(lump.inertia_kg_m2) for lump in lumps)
         has_friction = all(e.joint.ball and e.joint.ball.friction_nm for e in edges)
         self._is_chain = is_chain(self._nodes) and not self._carried and not has_friction
-        self._is_driven = self._was_pushed = self._was_woken = self._is_lulled = False
+        self._is_driven = self._was_pushed = self._was_woken = False
         self._postures: list[Posture] = []
-        self._is_sleeping = self._is_waking = self._is_kept_awake = False
+        self.slumber = Slumber(client, self.limbs, lumps)
         self._load_kg = -1.0
-        self._may_sleep: bool | None = None
         for limb in self.limbs:
             limb.read(always=True)
 
     @property
     def asleep(self) -> bool:
-        return all(limb.asleep for limb in self.limbs)
-
-    def takes_forces(self) -> bool:
-        """Whether one can be applied for the coming step. On a sleeper they would pile up, so from
-        now on it sleeps only when it is lulled.
-        """
-        self._is_kept_awake = not self._is_lulled
-        if self._is_kept_awake:
-            self._activate(pybullet.ACTIVATION_STATE_WAKE_UP)
-        return not (self._is_waking or (self._is_lulled and self.asleep))
+        return self.slumber.is_still
 
     def _weld(self, twin: Node) -> int:
         assert twin.lump
@@ -86,14 +74,7 @@ class Linkage:
         in_use = any(lump.use != "free" for lump in self.lumps)
         self._is_driven = is_driven or in_use
         # Forces that are applied to a sleeping linkage would pile up.
-        may_sleep &= not self._is_driven and not self._carried
-        if may_sleep != self._may_sleep:
-            self._may_sleep = may_sleep
-            self._activate(
-                pybullet.ACTIVATION_STATE_ENABLE_SLEEPING
-                if may_sleep
-                else pybullet.ACTIVATION_STATE_DISABLE_SLEEPING
-            )
+        self.slumber.allow(may_sleep and not self._is_driven and not self._carried)
         load_kg = self._steadiness.load_kg()
         if load_kg != self._load_kg:
             self._load_kg = load_kg
@@ -104,7 +85,8 @@ class Linkage:
         assert node.lump
         least = 0.0
         if self._recoils:
-            least = max(_ROUNDEST * max(node.lump.inertia_kg_m2), _NIMBLEST * self._median_kg_m2)
+            # The solver is slow to pass a load through a light link, which then creeps.
+            least = max(_ROUNDEST * max(node.lump.inertia_kg_m2), self._median_kg_m2)
         x, y, z = (max(own, least) for own in self._steadiness.inertia_kg_m2(node, load_kg))
         self._inertias[node.lump] = x, y, z
         pybullet.changeDynamics(
@@ -114,14 +96,8 @@ class Linkage:
         )
 
     def wake(self) -> None:
-        # Bullet wakes a sleeper only at the end of a step, and throws away that step's forces.
-        if self._is_sleeping and not self._is_waking:
-            self._is_waking = True
-            for lump in self.lumps:
-                lump.owed = []
         self._was_pushed, self._postures = True, []
-        self.set_lulled(False)
-        self._activate(pybullet.ACTIVATION_STATE_WAKE_UP)
+        self.slumber.wake()
 
     def slow(self, part: float, drift: Vec3) -> None:
         for limb in self.limbs:
@@ -148,22 +124,9 @@ class Linkage:
 
     def lull(self) -> None:
         """Sleep now, unless it may not. Whatever then moves it wakes it."""
-        if self._may_sleep and self.is_left_alone:
+        if self.slumber.is_allowed and self.is_left_alone:
             self.hold(True)
-            self.set_lulled(True)
-            self._activate(pybullet.ACTIVATION_STATE_SLEEP)
-
-    def set_lulled(self, is_lulled: bool) -> None:
-        if is_lulled != self._is_lulled:
-            self._is_lulled = is_lulled
-            for limb in self.limbs:
-                limb.sleep_lightly(is_lulled)
-
-    def _activate(self, state: int) -> None:
-        for limb in self.limbs:
-            pybullet.changeDynamics(
-                limb.handle, BASE_LINK, activationState=state, physicsClientId=self._client
-            )
+            self.slumber.lull()
 
     def before_step(self, gravity_m_s2: Vec3) -> None:
         for limb in self._carried:
@@ -193,9 +156,9 @@ class Linkage:
 
         for limb in self.limbs:
             limb.read()
-        if self._is_waking and self._was_skipped():
+        if self.slumber.after_step():
+            self._was_woken = True
             return
-        self._is_sleeping = self.asleep and not self._is_kept_awake
         if self._recoils and not self.asleep:
             self._recoil()
         if self._is_chain and not (self.asleep or self._is_driven or self._was_pushed):
@@ -219,16 +182,3 @@ class Linkage:
         is_loose = all(limb.root and limb.root.dynamic for limb in self.limbs)
         for limb in self.limbs if is_loose else ():
             limb.carry(Pose(way))
-
-    def _was_skipped(self) -> bool:
-        """In the step that woke it. Its forces are then applied again, for the next."""
-        self._is_waking = self._is_sleeping = False
-        was_skipped = self.asleep
-        for limb in self.limbs:
-            limb.asleep &= not was_skipped
-        for lump in self.lumps:
-            owed, lump.owed = lump.owed or [], None
-            for again in owed if was_skipped else ():
-                again()
-        self._was_woken = True
-        return was_skipped

@@ -41,6 +41,7 @@ def test_a_model_with_hair_and_a_skirt(tmp_path):
     assert missed(ragdolls.drop_figures(Lab(), "made", character, [2])) == []
 
 
+@pytest.mark.long
 def test_the_player_drags_one():
     assert missed(ragdolls.drags_a_character(Lab())) == []
 

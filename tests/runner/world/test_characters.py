@@ -256,3 +256,15 @@ def test_one_that_is_put_in_the_floor_is_lifted_out_and_not_thrown(stand, model)
     running.step(12)
     assert vec.norm(momentum(running)) < 20
     assert all(0 < each.pose.position[2] < 0.6 for each in running.world.bodies()[1:])
+
+
+def test_a_ball_joint_of_any_scene_keeps_its_twist(stand, documents):
+    socket = {"kind": "ball", "a": None, "b": "knob", "swingDegrees": 10}
+    limits = {"rig.sim.joint": socket, "x.rig_nodes.ball": {"twistDegrees": [-5, 20]}}
+    running = stand()
+    running.world.spawn(
+        documents.of(documents.ball("knob", (3, 0, 1)), {"id": "j", "components": limits})
+    )
+    running.world.force("knob", torque_nm=(0, 0, 0.2), duration_s=1)
+    running.step(36)
+    assert math.degrees(quat.heading_rad(running["knob"].pose.rotation)) == approx(21, abs=1.6)
