@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+)
 from pydantic import ValidationError as Invalid
 
 from rig_nodes.character.roles import Role
@@ -22,8 +31,11 @@ _FAR_TOO_MUCH = 1e6
 Number = Annotated[StrictFloat, Field(ge=-_FAR_TOO_MUCH, le=_FAR_TOO_MUCH)]
 Positive = Annotated[StrictFloat, Field(gt=0, le=_FAR_TOO_MUCH)]
 NotNegative = Annotated[StrictFloat, Field(ge=0, le=_FAR_TOO_MUCH)]
-Count = Annotated[StrictInt, Field(ge=1)]
-Index = Annotated[StrictInt, Field(ge=0)]
+Whole = Annotated[
+    StrictInt, BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
+]
+Count = Annotated[Whole, Field(ge=1)]
+Index = Annotated[Whole, Field(ge=0)]
 Degrees = Annotated[StrictFloat, Field(ge=-180, le=180)]
 Vector = tuple[Number, Number, Number]
 
@@ -49,9 +61,9 @@ class Limits(Section):
 
 class Body(Limits):
     rigid_body: Index
-    parent: Annotated[StrictInt, Field(ge=-1)] | None = None
+    parent: Annotated[Whole, Field(ge=-1)] | None = None
     role: Annotated[Role, ANY_CASE]
-    name: StrictStr = ""
+    name: StrictStr | None = None
     """For whoever reads the file."""
 
 

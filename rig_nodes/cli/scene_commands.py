@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
@@ -65,4 +66,5 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
     shown = [[cell if cell.isprintable() else json.dumps(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     for row in shown:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        line, encoding = "  ".join(map(str.ljust, row, widths)).rstrip(), sys.stdout.encoding
+        print(line.encode(encoding, "backslashreplace").decode(encoding))

@@ -69,7 +69,7 @@ def test_real_profiles_and_manifests_are_read_with_no_warning(data, caplog):
 
 
 def test_bodies_get_sides_parents_capsules_and_masses(load):
-    character = load(mass_kg=42.75)
+    character = load(mass_kg=42.75, bodies=bodies(rigid_body=float(SHIN), name=None))
     assert character.bones("lower_leg", "right") == [SHIN]
     made = parts(character)
     shin, knee = made["right_lower_leg"], made["right_lower_leg/joint"]

@@ -180,11 +180,14 @@ class Limb:
 
     def overloaded(self) -> list[str]:
         """The joints that the last step broke."""
+
+        def force_n(link: int) -> float:
+            return vec.norm(pybullet.getJointStateMultiDof(self.handle, link, self._client)[2][:3])
+
         return [
             joint.id
             for joint, link in self._breakable
-            if vec.norm(pybullet.getJointStateMultiDof(self.handle, link, self._client)[2]) * TICK_S
-            > (joint.break_impulse_n_s or 0.0)
+            if force_n(link) * TICK_S > (joint.break_impulse_n_s or 0.0)
         ]
 
     def slow(self, part: float, drift: Vec3) -> None:
