@@ -202,13 +202,17 @@ def _validated(kind: type[_File], content: Any, findings: Findings) -> _File:
         file = kind.model_validate(content)
     except Invalid as error:
         raise refusal(error, (), findings) from None
-    for within, section in _sections(file, ()):
-        for key in section.model_extra or ():
-            close = difflib.get_close_matches(key.lower(), type(section).model_fields, n=1)
-            if close or not key.startswith(("_", "$", "//", "comment")):
-                hint = f"; did you mean {close[0]}?" if close else ""
-                findings.warn((*within, key), f"unknown field, ignored{hint}")
+    for place, section in _sections(file, ()):
+        _warn_of_extras(section, place, findings)
     return file
+
+
+def _warn_of_extras(section: Section, place: Place, findings: Findings) -> None:
+    for key in section.model_extra or ():
+        close = difflib.get_close_matches(key.lower(), type(section).model_fields, n=1)
+        if close or not key.startswith(("_", "$", "//", "comment")):
+            hint = f"; did you mean {close[0]}?" if close else ""
+            findings.warn((*place, key), f"unknown field, ignored{hint}")
 
 
 def _sections(value: object, place: Place) -> Iterator[tuple[Place, Section]]:

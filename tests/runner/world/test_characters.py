@@ -268,3 +268,15 @@ def test_a_ball_joint_of_any_scene_keeps_its_twist(stand, documents):
     running.world.force("knob", torque_nm=(0, 0, 0.2), duration_s=1)
     running.step(36)
     assert math.degrees(quat.heading_rad(running["knob"].pose.rotation)) == approx(21, abs=1.6)
+
+
+def test_one_of_more_bodies_than_a_tree_holds_stays_calm(stand, tmp_path):
+    figure, running = Figure(hair_links=13), stand()
+    bodies = [{"rigid_body": at, "role": "spine"} for at in range(len(figure.bones()))]
+    (tmp_path / "p.json").write_text(json.dumps({"bodies": bodies}))
+    path = write_gltf(tmp_path / "a.glb", figure)
+    running.world.deploy(path, "a", ALOFT, tmp_path / "p.json")
+    running.world.push("a/spine_34", (0, 6, 0))
+    running.step(16)
+    assert momentum(running)[:2] == approx((0, 6), abs=2)
+    assert max(vec.norm(each.velocity_m_s) for each in main_bodies(running)) < 4
