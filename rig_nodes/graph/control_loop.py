@@ -71,7 +71,8 @@ class _Inputs:
             while turn := turns.take():
                 yield turn
             if self._stances and not turns.stances.waiting:
-                self._ros.wait(self._stances)
+                # The state comes first, and is read while ground control is still at work.
+                self._ros.wait(self._stances, self._states)
             elif turns.targets.waiting:
                 self._ros.wait(self._states)
             else:
