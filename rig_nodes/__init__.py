@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from rig_nodes.scene.document import load_scene
     from rig_nodes.signals.events import Event
     from rig_nodes.signals.tracking import Controls, Tracking
-    from rig_nodes.signals.world import SceneEvent, SceneItem
+    from rig_nodes.signals.world import CharacterItem, SceneEvent, SceneItem
     from rig_nodes.spatial.pose import Pose
     from rig_nodes.tracking.profile import read_profile
     from rig_nodes.tracking.recording import Recording
 
 _HOMES = {
     "Avatar": "anatomy.avatar",
+    "CharacterItem": "signals.world",
     "Controls": "signals.tracking",
     "Event": "signals.events",
     "InputError": "errors",
@@ -48,6 +49,7 @@ _HOMES = {
 
 __all__ = [
     "Avatar",
+    "CharacterItem",
     "Controls",
     "Event",
     "InputError",

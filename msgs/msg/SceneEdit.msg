@@ -1,6 +1,7 @@
 # One change to the world. Poses are in the world frame. An action reads only its own fields.
 # spawn, move, push, remove, activate, deactivate, rename, join,
-# force, scale_gravity, anchor, release or undeploy
+# force, scale_gravity, anchor, release, undeploy,
+# or for another rig: arise, kneel, die or walk_to, which is to the pose's position
 string action
 string id  # the id or name of the body, joint or character; for join, the new joint's id
 

@@ -179,7 +179,7 @@ class Embodiment:
             # At the spawn, ground control has not seen a probe yet.
             grounded = stance.support.grounded and any(scenery.has(hit.body) for hit in probes)
         contacts = ragdoll.contacts(scenery, self.handling.overlaps.passes)
-        self._in_the_clear = not contacts and not scenery.anything_loose_moves()
+        self._in_the_clear = not contacts and not scenery.needs_many_passes()
         handling = self.handling
         effort = STILL.hinges
         if contacts or any(handling.grips):

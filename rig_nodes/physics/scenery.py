@@ -264,8 +264,8 @@ class Scenery(ABC):
         """Take an untethered body's assembly, and its velocities, through a rigid motion."""
 
     @abstractmethod
-    def anything_loose_moves(self) -> bool:
-        """Or a joint bears a load that only the solver's passes can find."""
+    def needs_many_passes(self) -> bool:
+        """Props jostle, or a joint bears a load that only the solver's passes can find."""
 
     @abstractmethod
     def _wake(self, index: int) -> Lump: ...

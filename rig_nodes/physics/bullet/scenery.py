@@ -104,7 +104,7 @@ class BulletScenery(Scenery):
                 turned = (quat.rotate(motion.rotation, each) for each in (lump.velocity, lump.spin))
                 lump.put(motion.compose(lump.pose), *turned)
 
-    def anything_loose_moves(self) -> bool:
+    def needs_many_passes(self) -> bool:
         population = self._population
         return self._upkeep.anything_jostles(self.player_bounds, self.members.bounds) or any(
             linkage.welds or any(lump.moves for lump in linkage.lumps)

@@ -128,7 +128,7 @@ class MujocoScenery(Scenery):
         linkages = (population.linkages[lump] for lump in lumps if lump.jointed)
         population.read_linkages(list(dict.fromkeys(linkages)))
 
-    def anything_loose_moves(self) -> bool:
+    def needs_many_passes(self) -> bool:
         return any(lump.moves for lump in self._free if self._population.asleep[lump.tree] < 0)
 
     def _tree(self, index: int) -> int:

@@ -299,7 +299,7 @@ def test_a_closed_loop_bears_a_load(bench):
     path = np.array(world.run(3, load))
     assert max(gaps_m(world)) < 0.003
     assert jitter_m(path[144:]) < 0.0001
-    assert world.scenery.anything_loose_moves()
+    assert world.scenery.needs_many_passes()
 
 
 def test_a_latched_door_holds_until_its_handle_is_turned_and_latches_again(bench):
