@@ -50,7 +50,7 @@ def test_the_wheel_holds_the_code_scenes_messages_and_launch_files(checkout, whe
     def files(folder):
         found = [path for path in (checkout / folder).rglob("*") if path.is_file()]
         assert found, folder
-        return {path.relative_to(checkout).as_posix() for path in found}
+        return {p.relative_to(checkout).as_posix() for p in found if p.suffix != ".pyc"}
 
     with zipfile.ZipFile(wheel) as archive:
         held = set(archive.namelist())
