@@ -89,15 +89,24 @@ class Nursery:
 
     def bear(self, name: str, link: int, output: int) -> int:
         """Returns the id of a new child of this process."""
-        if self._process.poll() is not None:
+        process_id = self._ask(name, link, output)
+        if process_id is None:
+            # Only asking tells: one that has just been killed still counts as running.
             self.close()
             self._start()
+            process_id = self._ask(name, link, output)
+        if process_id is None:
+            lines = [f"node {name} could not start", *_last_lines(self._output)]
+            raise RigError("\n  ".join(lines))
+        return process_id
+
+    def _ask(self, name: str, link: int, output: int) -> int | None:
         self.go_on()
         with _adopting_orphans(), suppress(ConnectionError, TimeoutError, struct.error):
             socket.send_fds(self._requests, [name.encode()], [link, output])
             process_id: int = PROCESS_ID.unpack(self._requests.recv(PROCESS_ID.size))[0]
             return process_id
-        raise RigError("\n  ".join([f"node {name} could not start", *_last_lines(self._output)]))
+        return None
 
     def close(self) -> None:
         self._process.kill()
