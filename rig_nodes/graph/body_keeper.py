@@ -28,7 +28,7 @@ class BodyKeeper:
 
         self._new_people = ros.listen(topics.NEW_MEASUREMENTS)
         self._send_person, self._send_avatar = ros.sender(topics.MEASUREMENTS), ros.sender(AVATAR)
-        ros.node.create_service(SetAvatar, "set_avatar", self._on_set_avatar)
+        ros.offer(SetAvatar, "set_avatar", self._on_set_avatar)
 
     def begin(self) -> Measurements:
         """The body of an epoch's first tick."""

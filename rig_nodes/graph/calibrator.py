@@ -33,7 +33,7 @@ class Calibrator:
         self._send_prompt = ros.sender(topics.PROMPT)
         self._send_prompt("")
         # Its answer takes seconds, in which the node's other services must still be served.
-        ros.node.create_service(
+        ros.offer(
             Calibrate, "calibrate", self._on_calibrate, callback_group=ReentrantCallbackGroup()
         )
 

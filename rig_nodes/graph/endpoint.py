@@ -15,7 +15,7 @@ from rclpy.qos import QoSProfile
 from rig_nodes.errors import InputError
 from rig_nodes.graph.domain import Domain
 from rig_nodes.graph.inbox import Inbox
-from rig_nodes.graph.topics import Topic, Value
+from rig_nodes.graph.topics import MANY_CALLS, Topic, Value
 from rig_nodes.signals.conversion import NS_PER_S
 
 __all__ = ["Endpoint", "Inbox", "open_endpoint", "open_endpoints"]
@@ -51,6 +51,12 @@ class Endpoint:
         publisher = self.node.create_publisher(topic.message_type, topic.name, topic.qos)
         self._publishers.append((topic, publisher))
         return lambda value: publisher.publish(topic.write(value))
+
+    def offer(self, kind: Any, name: str, answer: Callable[..., Any], **options: Any) -> None:
+        self.node.create_service(kind, name, answer, qos_profile=MANY_CALLS, **options)
+
+    def client(self, kind: Any, name: str) -> Any:
+        return self.node.create_client(kind, name, qos_profile=MANY_CALLS)
 
     def is_matched(self, peers: Collection[str]) -> bool:
         """Whether those of these nodes that share a topic of the loop with this one are heard."""

@@ -17,10 +17,9 @@ class Operations:
         self._last_tick = 0
         self._stop_at_tick: int | None = None
         self.wants_reset = False
-        node = shell.ros.node
-        node.create_service(SetBool, "pause", self._on_pause)
-        node.create_service(Step, "step", self._on_step)
-        node.create_service(Trigger, "reset", self._on_reset)
+        shell.ros.offer(SetBool, "pause", self._on_pause)
+        shell.ros.offer(Step, "step", self._on_step)
+        shell.ros.offer(Trigger, "reset", self._on_reset)
 
     def allow(self, tick: int) -> bool:
         """Whether that tick may be taken. If so, it counts as taken."""

@@ -14,16 +14,21 @@ from rig_nodes.graph.endpoint import LONGEST_WAIT_S, Endpoint, open_endpoint
 from rig_nodes.graph.scene_messages import fields_of, message_of
 from rig_nodes.signals.world import CharacterItem, SceneEdit, SceneItem
 
+_FIRST_PATIENCE_S = 0.5
+
 
 class SceneClient:
     def __init__(self, ros: Endpoint, executor: Any, domain: Domain, timeout_s: float) -> None:
         self._executor, self._domain, self._timeout_s = executor, domain, timeout_s
-        self._edit: Any = ros.node.create_client(srv.EditScene, "edit_scene")
-        self._list: Any = ros.node.create_client(srv.ListScene, "list_scene")
-        self._save: Any = ros.node.create_client(srv.SaveScene, "save_scene")
+        self._edit = ros.client(srv.EditScene, "edit_scene")
+        self._list = ros.client(srv.ListScene, "list_scene")
+        self._save = ros.client(srv.SaveScene, "save_scene")
+        self._known: set[Any] = set()
 
     def edit(self, edits: Iterable[SceneEdit]) -> list[str]:
         request = srv.EditScene.Request(edits=list(map(message_of, edits)))
+        if self._edit not in self._known:
+            self._call(self._edit, srv.EditScene.Request())
         response = self._call(self._edit, request)
         if not response.success:
             raise InputError(response.message)
@@ -45,6 +50,10 @@ class SceneClient:
         return str(self._call(self._save, srv.SaveScene.Request()).document)
 
     def _call(self, client: Any, request: Any) -> Any:
+        """The first request of a client must be safe to repeat.
+
+        A server that has not yet discovered the client does the work and drops the answer.
+        """
         where = f"{client.service_name} in ROS domain {self._domain.id}"
         deadline_s = time.monotonic() + self._timeout_s
         while not client.service_is_ready():
@@ -54,11 +63,18 @@ class SceneClient:
                     "or `rig run --graph --realtime`"
                 )
             time.sleep(LONGEST_WAIT_S)
-        future = client.call_async(request)
-        self._executor.spin_until_future_complete(future, self._timeout_s)
-        if not future.done():
-            raise RigError(f"{where} did not answer within {self._timeout_s:g} s")
-        return future.result()
+        left_s = self._timeout_s
+        patience_s = left_s if client in self._known else _FIRST_PATIENCE_S
+        futures = []
+        while left_s > 0.0:
+            futures.append(client.call_async(request))
+            self._executor.spin_until_future_complete(futures[-1], min(patience_s, left_s))
+            for future in futures:
+                if future.done():
+                    self._known.add(client)
+                    return future.result()
+            left_s, patience_s = left_s - patience_s, 2.0 * patience_s
+        raise RigError(f"{where} did not answer within {self._timeout_s:g} s")
 
 
 @contextmanager

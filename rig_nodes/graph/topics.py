@@ -31,6 +31,9 @@ NEWEST_ONLY = QoSProfile(depth=1)
 NEWEST_FEW = QoSProfile(depth=2)
 """A window shows the newest tick, and interpolates from the one before."""
 
+MANY_CALLS = QoSProfile(depth=QUEUE_TICKS)
+"""For services. A client's queue also gets the answers to every other client."""
+
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 

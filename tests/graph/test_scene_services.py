@@ -139,6 +139,39 @@ def test_four_clients_edit_at_once_and_all_hear_one_order(run, until):
     assert [e.sequence - first[0].sequence for e in first] == list(range(len(first)))
 
 
+def test_the_answers_to_others_do_not_crowd_out_a_slow_clients_own(run, monkeypatch):
+    with ExitStack() as stack:
+        slow, busy = (stack.enter_context(open_scene_client(run.domain, 20)) for _ in range(2))
+        slow.edit([])
+        spin = slow._executor.spin_until_future_complete
+
+        def spin_late(*arguments):
+            for _ in range(30):
+                busy.edit([])
+            spin(*arguments)
+
+        monkeypatch.setattr(slow._executor, "spin_until_future_complete", spin_late)
+        assert slow.edit([SceneEdit("spawn", document=ball("late"))]) == ["late"]
+        busy.edit([SceneEdit("remove", "late")])
+
+
+def test_an_edit_is_made_once_though_the_first_answer_is_lost(run, monkeypatch):
+    with open_scene_client(run.domain, PATIENCE_S) as client:
+        ask, asked = client._edit.call_async, []
+
+        def lose_the_first(request):
+            asked.append(len(request.edits))
+            future = ask(request)
+            if len(asked) == 1:
+                client._edit.remove_pending_request(future)
+            return future
+
+        monkeypatch.setattr(client._edit, "call_async", lose_the_first)
+        assert client.edit([SceneEdit("spawn", document=ball("once"))]) == ["once"]
+        assert sum(asked) == 1
+        client.edit([SceneEdit("remove", "once")])
+
+
 def test_a_drag_arrives_and_the_published_changes_replay_the_run(run, until):
     with open_scene_client(run.domain, PATIENCE_S) as client:
         client.edit([SceneEdit("spawn", document=ball("toy"), pose=Pose((2.0, 2.0, 0.1)))])

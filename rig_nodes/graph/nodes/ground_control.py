@@ -44,5 +44,5 @@ def serve(shell: Shell) -> None:
             stage.teleport(*teleports.popleft())
         return stage.step(turn.target, turn.state)
 
-    shell.ros.node.create_service(Teleport, "teleport", on_teleport)
+    shell.ros.offer(Teleport, "teleport", on_teleport)
     control(shell, running, step, topics.STANCE)

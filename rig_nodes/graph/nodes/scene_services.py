@@ -45,9 +45,9 @@ class SceneServices:
         )
         self._counts, self._counted = shell.health.counts, set[str]()
         self.attach(stage, config)
-        ros.node.create_service(srv.EditScene, "edit_scene", self._on_edit)
-        ros.node.create_service(srv.ListScene, "list_scene", self._on_list)
-        ros.node.create_service(srv.SaveScene, "save_scene", self._on_save)
+        ros.offer(srv.EditScene, "edit_scene", self._on_edit)
+        ros.offer(srv.ListScene, "list_scene", self._on_list)
+        ros.offer(srv.SaveScene, "save_scene", self._on_save)
 
     def attach(self, stage: PhysicsStage, config: RigConfig) -> None:
         """Turn to a new engine."""
