@@ -1,6 +1,7 @@
 """Failures that the user can act on. The command line prints them with no traceback."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 
 
@@ -18,6 +19,11 @@ class UnsupportedError(InputError):
 
 class RecordingStopped(RigError):
     """A run reached its end, but its bag did not. Its other outputs are good."""
+
+
+def need_linux(what: str, otherwise: str = "") -> None:
+    if sys.platform != "linux":
+        raise RigError(f"{what} runs on Linux only" + (otherwise and f"; {otherwise}"))
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:

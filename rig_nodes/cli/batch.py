@@ -21,7 +21,7 @@ from rig_nodes.cli.options import (
     read_dialect,
     scene_option,
 )
-from rig_nodes.errors import InputError, RigError, unknown_name
+from rig_nodes.errors import InputError, RigError, need_linux, unknown_name
 
 if TYPE_CHECKING:
     from rig_nodes.runner.batch.replay import Progress
@@ -54,6 +54,7 @@ def batch(
     time_units: TimeUnits = None,
 ) -> None:
     """Replay a folder of recordings on all cores. Run it again to go on."""
+    need_linux("rig batch")
     from rig_nodes.runner.batch.cores import on_cores, usable_cores
     from rig_nodes.runner.batch.replay import FORMATS, Batch, replay_batch
     from rig_nodes.runner.batch.table import SUMMARY

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from rig_nodes.cli.options import file_option, profile_option
-from rig_nodes.errors import InputError, RigError, unknown_name
+from rig_nodes.errors import InputError, RigError, need_linux, unknown_name
 from rig_nodes.files import check_outputs
 
 _CHART_SUFFIXES = (".png", ".svg", ".pdf")
@@ -35,6 +35,7 @@ def bench(
     quick: Annotated[bool, typer.Option("--quick", help="Cut every run short.")] = False,
 ) -> None:
     """Measure the rig beside its peers. All the rows take about ten minutes."""
+    need_linux("rig bench")
     from rig_nodes.bench import report
     from rig_nodes.bench.rows import ROWS, Bench
     from rig_nodes.bench.workload import QUICK, Lengths, Workload

@@ -1,5 +1,6 @@
 """Starts the graph's nursery before the command's own imports, so that the two go side by side."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -10,13 +11,15 @@ if TYPE_CHECKING:
 
 NURSERY: "ContextVar[Nursery | None]" = ContextVar("nursery", default=None)
 
-_ALWAYS_IN_THE_GRAPH = ("demo", "vr", "desktop")
+_USUALLY_IN_THE_GRAPH = ("demo", "vr", "desktop")
+_NO_GRAPH = frozenset(("--embedded", "--help", "-h"))
 
 
 @contextmanager
 def head_start(arguments: Sequence[str]) -> Iterator[None]:
     """It only guesses from the command line. A wrong guess costs time and nothing else."""
-    if "--graph" not in arguments and not (arguments and arguments[0] in _ALWAYS_IN_THE_GRAPH):
+    in_graph = "--graph" in arguments or (arguments and arguments[0] in _USUALLY_IN_THE_GRAPH)
+    if not in_graph or not _NO_GRAPH.isdisjoint(arguments) or sys.platform != "linux":
         yield
         return
     from rig_nodes.graph.processes import Nursery

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rig_nodes.errors import InputError
+from rig_nodes.errors import InputError, need_linux
 from rig_nodes.files import check_new_folder, check_outputs, quoted
 
 if TYPE_CHECKING:
@@ -80,6 +80,8 @@ class Request:
 
     def check(self, **inputs: Path | None) -> None:
         """Refuse what could not be written, or would overwrite an input. Keywords name flags."""
+        if self.graph:
+            need_linux("the ROS 2 graph", "use rig vr --embedded, or rig run without --graph")
         if self.video and self.video.suffix.lower() != ".mp4":
             raise InputError(f"{self.video}: --video writes MP4; expected a name that ends in .mp4")
         flags = {f"--{flag}": path for flag, path in inputs.items()}

@@ -41,3 +41,5 @@ find "$work/debs" -name '*.deb' -print0 | xargs -0 -P 2 -I{} dpkg-deb --extract 
 
 rm -rf "$root"
 mv "$work/root" "$root"
+# It has the date of a package, and make would fetch it again.
+touch "$root"
