@@ -11,6 +11,7 @@ from rig_nodes.ground.settings import GroundSettings
 from rig_nodes.ground.sitting import Sitting
 from rig_nodes.ground.sticks import Sticks
 from rig_nodes.ground.support import SupportLimits
+from rig_nodes.ground.take_over import ground_underfoot, place_room
 from rig_nodes.ground.terrain import Footing, Terrain
 from rig_nodes.ground.tether import Tether
 from rig_nodes.signals.body_state import BodyState, ProbeHit
@@ -52,6 +53,7 @@ class GroundControl:
         self._warp = ORIGIN
         self._teleport: tuple[Vec3, float] | None = None
         self._footing: Footing | None = None
+        self._first_ground: ProbeHit | None = None
         self._footing_tick = self._tick = NO_TICK
         self._falling_s = 0.0
         self._walk_m_s = self._stick_m_s = vec.ZERO
@@ -67,7 +69,8 @@ class GroundControl:
 
     def step(self, target: BodyTarget, state: BodyState | None) -> Stance:
         if self._tick == NO_TICK and state is not None:
-            self._take_over(target, state)
+            place_room(self._room, target, state, self._skeleton, self._terrain.step_m)
+            self._warp, self._first_ground = state.warp, ground_underfoot(state)
             state = None  # It may be of another body, with the probes of another stage.
         elif self._tick == NO_TICK and self._from_snapshot:
             self._room.take_over(self._room.pose, target)
@@ -109,19 +112,6 @@ class GroundControl:
                 room.base, pelvis.position[2], path, self._gait.landings, hold
             ),
         )
-
-    def _take_over(self, target: BodyTarget, state: BodyState) -> None:
-        """A calibration or an avatar may have moved the target's floor: put it on the ground."""
-        room, self._warp = self._room, state.warp
-        room.take_over(state.room, target)
-        room.stand_under(target)
-        if state.probes and state.probes[0].body != NO_BODY:
-            off_m = state.probes[0].point[2] - room.base[2]
-            hangs = any(hand.tethered for hand in state.hands)
-            # The same body may be on its way up a step. Another is about to be spawned.
-            slack_m = self._terrain.step_m if self._skeleton.fits(state.segments) else 0.0
-            if abs(off_m) > slack_m and (state.grounded or (off_m > 0 and not hangs)):
-                room.shift((0.0, 0.0, off_m))
 
     def _hip_limits(self, state: BodyState | None) -> list[Limit]:
         """For a person who leans. One who walks by the stick is stopped or clambers instead."""
@@ -307,5 +297,5 @@ class GroundControl:
             return NO_SUPPORT
         if self._bearing.posture is Posture.FALLING and self._settings.full_tilt:
             return self._limits.righting()
-        ground = self._footing.ground if self._footing else None
+        ground = self._footing.ground if self._footing else self._first_ground
         return self._bearing.support(ground, self._limits, self._contacts.arms_braced)

@@ -74,7 +74,7 @@ class TestTheHeadsetsProcess:
         monado.start(reaching)
         session.until(lambda tick: matches(tick.tracking, reaching), "tracking again")
         session.until(lambda tick: hands_are_at(self.SKELETON, tick), "the ragdoll's hands")
-        assert all(tick.state.grounded for tick in session.seen)
+        assert [tick.state.tick for tick in session.seen if not tick.state.grounded] == []
         assert session.playback.process_ids["headset"] == process
 
     def test_a_real_recording_arrives_on_the_topic_and_the_ragdoll_follows(self, running, data):
