@@ -20,6 +20,9 @@ from rig_nodes.spatial.vec import Vec3
 _IMPEDANCE = 0.999
 """A row gives way by the rest of what its force would do to a free body. Stiffer takes longer."""
 
+_LIMIT_IMPEDANCE, _OVERSHOOT_UNDONE = 0.9999, 0.3
+"""A wrist is so light that a heavy load would take it well past a limit like the other rows."""
+
 _OVERLAP_UNDONE, _FASTEST_PARTING_M_S = 0.08, 0.5
 """In a step. More would throw a body that starts inside the floor."""
 
@@ -52,8 +55,9 @@ def set_options(spec: Any, gravity_m_s2: Vec3) -> None:
 class Solver:
     def __init__(self, model: Any, data: Any, welds: Welds) -> None:
         self._model, self._data, self._welds = model, data, welds
-        for solimp in (model.geom_solimp, model.jnt_solimp, model.dof_solimp, model.eq_solimp):
+        for solimp in (model.geom_solimp, model.dof_solimp, model.eq_solimp):
             solimp[:, :2] = _IMPEDANCE
+        model.jnt_solimp[:, :2] = _LIMIT_IMPEDANCE
         self._guess = data.qacc_warmstart
         self.speeds = np.zeros(model.nv)
         """What the motor of each degree of freedom aims for. Its friction is that motor's cap."""
@@ -79,8 +83,8 @@ class Solver:
         ids, gaps, asked = data.efc_id, data.efc_pos, data.efc_aref
         dofs = ids[motors]
 
-        # A gap may be closed within the step. An overlap is undone by a part.
-        wanted = np.maximum(gaps, _OVERLAP_UNDONE * gaps)
+        # A gap may be closed within the step. What is past a limit is undone by a part.
+        wanted = np.maximum(gaps, _OVERSHOOT_UNDONE * gaps)
         wanted *= -TICK_RATE_HZ
         wanted[motors] = self.speeds[dofs]
         if data.ncon:
@@ -141,7 +145,9 @@ class Solver:
         contact, speeds = data.contact, data.efc_vel
         made = contact.efc_address >= 0
         rows = contact.efc_address[made]
-        frictions, least = contact.friction[made, 0], np.minimum(wanted[rows], _FASTEST_PARTING_M_S)
+        frictions, least = contact.friction[made, 0], wanted[rows]
+        least = np.minimum(least, least * (_OVERLAP_UNDONE / _OVERSHOOT_UNDONE))
+        least = np.minimum(least, _FASTEST_PARTING_M_S)
         lost = _MOST_SLIDING_LOST * frictions * np.maximum(least - speeds[rows], 0.0)
         sliding = np.maximum(np.hypot(speeds[rows + 1], speeds[rows + 2]) - lost, 0.0)
         wanted[rows] = least - frictions * sliding
