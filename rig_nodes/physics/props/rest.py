@@ -18,6 +18,8 @@ Bounds = Sequence[float]
 
 STILL_TICKS_TO_SLEEP = 72
 _TOUCHING_M = 0.02
+_SIGNS = np.repeat((1.0, -1.0), 3)
+_CORNERS_SWAPPED = np.roll(np.arange(6), 3)
 
 
 def freeze(lump: Lump) -> None:
@@ -39,6 +41,7 @@ class Rest:
 
         self._asleep: dict[Lump, None] = {}
         self._bounds: NDArray[np.float64] | None = None
+        self._facing = _facing(np.zeros((0, 6)))
 
     @property
     def any_asleep(self) -> bool:
@@ -62,9 +65,10 @@ class Rest:
             return
         if self._bounds is None:
             self._bounds = np.array([lump.bounds() for lump in self._asleep])
-        reached = _reached(self._bounds, disturbed)
-        if not reached.any():
+            self._facing = _facing(self._bounds)
+        if not np.count_nonzero(_meets(self._facing, np.array(disturbed))):
             return
+        reached = _reached(self._bounds, disturbed)
         for lump in [lump for lump, hit in zip(self._asleep, reached, strict=True) if hit]:
             del self._asleep[lump]
             self.awake[lump], lump.frozen = None, False
@@ -77,6 +81,7 @@ class Rest:
                 physicsClientId=lump.client,
             )
         self._bounds = self._bounds[~reached]
+        self._facing = _facing(self._bounds)
 
     def lull(self, sleepy: Iterable[Lump], disturbed: Sequence[Bounds]) -> None:
         """Those that no disturbance reaches go to sleep."""
@@ -91,17 +96,24 @@ class Rest:
                 self._asleep[lump], self._bounds = None, None
 
 
+def _facing(boxes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Six rows, by which one comparison tells whether each box meets another."""
+    return np.ascontiguousarray((boxes * _SIGNS - _TOUCHING_M).T)[:, None, :]
+
+
+def _meets(facing: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """A row for each of the others, and a column for each box."""
+    limits = (others[:, _CORNERS_SWAPPED] * _SIGNS).T
+    meets: NDArray[np.bool_] = np.logical_and.reduce(facing <= limits[:, :, None])
+    return meets
+
+
 def _reached(boxes: NDArray[np.float64], disturbed: Sequence[Bounds]) -> NDArray[np.bool_]:
     """Directly, or through others of the boxes."""
     reached = np.zeros(len(boxes), dtype=bool)
     front = np.array(disturbed).reshape(-1, 6)
     while len(front):
-        low, high = front[:, :3] - _TOUCHING_M, front[:, 3:] + _TOUCHING_M
-        meet = np.ones((len(front), len(boxes)), dtype=bool)
-        for axis in range(3):
-            meet &= boxes[:, axis] <= high[:, axis, None]
-            meet &= boxes[:, axis + 3] >= low[:, axis, None]
-        new = meet.any(axis=0) & ~reached
+        new = _meets(_facing(boxes), front).any(axis=0) & ~reached
         reached |= new
         front = boxes[new]
     return reached
