@@ -23,16 +23,18 @@ def control(
     output: Topic[Value],
     stances: Inbox[Stance] | None = None,
 ) -> None:
-    """Joins the graph, and sends what `step` makes of each turn."""
+    """Joins the graph, and sends what `step` makes of each turn; when behind, of the newest."""
     inputs = _Inputs(shell, running, stances)
     send = shell.ros.sender(output)
     shell.join_graph()
     last_turn, result = None, None
-    for turn in inputs.live() if shell.run.realtime else inputs.lock_step():
-        if result is None or turn is not last_turn:
-            began_s = time.monotonic()
-            last_turn, result = turn, step(turn)
-            shell.health.note_tick(began_s)
+    for turns in inputs.live() if shell.run.realtime else inputs.lock_step():
+        for turn in turns:
+            if turn is not last_turn:
+                began_s = time.monotonic()
+                last_turn, result = turn, step(turn)
+                shell.health.note_tick(began_s)
+        assert result is not None
         send(result)
 
 
@@ -43,13 +45,13 @@ class _Inputs:
         self._states = shell.ros.listen(topics.BODY_STATE)
         self._same_tick: list[Inbox[Any]] = [*filter(None, [stances]), self._targets]
 
-    def lock_step(self) -> Iterator[Turn]:
+    def lock_step(self) -> Iterator[list[Turn]]:
         ticks = with_previous_state(self._ros, *self._same_tick, states=self._states)
         for *stance, target, state in ticks:
             self._running.refresh()
-            yield Turn(target, next(iter(stance), None), state)
+            yield [Turn(target, next(iter(stance), None), state)]
 
-    def live(self) -> Iterator[Turn]:
+    def live(self) -> Iterator[list[Turn]]:
         while True:
             yield from self._epoch()
             for inbox in (*self._same_tick, self._states):
@@ -57,7 +59,7 @@ class _Inputs:
                     pass
                 inbox.order.forget()
 
-    def _epoch(self) -> Iterator[Turn]:
+    def _epoch(self) -> Iterator[list[Turn]]:
         """Until physics has spawned the body, the one turn of tick 0 comes again and again."""
         turns = Turns(by_stance=self._stances is not None)
         first = None
@@ -67,9 +69,9 @@ class _Inputs:
             if self._stances:
                 turns.stances.extend(_within_reach(self._stances, turns.states.newest))
             if self._running.clock.awaits_spawn and (first := first or turns.spawn()):
-                yield first
-            while turn := turns.take():
-                yield turn
+                yield [first]
+            if due := list(iter(turns.take, None)):
+                yield due
             if self._stances and not turns.stances.waiting:
                 # The state comes first, and is read while ground control is still at work.
                 self._ros.wait(self._stances, self._states)

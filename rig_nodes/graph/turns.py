@@ -47,7 +47,7 @@ def _jumps(before: Stance, after: Stance) -> bool:
 
 class Turns:
     def __init__(self, *, by_stance: bool) -> None:
-        """The muscle controller has a turn for each stance; ground control, for each state."""
+        """The muscles have a turn for the newest stance; ground control, for each state."""
         self.targets: Recent[BodyTarget] = Recent()
         self.states: Recent[BodyState] = Recent()
         self.stances: Recent[Stance] = Recent()
@@ -103,7 +103,6 @@ class Turns:
         return last_tick + 1
 
     def _stance_tick(self, due_tick: int) -> int | None:
-        waiting = self.stances.waiting
-        if waiting and waiting[-1].tick - waiting[0].tick > MAX_CATCH_UP_TICKS:
-            self.stances.at(min(waiting[-1].tick, due_tick) - 1)
-        return waiting[0].tick if waiting and waiting[0].tick <= due_tick else None
+        """The newest. Physics would pass over the commands of the others."""
+        ticks = (each.tick for each in reversed(self.stances.waiting) if each.tick <= due_tick)
+        return next(ticks, None)

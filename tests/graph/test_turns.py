@@ -36,7 +36,7 @@ def steps_away(tick):
     return Tracking(tick, tick * TICK_S, Pose((part, 0.0, 1.638 - 0.25 * part)), (left, right))
 
 
-def play(person, stopped):
+def play(person, stopped, muscle_stride=1):
     """The states of a live run in which one node stands still during the outage."""
     true_body, ground, muscles = map(
         CONFIG.build_stage, ("true_body", "ground_control", "muscle_controller")
@@ -56,7 +56,8 @@ def play(person, stopped):
             for turn in () if down == "ground_control" else take(grounds, tick):
                 ground = CONFIG.build_stage("ground_control") if turn.is_resumed else ground
                 muscle_turns.stances.extend([ground.step(turn.target, turn.state)])
-            for turn in () if down == "muscle_controller" else take(muscle_turns, tick):
+            is_busy = down == "muscle_controller" or tick % muscle_stride
+            for turn in () if is_busy else take(muscle_turns, tick):
                 commands.append(easing.step(muscles, turn))
             states.append(physics.step(tick, commands[-1]))
     return states, commands
@@ -95,6 +96,37 @@ def test_the_body_holds_through_an_outage_and_eases_back(person, stopped):
         assert not [each.tick for each in commands if each.tick in OUTAGE]
     hand = Skeleton(CONFIG.measurements).grip(last.segments, 0).position
     assert math.dist(hand, last.room.apply(person(last.tick).hands[0].position)) < 0.02
+
+
+def test_behind_the_clock_ground_control_takes_every_tick_and_the_muscles_the_newest():
+    true_body, ground = map(CONFIG.build_stage, ("true_body", "ground_control"))
+    targets = [true_body.step(walks(tick)) for tick in range(4)]
+    for by_stance, ticks in ((False, [1, 2, 3]), (True, [3])):
+        turns = Turns(by_stance=by_stance)
+        turns.targets.extend(targets)
+        turns.stances.extend(ground.step(target, None) for target in targets)
+        turns.spawn()
+        turns.states.extend(SimpleNamespace(tick=tick, command_tick=0) for tick in range(3))
+        taken = list(iter(turns.take, None))
+        assert [(turn.target.tick, turn.is_resumed) for turn in taken] == [
+            (t, False) for t in ticks
+        ]
+
+
+@pytest.mark.parametrize("stride", [2, 4])
+def test_muscles_that_pass_over_ticks_still_follow(stride):
+    states, commands = play(walks, None, muscle_stride=stride)
+    assert {each.tick % stride for each in commands} == {0}
+    skeleton = Skeleton(CONFIG.measurements)
+    errors_m = [
+        math.dist(
+            skeleton.grip(state.segments, 0).position,
+            state.room.apply(walks(state.tick).hands[0].position),
+        )
+        for state in states[-144:]
+        if state.tick == state.command_tick
+    ]
+    assert max(errors_m) < 0.005
 
 
 def test_a_late_target_is_awaited_and_then_held_with_its_sticks_let_go_and_its_grip_kept():
