@@ -17,8 +17,8 @@ ROOT = Path(__file__).parents[1]
 ELSEWHERE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, env=ELSEWHERE, **options)
+def run(*command, env=ELSEWHERE, **options):
+    done = subprocess.run(command, capture_output=True, text=True, env=env, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -26,19 +26,18 @@ def run(*command, **options):
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     """A copy, so that building leaves nothing in this one."""
-    left_out = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "install", "log")
+    built = ("__pycache__", "*.so", "*.egg-info", "build", "install", "log")
+    left_out = shutil.ignore_patterns(".*", *built)
     copy = tmp_path_factory.mktemp("checkout") / "rig_nodes"
     return shutil.copytree(ROOT, copy, symlinks=True, ignore=left_out)
 
 
-@pytest.fixture(scope="module")
-def wheel(checkout, tmp_path_factory):
+def build_wheel(checkout, folder, **environment):
     """By way of the source distribution, as `python -m build` goes."""
-    folder = tmp_path_factory.mktemp("dist")
 
     def build(kind, source):
         call = f"import sys, setuptools.build_meta as b; b.build_{kind}(sys.argv[1])"
-        run(sys.executable, "-c", call, folder, cwd=source)
+        run(sys.executable, "-c", call, folder, cwd=source, env=ELSEWHERE | environment)
 
     build("sdist", checkout)
     shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "source")
@@ -46,7 +45,9 @@ def wheel(checkout, tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-def test_the_wheel_holds_the_code_scenes_messages_and_launch_files(checkout, wheel):
+def test_the_wheel_holds_the_code_scenes_messages_and_launch_files(checkout, tmp_path):
+    wheel = build_wheel(checkout, tmp_path, RIG_NODES_COMPILED="0")
+
     def files(folder):
         found = [path for path in (checkout / folder).rglob("*") if path.is_file()]
         assert found, folder
@@ -71,9 +72,10 @@ def environment(tmp_path_factory):
 
 @pytest.mark.long
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_demo_runs_six_processes(environment, checkout, wheel, tmp_path, origin):
-    url = wheel.as_uri()
-    if origin == "git":
+def test_an_installed_demo_runs_six_processes(environment, checkout, tmp_path, origin):
+    if origin == "wheel":
+        url = build_wheel(checkout, tmp_path / "dist").as_uri()
+    else:
         author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
         for command in (["init"], ["add", "."], [*author, "commit", "-m", "A copy"]):
             run("git", *command, cwd=checkout)
@@ -81,6 +83,8 @@ def test_an_installed_demo_runs_six_processes(environment, checkout, wheel, tmp_
     pip = (environment / "bin" / "python", "-m", "pip", "--quiet")
     run(*pip, "uninstall", "--yes", "rig_nodes")
     run(*pip, "install", f"rig_nodes[ros] @ {url}")
+    ask = "import rig_nodes.spatial.vec, rig_nodes.compiled.modules as m; print(m.is_in_use())"
+    assert run(pip[0], "-c", ask, cwd=tmp_path).strip() == "True"
 
     small = ("--set", "video_width=160", "--set", "video_height=90")
     command = [environment / "bin" / "rig", "demo", "--video", "demo.mp4", *small]

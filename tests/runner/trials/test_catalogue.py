@@ -8,8 +8,9 @@ from rig_nodes.runner.trials.lab import PLAYERS, Lab
 LONG = {
     *("follows_hard_vr", "follows_mocap", "follows_late_vr"),
     *("stands_still", "stands_on_slope", "moving_ground", "random_handling"),
+    *("crawls", "swings_on_rope", "stick_crouch"),
 }
-QUICK_FOR_EVERY_SIZE = {"wall_stops_hand", "stairs", "lean_over_table"}
+QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
 
 
 def case(name, player="default"):
