@@ -1,27 +1,15 @@
 import csv
-import signal
-import sys
 
 import pytest
 
-from rig_nodes.cli.main import main
 from rig_nodes.tracking.rows import write_rows
 from rig_nodes.tracking.script import Script
 
 
 @pytest.fixture
-def rig(monkeypatch, capsys, tmp_path):
-    """Runs a command line in this process, for its status, output and errors."""
+def rig(rig, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-
-    def invoke(line):
-        monkeypatch.setattr(sys, "argv", ["rig", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code or 0, *capsys.readouterr()
-
-    return invoke
+    return rig
 
 
 @pytest.fixture
