@@ -45,10 +45,10 @@ def start(screen, tmp_path):
     ]
 
     @contextmanager
-    def start(*words, cube, under_it=()):
+    def start(*words, cube, beside_it=()):
         """Yields a list, which holds the trace's rows once Esc has ended the run."""
         loose = {"rig.sim.rigidbody": {"mass": 0.5, **cube}}
-        entities = [*fixed, *under_it]
+        entities = [*fixed, *beside_it]
         entities.append(solid("cube", (0, 1.63, -0.85), box(0.07, 0.07, 0.07), (0, 1, 0), **loose))
         (tmp_path / "room.rig").write_text(json.dumps({"rig": "0.36.0", "entities": entities}))
         if "--graph" in words or words == ("desktop",):
@@ -100,8 +100,10 @@ def face_the_wall(screen):
 
 @pytest.mark.parametrize("how", [["--embedded"], []], ids=["embedded", "graph"])
 def test_desktop_mode_grabs_looks_and_walks(screen, start, how):
-    # It floats, since a hand whose commands come late would knock it off a shelf.
-    with start("desktop", *how, cube={"gravityScale": 0, "drag": 0.9999}) as rows:
+    # It floats against a board: a hand whose commands come late would knock it out of reach.
+    board = solid("board", (0, 1.63, -0.975), box(0.25, 0.25, 0.05), (0.8, 0.8, 0.8))
+    floats = {"gravityScale": 0, "drag": 0.9999}
+    with start("desktop", *how, cube=floats, beside_it=[board]) as rows:
         screen.wait_for(lambda picture: help_part(picture) > 0.5 and picture[235, 315].min() > 100)
         screen.do("key h")
         screen.wait_for(lambda picture: help_part(picture) == 0)
@@ -131,7 +133,7 @@ def test_the_mouse_drags_a_body_by_the_point_that_it_hits(studio, screen, start,
     camera = ("--set", "camera_azimuth_deg=-90")
     shelf = solid("shelf", (0, 1.55, -0.85), box(0.1, 0.01, 0.08), (0.8, 0.8, 0.8))
     words = ("run", "--input", "still.csv", "--window", "--realtime", *camera, *how)
-    with start(*words, cube={}, under_it=[shelf]) as rows:
+    with start(*words, cube={}, beside_it=[shelf]) as rows:
         first = screen.wait_for(lambda picture: green(picture).sum() > 100)
         column, row = studio.middle(green(first)).round().astype(int)
         screen.do(f"mousemove {column} {row} mousedown 1 mousemove {column + 40} {row - 15}")
