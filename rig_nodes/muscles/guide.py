@@ -205,7 +205,7 @@ class Guide:
         """Against the aim of the state's own tick, so that a late state is not taken for lag."""
         is_passed_over = len(self._aims) > 0 and self._aims[0].tick < state.tick
         if is_passed_over or state.tick - state.command_tick > MOST_LATE_TICKS:
-            # The body was waiting for a command. Arms that made up for that would be flung about.
+            # The body had no command for that tick. Arms that made up for it would be flung about.
             self._chest_error = _beyond_notice(self._chest_error.blend(ORIGIN, _FORGET_PER_TICK))
             self._pelvis_error = self._pelvis_error.blend(ORIGIN, _FORGET_PER_TICK)
             return

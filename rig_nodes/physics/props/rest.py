@@ -41,7 +41,6 @@ class Rest:
 
         self._asleep: dict[Lump, None] = {}
         self._bounds: NDArray[np.float64] | None = None
-        self._facing = _facing(np.zeros((0, 6)))
 
     @property
     def any_asleep(self) -> bool:
@@ -65,10 +64,9 @@ class Rest:
             return
         if self._bounds is None:
             self._bounds = np.array([lump.bounds() for lump in self._asleep])
-            self._facing = _facing(self._bounds)
-        if not np.count_nonzero(_meets(self._facing, np.array(disturbed))):
-            return
         reached = _reached(self._bounds, disturbed)
+        if not reached.any():
+            return
         for lump in [lump for lump, hit in zip(self._asleep, reached, strict=True) if hit]:
             del self._asleep[lump]
             self.awake[lump], lump.frozen = None, False
@@ -81,7 +79,6 @@ class Rest:
                 physicsClientId=lump.client,
             )
         self._bounds = self._bounds[~reached]
-        self._facing = _facing(self._bounds)
 
     def lull(self, sleepy: Iterable[Lump], disturbed: Sequence[Bounds]) -> None:
         """Those that no disturbance reaches go to sleep."""
@@ -96,24 +93,15 @@ class Rest:
                 self._asleep[lump], self._bounds = None, None
 
 
-def _facing(boxes: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Six rows, by which one comparison tells whether each box meets another."""
-    return np.ascontiguousarray((boxes * _SIGNS - _TOUCHING_M).T)[:, None, :]
-
-
-def _meets(facing: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """A row for each of the others, and a column for each box."""
-    limits = (others[:, _CORNERS_SWAPPED] * _SIGNS).T
-    meets: NDArray[np.bool_] = np.logical_and.reduce(facing <= limits[:, :, None])
-    return meets
-
-
 def _reached(boxes: NDArray[np.float64], disturbed: Sequence[Bounds]) -> NDArray[np.bool_]:
     """Directly, or through others of the boxes."""
     reached = np.zeros(len(boxes), dtype=bool)
     front = np.array(disturbed).reshape(-1, 6)
+    # With the upper corners negated, one comparison covers all six faces.
+    faces = np.ascontiguousarray((boxes * _SIGNS - _TOUCHING_M).T)[:, None, :]
     while len(front):
-        new = _meets(_facing(boxes), front).any(axis=0) & ~reached
+        limits = (front[:, _CORNERS_SWAPPED] * _SIGNS).T[:, :, None]
+        new = (faces <= limits).all(axis=0).any(axis=0) & ~reached
         reached |= new
         front = boxes[new]
     return reached
