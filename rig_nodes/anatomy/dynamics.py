@@ -69,6 +69,12 @@ class Dynamics:
             pinocchio.rnea(self.model, self._data, self._pose, rates, self._packed(acceleration))
         )
 
+    def centre_of_mass_rates(self, velocity: Coordinates) -> tuple[Vec3, Vec3]:
+        """Its velocity, and its acceleration at constant joint speeds, relative to the pelvis."""
+        rates = self._packed(velocity._replace(linear=vec.ZERO))
+        pinocchio.centerOfMass(self.model, self._data, self._pose, rates, 0.0 * rates, False)
+        return tuple(self._data.vcom[0].tolist()), tuple(self._data.acom[0].tolist())
+
     def weigh(self) -> tuple[float, NDArray[np.float64]]:
         """Updates the mass matrix. Returns the pelvis's largest inertia, and each hinge's."""
         self._inertia = pinocchio.crba(self.model, self._data, self._pose)

@@ -8,12 +8,12 @@ from rig_nodes.anatomy.limb import fold_limb
 from rig_nodes.anatomy.proportions import Proportions, on_side
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.scalar import clamp, soft_positive
 
 _KNEE_SIDE = 1.0
 
 # In a straight leg the knee's angle changes without bound for a change in length.
-_LONGEST_REACH = 0.999
+_LONGEST_REACH, _REACH_KNEE = 0.999, 0.005
 
 
 class Leg:
@@ -28,9 +28,9 @@ class Leg:
     def angles(self, ankle: Pose) -> tuple[float, ...]:
         """All six of the leg's angles, within their ranges. The knee points over the toes."""
         thigh_m, shank_m = self._body.thigh_m, self._body.shank_m
-        reach = vec.limit(
-            vec.sub(ankle.position, self._hip_point), _LONGEST_REACH * (thigh_m + shank_m)
-        )
+        reach = vec.sub(ankle.position, self._hip_point)
+        spare = soft_positive(_LONGEST_REACH - vec.norm(reach) / (thigh_m + shank_m), _REACH_KNEE)
+        reach = vec.limit(reach, (_LONGEST_REACH - spare) * (thigh_m + shank_m))
         knee_axis = vec.add(vec.Y, quat.rotate(ankle.rotation, vec.Y))
         limb = fold_limb(reach, vec.cross(reach, knee_axis), thigh_m, shank_m, _KNEE_SIDE)
         hip = self._hip.within_range(self._hip.angles(limb.upper_rotation))

@@ -13,7 +13,7 @@ _BY_PACKAGE = {
     " chest_reach giving_way shoulder elbow upper_body jump_filter",
     "true_body.learned": "estimator",
     "ground": "foot seated_legs gait terrain room",
-    "muscles": "limb_targets torque_angle desired_motion self_clearance",
+    "muscles": "limb_targets torque_angle desired_motion self_clearance floor_clearance",
     "physics.drive": "hinge_drive pelvis_drive fast_motion rig_drive",
     "physics.rig": "ground_probes",
 }

@@ -23,6 +23,9 @@ _LEANING_IN_M_S = 0.2
 _STOPS_WALK_N_PER_KG = 4.5
 _UPWARD, _PUSHING_UP_M_S = 0.5, 0.6
 _BRACED_N_PER_KG, _BRACED_S = 2.0, 0.25
+_CREEP_M_S, _CREEP_S = 0.06, 0.6
+"""Arms that have bounced off a wall come back to it this slowly, or they would bounce again."""
+
 _BLOCKED_S = 0.5
 
 _ARM_BELOW_SHOULDER = frozenset((*ARM_SEGMENTS[0][1:], *ARM_SEGMENTS[1][1:], *FINGERS))
@@ -73,9 +76,9 @@ class Contacts:
         """The stick's velocity, less any part into a wall that the arms are braced against."""
         if self._braced_normal is None:
             return stick_m_s
-        return vec.add_scaled(
-            stick_m_s, self._braced_normal, max(-vec.dot(stick_m_s, self._braced_normal), 0)
-        )
+        into_m_s = -vec.dot(stick_m_s, self._braced_normal)
+        into_m_s -= 0.0 if self.arms_braced else _CREEP_M_S
+        return vec.add_scaled(stick_m_s, self._braced_normal, max(into_m_s, 0.0))
 
     def hip_limits(self, state: BodyState) -> list[Limit]:
         hips = state.segments[PELVIS].position
@@ -99,7 +102,7 @@ class Contacts:
         if push_n > _BRACED_N_PER_KG * mass_kg:
             self._braced_left_s, self._bracing = _BRACED_S, arms
         hardest = max(arms, key=lambda contact: contact.force_n, default=None)
-        if not self.arms_braced:
+        if self._braced_left_s < -_CREEP_S:
             self._braced_normal = None
         elif hardest and hardest.static and push_n > _STOPS_WALK_N_PER_KG * mass_kg:
             self._braced_normal = vec.unit(vec.level(hardest.normal))
@@ -153,6 +156,11 @@ class LowObstacles:
         clear_m = _LEGS_RADIUS_M + _SPARE_M
         return [(vec.add_scaled(o.point, o.normal, clear_m), o.normal) for o in obstacles]
 
+    def walls(self, obstacles: Sequence[Obstacle]) -> list[Limit]:
+        """Those that the feet stay out of. They go on top of one that is being climbed."""
+        above_z_m = self.clambering_to_z_m + _NEARLY_UP_M
+        return [(each.point, each.normal) for each in obstacles if each.top_z_m > above_z_m]
+
     @property
     def clambering_to_z_m(self) -> float:
         return self._top_z_m if self._clamber_left_s > 0.0 else -math.inf
@@ -161,6 +169,7 @@ class LowObstacles:
         self, room: Room, obstacles: Sequence[Obstacle], ground_z_m: float, stick_m_s: Vec3
     ) -> None:
         pressed: Obstacle | None = None
+        spare_m = _FASTEST_PUSH_BACK_M_S * TICK_S
         for obstacle in obstacles:
             base = room.base
             depth_m = _LEGS_RADIUS_M - vec.dot(vec.sub(base, obstacle.point), obstacle.normal)
@@ -170,7 +179,8 @@ class LowObstacles:
             room.brake(obstacle.normal, math.sqrt(2.0 * _BRAKING_M_S2 * max(-depth_m, 0.0)))
             if depth_m < -_TOUCHING_M:
                 continue
-            depth_m = clamp(depth_m, 0.0, _FASTEST_PUSH_BACK_M_S * TICK_S)
+            depth_m = clamp(depth_m, 0.0, spare_m)
+            spare_m -= depth_m
             room.push_out(obstacle.normal, depth_m)
             pressing_m_s = max(-vec.dot(stick_m_s, obstacle.normal), depth_m / TICK_S)
             head_on = pressing_m_s > max(_PRESSING_M_S, _HEAD_ON_COS * vec.norm(stick_m_s))

@@ -58,7 +58,9 @@ class Climbing:
 
     def view_shift(self, head_offset: Vec3) -> Vec3:
         """The room's shift for this tick, while the feet are off the ground."""
-        return self.follower.step(head_offset, self.hands_offset if self.holds else None)
+        if not self.holds:
+            return self.follower.step(head_offset, None)
+        return self.follower.step(head_offset, self.hands_offset, rattles=not self._immovable)
 
     def move_room_to_hands(self, room: Room) -> None:
         """With a knee on a ledge: moves the room one tick toward the hands' holds."""

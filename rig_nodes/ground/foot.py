@@ -11,7 +11,7 @@ from rig_nodes.spatial.scalar import clamp, smoothstep
 
 # Steps lie up to a riser above the straight line between two footholds. The foot gains that much
 # over the first part of its swing, before it gets going, and gives it up over the last.
-_RISER_M, _RISEN_AT, _DROPS_FROM, _WAITS_TO_RISE = 0.21, 0.28, 0.6, 0.1
+_RISER_M, _RISEN_AT, _DROPS_FROM, _WAITS_TO_RISE = 0.21, 0.28, 0.63, 0.1
 
 # The foot leaves sharply, to be clear before it moves, and lands softly, as the knee straightens.
 _LIFTING_POWER, _LANDING_POWER = 1.4, 1.8

@@ -10,6 +10,7 @@ from rig_nodes.anatomy.proportions import on_side
 from rig_nodes.anatomy.segments import ANKLE_TO_TOE, FOOT_LENGTH
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.ground.foot import Foot, on_slope
+from rig_nodes.ground.lean_over import Limit
 from rig_nodes.ground.seated_legs import SeatedLegs
 from rig_nodes.signals.body_state import ProbeHit
 from rig_nodes.signals.body_target import Posture
@@ -37,7 +38,11 @@ _SQUAT_WALK_M_S = 1.0
 _CRAMPED = 0.6
 """From hip to sole. Any nearer, the knee soon cannot fold over a foot that is out of place."""
 
-_UNDER_THE_HEAD = 0.3
+_UNDER_THE_HEAD = 0.45
+"""The centre of mass lies about this far along the way from the hips to the eyes."""
+
+_SQUAT_TOLERANCE, _UNSEEN_TOLERANCE = 0.5, 0.2
+_MOST_OFF_WALL_M, _OFF_WALL_M = 0.25, 0.02
 _TOUCHDOWN_S = 0.2
 _COMMITTED_S, _UNDECIDED_S, _RETARGET_PER_TICK = 0.03, 0.3, 0.25
 _ARCH_FOR_THE_HEEL = 0.7
@@ -48,10 +53,11 @@ _FOOTHOLD_M_S = 5.0
 _RISER_MARGIN_M = 0.04
 """A heel lands at least this far from a riser, because it swings back as it lifts."""
 
-# The legs go from squatting to kneeling between these heights of the eyes.
-_SQUATTING, _KNEELING = 1.0, 0.8
+# The legs go from squatting to kneeling between these heights of the eyes, in this time at least.
+_SQUATTING, _KNEELING, _KNEELING_S = 1.0, 0.8, 0.4
 _KNEE_RADIUS, _KNEELING_REACH = 0.08, 0.95
-_AHEAD_IN_A_SQUAT, _STANDING_HIPS, _SQUATTING_HIPS = 0.2, 0.95, 0.45
+_AHEAD_IN_A_SQUAT, _STANDING_HIPS, _SQUATTING_HIPS = 0.11, 0.95, 0.45
+_UPRIGHT_COS, _BOWED_COS = math.cos(math.radians(30)), math.cos(math.radians(55))
 _KNEELING_FOOT_RAD = math.radians(140)
 _ANKLE_UP_RAD = -HINGES[HINGE_INDEX["left_ankle_down"]].lower_rad - math.radians(5)
 """Short of the limit: an ankle that reached it would push the toes into the ground."""
@@ -94,9 +100,12 @@ class Gait:
         self._hips = [on_side(body.hip_in_pelvis, sign) for sign in SIDE_SIGNS]
         self._feet: list[Foot] = []
         self._ankles_in_pelvis = [ORIGIN, ORIGIN]
-        self._walking = False
+        self._walking, self._squat, self._lowered = False, 0.0, 0.0
+        self._walls: Sequence[Limit] = ()
         self._seated = SeatedLegs(body)
         self._last_centre = self._velocity_m_s = vec.ZERO
+        self.is_unseen = False
+        """Trackers place both feet, so these can keep right under the body with small steps."""
 
     @property
     def planted(self) -> tuple[bool, bool]:
@@ -161,16 +170,23 @@ class Gait:
         base: Vec3,
         footholds: Sequence[ProbeHit | None],
         posture: Posture = "standing",
+        walls: Sequence[Limit] = (),
     ) -> None:
+        self._walls = walls if posture in ("standing", "squatting") else ()
         self._seated.step(posture, not self._walking)
         kneel = smoothstep(_SQUATTING, _KNEELING, (eyes[2] - base[2]) / self._usual_leg_m)
+        most = TICK_S / _KNEELING_S if self._walking else 1.0
+        kneel = self._lowered = move_toward(self._lowered, kneel, most)
         kneel = max(kneel, self._seated.kneeling) * (1.0 - self._seated.sitting)
         rest_poses = self._rest_poses(pelvis, eyes, base, kneel)
+        # In a squat the hips go back as the head goes forward, and that is no walk.
+        centre = vec.lerp(base, eyes, _UNDER_THE_HEAD)
         if not self._walking:
             self._touch_down(pelvis, rest_poses, base)
-        travel = vec.scale(vec.level(vec.sub(base, self._last_centre)), 1.0 / TICK_S)
+            self._last_centre = centre
+        travel = vec.scale(vec.level(vec.sub(centre, self._last_centre)), 1.0 / TICK_S)
         self._velocity_m_s = vec.lerp(self._velocity_m_s, travel, _VELOCITY_SMOOTHING_PER_TICK)
-        self._last_centre = base
+        self._last_centre = centre
         lead = vec.limit(vec.scale(self._velocity_m_s, _LEAD_S), _LAND_AHEAD * self._leg_m)
         hips = [pelvis.apply(hip) for hip in self._hips]
 
@@ -194,10 +210,14 @@ class Gait:
         squat = smoothstep(
             _STANDING_HIPS, _SQUATTING_HIPS, (pelvis.position[2] - base[2]) / self._leg_m
         )
-        ahead_m = on_feet * squat * _AHEAD_IN_A_SQUAT * self._leg_m
+        self._squat = on_feet * squat
+        ahead_m = self._squat * _AHEAD_IN_A_SQUAT * self._leg_m
         ahead_m += self._seated.feet_ahead_m(pelvis.position[2] - base[2])
         thigh_drop_m = pelvis.position[2] - base[2] - _KNEE_RADIUS * self._leg_m
-        behind_m = kneel * (body.shank_m + math.sqrt(max(0.0, body.thigh_m**2 - thigh_drop_m**2)))
+        # Low hips sit back on the heels under an upright trunk, and go forward under a level one.
+        upright = smoothstep(_BOWED_COS, _UPRIGHT_COS, quat.rotate(pelvis.rotation, vec.Z)[2])
+        to_knees_m = math.sqrt(max(0.0, body.thigh_m**2 - thigh_drop_m**2))
+        behind_m = kneel * (body.shank_m + (1.0 - 2.0 * upright) * to_knees_m)
         return [
             Pose(
                 centre.apply((ahead_m - _KNEELING_REACH * behind_m, _STANCE_WIDTH * hip[1], 0.0)),
@@ -207,7 +227,7 @@ class Gait:
         ]
 
     def _touch_down(self, pelvis: Pose, rest_poses: Sequence[Pose], base: Vec3) -> None:
-        self._walking, self._last_centre, self._velocity_m_s = True, base, vec.ZERO
+        self._walking, self._velocity_m_s = True, vec.ZERO
         if not self._feet:
             self._feet = [Foot(rest, rest, rest) for rest in rest_poses]
             return
@@ -219,7 +239,7 @@ class Gait:
 
     def _aim(self, foot: Foot, rest: Pose, lead: Vec3, holds: Sequence[ProbeHit | None]) -> None:
         ahead = vec.add_scaled(lead, self._velocity_m_s, max(foot.until_landing_s - TICK_S, 0.0))
-        x, y, z = vec.add(rest.position, ahead)
+        x, y, z = vec.add(vec.add(rest.position, ahead), self._off_walls(rest.moved(ahead)))
         rotation = rest.rotation
         # On a stair, the foot rests on the higher of the treads that it spans.
         if planes := [(_height_at(hold, x, y), hold.normal) for hold in holds if hold]:
@@ -250,11 +270,23 @@ class Gait:
         """Over 1, the foot is far enough out of place to step."""
         if not foot.planted:
             return 0.0
-        offset = vec.sub(foot.sole.position, vec.add(rest.position, lead))
+        wanted = rest.moved(lead)
+        offset = vec.sub(foot.sole.position, vec.add(wanted.position, self._off_walls(wanted)))
         out_of_place = vec.norm(vec.level(offset)) + 0.5 * abs(offset[2])
-        return max(
-            out_of_place / (_OUT_OF_PLACE * self._leg_m), _twist(foot, rest) / _OUT_OF_LINE_RAD
-        )
+        tolerance_m = _OUT_OF_PLACE * self._leg_m * (1.0 + _SQUAT_TOLERANCE * self._squat)
+        tolerance_m *= _UNSEEN_TOLERANCE if self.is_unseen else 1.0
+        in_wall = vec.norm(self._off_walls(foot.sole)) / (2.0 * _OFF_WALL_M)
+        in_wall = min(in_wall, out_of_place / _OFF_WALL_M)
+        return max(out_of_place / tolerance_m, _twist(foot, rest) / _OUT_OF_LINE_RAD, in_wall)
+
+    def _off_walls(self, sole: Pose) -> Vec3:
+        """The shift that takes a foot clear of the obstacles round the legs."""
+        shift = vec.ZERO
+        for point, normal in self._walls:
+            for end in self._sole_ends:
+                gap_m = vec.dot(vec.sub(vec.add(sole.apply(end), shift), point), normal)
+                shift = vec.add_scaled(shift, normal, max(_OFF_WALL_M - gap_m, 0.0))
+        return vec.limit(shift, _MOST_OFF_WALL_M)
 
     def _overstretched(self, foot: Foot, rest: Pose, hip: Vec3) -> bool:
         """Whether the foot must lift even with the other in the air, which makes a run."""

@@ -2,7 +2,7 @@
 
 import math
 
-from rig_nodes.anatomy.segments import PELVIS
+from rig_nodes.anatomy.segments import HEAD, PELVIS
 from rig_nodes.ground.being_led import BeingLed
 from rig_nodes.ground.blocking import Contacts, LowObstacles
 from rig_nodes.ground.climbing import Climbing
@@ -26,7 +26,7 @@ from rig_nodes.signals.stages import Setup
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance, Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
-from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.scalar import clamp, smoothstep
 from rig_nodes.spatial.vec import Vec3
 
 _BLOCKED_VIEW_FRACTION = 0.3
@@ -36,6 +36,8 @@ _LIFTING_VIEW_FACTOR, _HEAVY_LOAD = 2.5, 0.1
 """The same while lifting over this fraction of the body's mass, which bends the back for a moment.
 A room that followed the head then would move the pelvis's target, and so the head again."""
 
+_OWN_HEAD_M_S, _THROWN_HEAD_S = 1.5, 0.04
+_STEADY_M, _STUMBLING_M, _STUMBLING_PACE = 0.12, 0.3, 0.3
 _SUNK_M = 0.1
 _LYING_SLACK_M = 0.05
 _ONTO_LEDGE_M_S = 0.7
@@ -73,6 +75,7 @@ class GroundControl:
         self._footing_tick = self._tick = NO_TICK
         self._falling_s, self._warp_tick = 0.0, NO_TICK
         self._walk_m_s = self._stick_m_s = vec.ZERO
+        self._before: BodyState | None = None
 
     def retune(self, settings: GroundSettings) -> None:
         self._settings = settings
@@ -143,6 +146,7 @@ class GroundControl:
         self, target: BodyTarget, pelvis: Pose
     ) -> tuple[tuple[Pose, Pose], tuple[bool, bool]]:
         gait = self._gait
+        gait.is_unseen = min(target.feet_tracked) * self._tracked_feet.fraction == 1.0
         if not any(target.feet_tracked):
             return gait.ankles(pelvis), gait.planted
         is_grounded = self._support_state.mode in ON_THE_GROUND and not self._sitting
@@ -205,7 +209,7 @@ class GroundControl:
             self._follow_body(target, state)
             return
         self._falling_s = 0.0
-        self._ride(target, footing, ground)
+        self._ride(target, footing, ground, _steadiness(target, state))
         if state is not None:
             self._contacts.push_back(room, target, state)
         if self._support_state.mode is SupportMode.STANDING:
@@ -231,6 +235,8 @@ class GroundControl:
         elif is_lifting and self._stick_m_s == vec.ZERO:
             slack_m *= _LIFTING_VIEW_FACTOR
         slack_m += late_s * vec.norm(self._room.velocity_m_s)
+        # A head that is thrown goes further before the room can answer.
+        slack_m -= min(_THROWN_HEAD_S * self._head_speed_m_s(state), 0.5 * slack_m)
         x, y, z = vec.shortened(self._head_offset(target, state), slack_m)
         if z > 0.0:
             # Raising the room makes the legs push too, so only hips that have risen may do it.
@@ -238,6 +244,19 @@ class GroundControl:
             z = clamp(state.segments[PELVIS].position[2] - hips_z_m, 0.0, z)
         if any(excess := (x, y, z)):
             self._room.push_out(vec.unit(excess), vec.norm(excess))
+
+    def _head_speed_m_s(self, state: BodyState) -> float:
+        """Beyond a person's own, and relative to the hips."""
+        before, self._before = self._before, state
+        if before is None or before.warp != state.warp or before.tick >= state.tick:
+            return 0.0
+        then, now = (
+            vec.sub(each.segments[HEAD].position, each.segments[PELVIS].position)
+            for each in (before, state)
+        )
+        return max(
+            math.dist(then, now) / ((state.tick - before.tick) * TICK_S) - _OWN_HEAD_M_S, 0.0
+        )
 
     def _get_up(
         self, target: BodyTarget, state: BodyState | None, path: GettingUp, ground: ProbeHit
@@ -318,13 +337,15 @@ class GroundControl:
         eyes = vec.add_scaled(eyes, state.pelvis_velocity_m_s, (target.tick - state.tick) * TICK_S)
         return vec.sub(eyes, self._room.pose.apply(target.head.position))
 
-    def _ride(self, target: BodyTarget, footing: Footing, ground: ProbeHit) -> None:
+    def _ride(
+        self, target: BodyTarget, footing: Footing, ground: ProbeHit, steadiness: float
+    ) -> None:
         """Moves the room with the ground and the stick, within the legs' acceleration."""
         room, settings = self._room, self._settings
         stick_m_s = vec.ZERO
         if self._support_state.mode is SupportMode.STANDING:
             stick_m_s = vec.add(self._stick_velocity(target, ground), self._led.velocity_m_s)
-            stick_m_s = self._contacts.allowed(stick_m_s)
+            stick_m_s = vec.scale(self._contacts.allowed(stick_m_s), steadiness)
         if self._support_state.ledge is not None:
             onto = vec.unit(vec.level(vec.sub(self._support_state.ledge.point, room.base)))
             stick_m_s = vec.scale(onto, _ONTO_LEDGE_M_S)
@@ -341,7 +362,10 @@ class GroundControl:
         self._walk_m_s = vec.level(vec.sub(room.velocity_m_s, carried_m_s))
 
         risen_m = carried_m_s[2] * (self._tick - self._footing_tick - 1) * TICK_S
-        height_m = max(footing.path_z_m + risen_m, self._obstacles.clambering_to_z_m)
+        height_m = footing.path_z_m
+        if stick_m_s == vec.ZERO and self._support_state.mode is SupportMode.STANDING:
+            height_m = max(height_m, footing.lower_foot_z_m)  # The hips may overhang a step.
+        height_m = max(height_m + risen_m, self._obstacles.clambering_to_z_m)
         height_m = min(height_m, self._climbing.highest_floor_z_m(room))
         room.settle(height_m, coupling * carried_m_s[2], self._gravity_m_s2)
         if settings.full_tilt:
@@ -373,7 +397,9 @@ class GroundControl:
             base = (base[0], base[1], self._footing.ground.point[2])
         # A player who sits on a real chair, or kneels, still walks by the stick.
         walks = self._stick_m_s != vec.ZERO and target.posture != "sitting_on_floor"
-        self._gait.walk(pelvis, eyes, base, footholds, "standing" if walks else target.posture)
+        posture = "standing" if walks else target.posture
+        walls = self._obstacles.walls(self._footing.obstacles) if self._footing else ()
+        self._gait.walk(pelvis, eyes, base, footholds, posture, walls)
 
     def _snap_turn(self, target: BodyTarget) -> None:
         turn_rad = self._sticks.snap_rad(target.controls[1]) + self._pending_turn_rad
@@ -414,5 +440,16 @@ class GroundControl:
             return NO_SUPPORT
         if self._support_state.mode is SupportMode.FALLING and self._settings.full_tilt:
             return self._limits.righting()
+        if self._falling_s and self._footing and self._footing.ground is None:
+            return self._limits.in_flight()
         ground = self._footing.ground if self._footing else self._first_ground
         return self._support_state.support(ground, self._limits, self._contacts.arms_braced)
+
+
+def _steadiness(target: BodyTarget, state: BodyState | None) -> float:
+    """A factor on the walk. Hips that have to catch up with the head cannot run as well."""
+    if state is None:
+        return 1.0
+    behind = vec.sub(state.room.apply(target.pelvis.position), state.segments[PELVIS].position)
+    stumbling = smoothstep(_STEADY_M, _STUMBLING_M, vec.norm(vec.level(behind)))
+    return 1.0 - stumbling * (1.0 - _STUMBLING_PACE)

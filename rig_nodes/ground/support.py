@@ -18,7 +18,7 @@ _MAX_SHUFFLE = 1.2
 """More than the friction of a lying body."""
 
 # As fractions of the body's height.
-_BALANCE_LEVER, _ROLLING_LEVER, _TIPTOE = 0.4, 0.12, 0.06
+_BALANCE_LEVER, _ROLLING_LEVER, _FLIGHT_LEVER, _TIPTOE = 0.4, 0.12, 0.06, 0.06
 _HEEL_HEIGHT, _KNEE_HEIGHT = 0.83, 0.5
 
 _LEAST_FOOTING = 0.2
@@ -59,6 +59,11 @@ class SupportLimits:
         return Support(
             False, body, point, 0.0, side_n, _ROLLING_LEVER / _BALANCE_LEVER * self._torque_nm
         )
+
+    def in_flight(self) -> Support:
+        """A person keeps their feet under them in a fall. With no gravity there is no up."""
+        most_nm = min(self.weight_n, self._power_n) * _FLIGHT_LEVER * self._height_m
+        return NO_SUPPORT._replace(max_torque_nm=0.0 if self.limp else most_nm)
 
     def righting(self) -> Support:
         return NO_SUPPORT._replace(max_torque_nm=self._torque_nm)

@@ -16,8 +16,8 @@ _STEP_HEIGHT, _STEP_DOWN_REACH, _KNEE_ABOVE_HIPS, _KNEE_REACH = 0.175, 0.33, 0.3
 _THIGH_HEIGHT, _UNDER_THE_HIPS = 0.36, 0.05
 """Where the probe for posts is, likewise."""
 
-_STAIR_M = 0.21
-"""An avatar, however small, takes stairs that were built for people."""
+_STAIR_M = 0.25
+"""A child or an avatar, however small, takes the steps of a level that was built for adults."""
 
 _PAST_THE_HANDS_M, _UNDER_THE_HANDS_M = 0.14, 0.3
 _RING_RADIUS_M = 0.25
@@ -68,11 +68,19 @@ class Footing(NamedTuple):
     ledge: ProbeHit | None = None
     """Just past the hands, where someone who hangs could put a knee."""
 
+    @property
+    def lower_foot_z_m(self) -> float:
+        """The height of the fixed ground under the lower foot, or else minus infinity."""
+        heights_m = [
+            hold.point[2] if hold and not hold.mass_kg else -math.inf for hold in self.footholds
+        ]
+        return min(max(heights_m[:2]), max(heights_m[2:])) if heights_m else -math.inf
+
 
 class Terrain:
     def __init__(self, body: Measurements, max_slope_rad: float) -> None:
         self._height_m = height_m = body.height_m
-        self.step_m = max(_STEP_HEIGHT * height_m, _STAIR_M if body.avatar else 0.0)
+        self.step_m = max(_STEP_HEIGHT * height_m, _STAIR_M)
         self._reach_m = _STEP_DOWN_REACH * height_m
         self._least_normal_z = math.cos(max_slope_rad)
         self._steepest = math.tan(max_slope_rad)

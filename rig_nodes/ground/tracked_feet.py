@@ -15,11 +15,11 @@ _LIFTED_M = 0.03
 class TrackedFeet:
     def __init__(self, ankle_height_m: float) -> None:
         self._ankle_height_m = ankle_height_m
-        self._fraction = 1.0
+        self.fraction = 1.0
 
     def step(self, *, is_free: bool) -> None:
         """The legs are not free while they walk by the stick, climb, fall or sit on a seat."""
-        self._fraction = move_toward(self._fraction, float(is_free), TICK_S / _EASE_S)
+        self.fraction = move_toward(self.fraction, float(is_free), TICK_S / _EASE_S)
 
     def blended(
         self,
@@ -32,7 +32,7 @@ class TrackedFeet:
         """Each ankle, and whether it is planted. A foot stands on the ground that is under it."""
         feet, down = list(ankles), list(planted)
         for side, tracked in enumerate(target.feet):
-            weight = target.feet_tracked[side] * smoothstep(0.0, 1.0, self._fraction)
+            weight = target.feet_tracked[side] * smoothstep(0.0, 1.0, self.fraction)
             if not weight:
                 continue
             lowest_m = self._ankle_height_m * max(quat.rotate(tracked.rotation, vec.Z)[2], 0.5)

@@ -12,7 +12,7 @@ from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 _MOST_OFFSET_M, _ARRIVED_M = 0.07, 0.025
-_SLACK_M_S = 0.8
+_SLACK_M_S, _SMOOTHING_PER_TICK = 0.8, 0.2
 _REGAINED_PER_M_MOVED = 2.0
 
 # The allowed offset widens while the hands are still, so a settling body does not move the view.
@@ -36,8 +36,11 @@ class ViewFollower:
     def hands_changed(self) -> None:
         self._last_hands_offset = None
 
-    def step(self, head_offset: Vec3, hands_offset: Vec3 | None) -> Vec3:
-        """Offsets are from the view to the head, and to where the hands would put the view."""
+    def step(self, head_offset: Vec3, hands_offset: Vec3 | None, *, rattles: bool = False) -> Vec3:
+        """Offsets are from the view to the head, and to where the hands would put the view.
+
+        Holds that can move, such as a rope's links, may rattle, and are followed smoothly.
+        """
         wanted = vec.ZERO
         if hands_offset is not None:
             still = (
@@ -63,6 +66,8 @@ class ViewFollower:
                 for way in vec.sub(self._remaining, head_offset)
             )
             wanted = x, y, z
+        if rattles:
+            wanted = vec.lerp(self._slack, wanted, _SMOOTHING_PER_TICK)
         self._slack = vec.toward(self._slack, wanted, _SLACK_M_S * TICK_S)
         shift = vec.add(head_offset, self._slack)
         x, y, z = (

@@ -16,6 +16,7 @@ from rig_nodes.anatomy.leg import Leg
 from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, FINGERS, HANDS, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.muscles.anchored_chest import AnchoredChest
+from rig_nodes.muscles.floor_clearance import FloorClearance
 from rig_nodes.muscles.hand_goals import HandGoals
 from rig_nodes.muscles.hanging_arms import HangingArms
 from rig_nodes.muscles.self_clearance import SelfClearance
@@ -69,6 +70,7 @@ class LimbTargets:
         self._skeleton = skeleton
         self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
         self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
+        self._floor = [FloorClearance(skeleton, side) for side in range(2)]
         self._goals, self._anchored = HandGoals(), AnchoredChest(skeleton)
         self._hanging = HangingArms()
         self._deflections = [WristDeflection(skeleton.proportions, side) for side in range(2)]
@@ -76,7 +78,7 @@ class LimbTargets:
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
         self._chest_error = self._pelvis_error = ORIGIN
         self._swivels = [vec.ZERO, vec.ZERO]
-        self._last_legs_rad: list[float] = []
+        self._last_legs_rad: list[Sequence[float]] = [(), ()]
         self.clearance = SelfClearance(skeleton)
         self.pressing_m: list[float | None] = [None, None]
         """For each hand that is blocked, how far past the obstacle its target lies."""
@@ -176,18 +178,20 @@ class LimbTargets:
                 quat.rotate(stance.room.rotation, vec.level(self._anchored.tip_in_room))
             )
             pelvis = Pose(pelvis.position, quat.multiply(tip, pelvis.rotation))
-        left, right = [
-            leg.angles(pelvis.relative(foot))
-            for leg, foot in zip(self._legs, stance.feet, strict=True)
-        ]
-        legs = list(left + right)
-        if self._last_legs_rad:
-            most_rad = _FASTEST_LEG_RAD_S * TICK_S * max(1, target.tick - self._aims[1].tick)
-            legs = [
-                clamp(wanted_rad, last_rad - most_rad, last_rad + most_rad)
-                for wanted_rad, last_rad in zip(legs, self._last_legs_rad, strict=True)
-            ]
-        self._last_legs_rad = legs
+        legs: list[float] = []
+        for side, foot in enumerate(stance.feet):
+            solved: Sequence[float] = self._legs[side].angles(pelvis.relative(foot))
+            if last := self._last_legs_rad[side]:
+                most_rad = _FASTEST_LEG_RAD_S * TICK_S * max(1, target.tick - self._aims[1].tick)
+                solved = [
+                    clamp(wanted_rad, last_rad - most_rad, last_rad + most_rad)
+                    for wanted_rad, last_rad in zip(solved, last, strict=True)
+                ]
+            self._last_legs_rad[side] = solved
+            if stance.support.grounded:
+                floor_z_m = stance.support.ground_point[2]
+                solved = self._floor[side].applied(solved, pelvis, foot, floor_z_m)
+            legs += solved
         return legs
 
     def _short_of_contacts(self, room: Pose, grip: Pose, side: int, state: BodyState) -> Pose:

@@ -45,6 +45,7 @@ _BLOW_M_S, _BLOW_PER_SPEED = 0.05, 0.3
 """A blow that would add this speed, plus this fraction of the rig's own, starts a stagger."""
 
 _STAGGER_S, _UNBRACED_S, _FASTEST_STAGGER_M_S, _STAGGER_OVER_M_S = 0.45, 0.5, 0.7, 0.03
+_FLINCH_M_S = 0.3
 _TIRED_STAGGER, _TIRED_BRAKING = 2.0, 0.6
 """With no stamina, a stagger lasts this many times as long, and the feet brake by this fraction."""
 
@@ -66,7 +67,7 @@ class Balance:
         self._centre_m_s: Vec3 | None = None
         self._jolt_m_s = self._pushed_m_s = self._blow_m_s = vec.ZERO
         self._exhaustion = 0.0
-        self._hips = self._drift_m_s = self._ground_m_s = vec.ZERO
+        self._hips = self._upright_hips = self._drift_m_s = self._ground_m_s = vec.ZERO
         self.reset()
 
     def reset(self) -> None:
@@ -128,6 +129,8 @@ class Balance:
                 command.strength, 1.0
             )
             if staggers or is_jolted or vec.norm(predicted_error) > _OFF_BALANCE * self._hips_m:
+                if not self.leans:
+                    self._upright_hips = wanted.position
                 self.stumbles, self._hips = True, vec.level(wanted.position)
                 self._feet_m_s, self._stumbled_s, self.alarm = vec.ZERO, 0.0, 0.0
                 self._drift_m_s = vec.level(vec.sub(centre_m_s, self._ground_m_s))
@@ -192,12 +195,14 @@ class Balance:
     def _update_stumble(self, hips: Vec3, centre_m_s: Vec3) -> None:
         drift_m_s = vec.level(vec.sub(centre_m_s, self._ground_m_s))
         self._drift_m_s = vec.lerp(self._drift_m_s, drift_m_s, _FOLLOWING_PER_TICK)
-        self._hips = vec.lerp(self._hips, vec.level(hips), _FOLLOWING_PER_TICK)
+        catches_m_s = _CATCHES_BACKWARD_M_S * self._speed_scale
+        # A stagger keeps to its own path, or a flinch's recoil would add to its length.
+        if self._stagger_m_s == vec.ZERO or vec.norm(self._drift_m_s) > catches_m_s:
+            self._hips = vec.lerp(self._hips, vec.level(hips), _FOLLOWING_PER_TICK)
         is_still = vec.norm(self._drift_m_s) < _AT_REST_M_S * self._speed_scale
         self._stumbled_s += TICK_S
         is_still &= self._stumbled_s >= _SHORTEST_STUMBLE_S
         is_still &= vec.norm(self._stagger_m_s) < _STAGGER_OVER_M_S * self._speed_scale
-        catches_m_s = _CATCHES_BACKWARD_M_S * self._speed_scale
         self.alarm = clamp(vec.norm(self._drift_m_s) / catches_m_s, self.alarm, 1.0)
         if is_still and vec.norm(self._overhang) < _CAUGHT * self._hips_m:
             self.stumbles, self._stagger_m_s, self._unbraced_s = False, vec.ZERO, 0.0
@@ -220,13 +225,18 @@ class Balance:
         if self.stumbles:
             # A flinch moves the centre of mass too, so near the stagger's speed that is ignored.
             stagger_m_s = self._stagger_m_s
-            excess_m_s = vec.shortened(vec.sub(self._drift_m_s, stagger_m_s), vec.norm(stagger_m_s))
-            velocity_m_s = vec.add(vec.add(stagger_m_s, excess_m_s), self._ground_m_s)
+            ignored_m_s = _FLINCH_M_S * self._speed_scale if any(stagger_m_s) else 0.0
+            excess_m_s = vec.shortened(vec.sub(self._drift_m_s, stagger_m_s), ignored_m_s)
+            # The hips also go with the upright pose, as the ground moves or the arms go out.
+            swayed = vec.level(vec.sub(upright.pelvis.position, self._upright_hips))
+            self._hips = vec.add(self._hips, swayed)
+            velocity_m_s = vec.sub(vec.add(stagger_m_s, excess_m_s), self._feet_m_s)
             self._hips = vec.add_scaled(self._hips, velocity_m_s, TICK_S)
             self._overhang = vec.sub(self._hips, vec.level(upright.pelvis.position))
         else:
             kept = vec.scale(self._overhang, 1.0 - _STRAIGHTENING_PER_TICK)
             self._overhang = kept if vec.norm(kept) > _STRAIGHT_M else vec.ZERO
+        self._upright_hips = upright.pelvis.position
         reach = vec.limit(self._overhang, _TOPPLES * self._hips_m)
         rise_m = math.sqrt(self._hips_m**2 - vec.dot(reach, reach))
         tip = quat.shortest_arc(vec.Z, vec.unit((reach[0], reach[1], rise_m)))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from rig_nodes.anatomy.segments import ABDOMEN, CHEST, HEAD, NECK, PELVIS
+from rig_nodes.anatomy.segments import ABDOMEN, ARM_SEGMENTS, CHEST, HEAD, NECK, PELVIS
 from rig_nodes.npc.blow import Blow
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import MuscleCommand
@@ -13,6 +13,7 @@ _CAPACITY_M_S = 0.6
 """Hard blows to the chest exhaust a rig once they sum to its mass times this, at strength 1."""
 
 _ZONE_FACTORS = {HEAD: 2.0, NECK: 2.0, CHEST: 1.0, ABDOMEN: 1.3, PELVIS: 1.0}
+_ZONE_FACTORS |= {segment: 0.5 for arm in ARM_SEGMENTS for segment in arm[:2]}
 _LIMB_FACTOR = 0.3
 _MAX_LOSS_PER_BLOW, _ONE_BLOW_S = 0.35, 0.4
 """Impacts within this time, such as those of two hands, count as one blow."""

@@ -25,3 +25,17 @@ def unwrapped(angle_rad: float, near_rad: float) -> float:
 
 def move_toward(value: float, goal: float, max_step: float) -> float:
     return value + clamp(goal - value, -max_step, max_step)
+
+
+def soft_positive(value: float, knee: float) -> float:
+    """max(0, value), with the corner rounded off from -knee to knee, as in a compressor."""
+    if value >= knee:
+        return value
+    return 0.0 if value <= -knee else (value + knee) ** 2 / (4.0 * knee)
+
+
+def soft_clamp(value: float, lowest: float, highest: float, knee: float) -> float:
+    """Within the limits, and unchanged where it is further than `knee` from both."""
+    if value > highest - knee:
+        return highest - soft_positive(highest - value, knee)
+    return lowest + soft_positive(value - lowest, knee) if value < lowest + knee else value

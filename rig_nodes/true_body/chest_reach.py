@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.anatomy.proportions import Proportions
 from rig_nodes.spatial import vec
-from rig_nodes.spatial.scalar import smoothstep
+from rig_nodes.spatial.scalar import smoothstep, soft_positive
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.true_body.smoothing import Smoothed, soft_positive
+from rig_nodes.true_body.smoothing import Smoothed
 from rig_nodes.true_body.torso import ChestOffset
 
 _HEAD_START_M = 0.02

@@ -5,9 +5,8 @@ import math
 from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.anatomy.proportions import on_side
 from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.scalar import smoothstep
+from rig_nodes.spatial.scalar import smoothstep, soft_clamp, soft_positive
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.true_body.smoothing import soft_clamp, soft_positive
 
 _EASIEST_REACH: Vec3 = vec.unit((0.65, 0.75, 0.0))
 """For the left arm. Every swivel rule has a singular direction. This rule's is opposite to this

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from rig_nodes.anatomy.proportions import Proportions
 from rig_nodes.spatial import vec
-from rig_nodes.spatial.scalar import clamp, smoothstep
+from rig_nodes.spatial.scalar import clamp, smoothstep, soft_positive
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.true_body.smoothing import soft_positive
 
 ELBOW_RADIUS = 0.03
 """As a fraction of the player's height."""

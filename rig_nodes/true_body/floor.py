@@ -5,14 +5,17 @@ import math
 from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.tracking import Controls
-from rig_nodes.spatial.scalar import move_toward
+from rig_nodes.spatial.scalar import move_toward, smoothstep
 from rig_nodes.true_body.crouch_stick import CrouchStick, Lock
 from rig_nodes.true_body.low_postures import PRONE_EYES_M
 
 # Eye heights, as fractions of the standing one.
 _CROUCHING_EYES, _CRAWLING_EYES, _TALLEST_SITTING_EYES = 0.62, 0.34, 0.78
+_KNEELING_EYES = 0.5
 
-_SPEED_M_S = 1.4
+_SPEED_M_S, _NEAR_FLOOR_M_S = 1.4, 0.55
+"""Between lying and a squat, the spine and the legs need more time."""
+
 _ACCELERATION_M_S2, _BRAKING_M_S2 = 5.5, 2.7
 _ARRIVAL_PER_S = 10.0
 _ARRIVED_M = 1e-6
@@ -54,7 +57,7 @@ class Floor:
         # Unless the stick is held, the floor does not follow a head that ducks and rises again.
         self._deepest_m = room_m if self._stick.pull > 0.0 else min(self._deepest_m, room_m)
         goal_m = min(self._crouch_m(room_m), self._deepest_m) - lift_m
-        raised_m = goal_m if self._raised_m is None else self._glide(self._raised_m, goal_m, dt_s)
+        raised_m = goal_m if self._raised_m is None else self._glide(goal_m, eyes_m, dt_s)
         if raised_m > room_m - lift_m:
             raised_m, self._speed_m_s = room_m - lift_m, min(0.0, self._speed_m_s)
         self._raised_m = raised_m
@@ -79,17 +82,18 @@ class Floor:
             * standing_m
         )
 
-    def _glide(self, raised_m: float, goal_m: float, dt_s: float) -> float:
-        dt_s = min(dt_s, _LONGEST_GLIDE_S)
+    def _glide(self, goal_m: float, eyes_m: float, dt_s: float) -> float:
+        raised_m, dt_s = self._raised_m or 0.0, min(dt_s, _LONGEST_GLIDE_S)
         steps = max(1, round(dt_s / TICK_S))
         for _ in range(steps):
             left_m = abs(goal_m - raised_m)
             if left_m < _ARRIVED_M and abs(self._speed_m_s) < _ARRIVED_M * _ARRIVAL_PER_S:
                 self._speed_m_s = 0.0
                 return goal_m
-            speed = min(
-                _SPEED_M_S, math.sqrt(2.0 * _BRAKING_M_S2 * left_m), _ARRIVAL_PER_S * left_m
-            )
+            eyes = (eyes_m - raised_m) / self._person.eye_height_m
+            upright = smoothstep(_KNEELING_EYES, _CROUCHING_EYES, eyes)
+            most_m_s = _NEAR_FLOOR_M_S + upright * (_SPEED_M_S - _NEAR_FLOOR_M_S)
+            speed = min(most_m_s, math.sqrt(2.0 * _BRAKING_M_S2 * left_m), _ARRIVAL_PER_S * left_m)
             self._speed_m_s = move_toward(
                 self._speed_m_s,
                 math.copysign(speed, goal_m - raised_m),

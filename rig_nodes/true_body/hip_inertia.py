@@ -4,11 +4,11 @@ import math
 
 from rig_nodes.anatomy.proportions import HEAD, HIP
 from rig_nodes.spatial import vec
-from rig_nodes.spatial.scalar import clamp, smoothstep
+from rig_nodes.spatial.scalar import clamp, smoothstep, soft_positive
 from rig_nodes.spatial.vec import Vec3
 from rig_nodes.true_body.jump_filter import Hands
 from rig_nodes.true_body.planted_hips import PlantedHips
-from rig_nodes.true_body.smoothing import Smoothed, soft_positive
+from rig_nodes.true_body.smoothing import Smoothed
 from rig_nodes.true_body.trunk import Trunk
 
 _TORSO = HEAD - HIP

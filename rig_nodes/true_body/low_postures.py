@@ -10,11 +10,10 @@ from rig_nodes.anatomy.proportions import Proportions
 from rig_nodes.signals.body_target import Posture
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep, wrap_angle
+from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep, soft_positive, wrap_angle
 from rig_nodes.true_body.jump_filter import Hands
 from rig_nodes.true_body.lying import Lying
 from rig_nodes.true_body.resting import OFF_THE_FLOOR, SITTING_TO, Cues, Rest, Resting
-from rig_nodes.true_body.smoothing import soft_positive
 from rig_nodes.true_body.trunk import Trunk, leaning
 
 PRONE_EYES_M = 0.2
@@ -111,7 +110,7 @@ class LowPostures:
             self._upright = move_toward(self._upright, float(is_upright), most)
         if rest is Rest.CHAIR:
             self._highest_hips = (
-                self._resting.settled_at[2] - self._back + _UPRIGHT_KNEE * self._back
+                self._resting.settled_at[2] - self._back + 0.4 * _UPRIGHT_KNEE * self._back
             )
         elif rest is Rest.KNEES:
             # With the head up, the hips sink to the heels. Bowed, they stay over the knees.

@@ -4,8 +4,8 @@ import math
 
 from rig_nodes.anatomy.measurements import EYE_HEIGHT_PER_HEIGHT
 from rig_nodes.spatial import vec
+from rig_nodes.spatial.scalar import soft_positive
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.true_body.smoothing import soft_positive
 
 # Lengths are in fractions of the body's height.
 _DROP_TO_BEND = 0.1

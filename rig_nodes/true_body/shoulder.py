@@ -7,9 +7,8 @@ from rig_nodes.anatomy.arm import Arm
 from rig_nodes.anatomy.joints import ARMS, HINGES, SIDE_SIGNS
 from rig_nodes.anatomy.proportions import Proportions, on_side
 from rig_nodes.spatial import vec
-from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.scalar import clamp, soft_clamp, soft_positive
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.true_body.smoothing import soft_clamp, soft_positive
 
 _SPARE_REACH_M = 0.004
 """Reach kept in reserve, because the simulated chest is never exactly on its target."""

@@ -1,7 +1,4 @@
-"""Smooth filters and limits that behave alike at any sample rate.
-
-As in a compressor's soft knee, `knee` is the half-width over which a corner is rounded off.
-"""
+"""A low-pass filter that behaves alike at any sample rate."""
 
 import math
 
@@ -37,17 +34,3 @@ class Smoothed:
     def acceleration_lag(self) -> float:
         """The part of the lag that is due to a change of speed: zero in even motion."""
         return 2.0 * self._first_behind - self._behind
-
-
-def soft_positive(value: float, knee: float) -> float:
-    """max(0, value), with the corner rounded off from -knee to knee."""
-    if value >= knee:
-        return value
-    return 0.0 if value <= -knee else (value + knee) ** 2 / (4.0 * knee)
-
-
-def soft_clamp(value: float, lowest: float, highest: float, knee: float) -> float:
-    """Within the limits, and unchanged where it is further than `knee` from both."""
-    if value > highest - knee:
-        return highest - soft_positive(highest - value, knee)
-    return lowest + soft_positive(value - lowest, knee) if value < lowest + knee else value

@@ -10,10 +10,9 @@ from rig_nodes.anatomy.proportions import Proportions
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
 from rig_nodes.spatial.quat import Quat
-from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.scalar import clamp, soft_clamp, soft_positive
 from rig_nodes.spatial.vec import Vec3
 from rig_nodes.true_body.low_postures import LYING_HIPS
-from rig_nodes.true_body.smoothing import soft_clamp, soft_positive
 from rig_nodes.true_body.trunk import Trunk, leaning
 
 # Heights of the base of the neck above the floor, as fractions of the body's height.

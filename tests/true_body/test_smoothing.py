@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from rig_nodes.true_body.smoothing import Smoothed, soft_clamp
+from rig_nodes.spatial.scalar import soft_clamp
+from rig_nodes.true_body.smoothing import Smoothed
 
 
 @pytest.mark.parametrize("steps", [1, 7, 300])

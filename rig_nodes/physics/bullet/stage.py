@@ -16,7 +16,7 @@ from rig_nodes.signals.stages import Setup
 _UNLOADED_ITERATIONS = 10
 
 # The solver converges slowly when a heavy load passes through a light hand.
-_HEAVY_LOAD_FACTOR = 2
+_HEAVY_LOAD_FACTOR, _HUGE_LOAD_FACTOR = 2, 4
 
 # Contacts between props start from the last step's forces. From pybullet's default of a tenth, the
 # solver does not reach a heavy load on a light body, and the two creep. But an impact's forces,
@@ -90,7 +90,7 @@ class BulletSim(Simulation):
         if self.pinned_iterations:
             iterations = self.pinned_iterations
         elif self.rigs.has_heavy_load:
-            iterations *= _HEAVY_LOAD_FACTOR
+            iterations *= _HUGE_LOAD_FACTOR if self.rigs.has_huge_load else _HEAVY_LOAD_FACTOR
         elif self.rigs.is_unloaded:
             iterations = min(iterations, _UNLOADED_ITERATIONS)
         if iterations != self.iterations:

@@ -48,9 +48,13 @@ class PelvisDrive:
 
     def exert(self, expected_n: Vec3, expected_nm: Vec3, support: Support, pelvis: Quat) -> None:
         side_n, lift_n, max_nm = support.max_side_n, support.max_lift_n, support.max_torque_nm
-        self._load_n = _within_half(self._load_n, side_n, lift_n)
+        least_n = _MIN_FEED_FORWARD_LIFT * lift_n
+        # While something else bears the body, the estimate would wind up below the least lift,
+        # and then leave the legs without strength for a second.
+        x, y, z = _within_half(self._load_n, side_n, lift_n)
+        self._load_n = (x, y, max(z, min(least_n - expected_n[2], 0.0)))
         x, y, z = _within_half(vec.add(expected_n, self._load_n), side_n, lift_n)
-        z = max(z, _MIN_FEED_FORWARD_LIFT * lift_n)
+        z = max(z, least_n)
         self.feed_forward_n, self.headroom_n = (x, y, z), (side_n - abs(x), side_n - abs(y), z)
         self.feed_forward_nm = vec.limit(expected_nm, 0.5 * max_nm)
         self.feed_forward_in_pelvis_nm = quat.unrotate(pelvis, self.feed_forward_nm)

@@ -53,7 +53,7 @@ _OFF_BALANCE_M = 0.15
 class RigDrive:
     def __init__(self, ragdoll: Ragdoll, dynamics: Dynamics, skeleton: Skeleton) -> None:
         height_m = skeleton.measurements.height_m
-        self._lever_scale = min(height_m / DEFAULT_HEIGHT_M, 1.0) ** 1.5
+        self._lever_scale = min(height_m / DEFAULT_HEIGHT_M, 1.0) ** 3
         """On shorter arms, the same fraction of the body's mass needs less damping."""
 
         self._ragdoll, self._dynamics = ragdoll, dynamics

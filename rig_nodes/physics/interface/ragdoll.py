@@ -9,7 +9,7 @@ from rig_nodes.physics.collision import Group, LinkId
 from rig_nodes.signals.body_state import Contact
 from rig_nodes.signals.contact_forces import ContactForceRow
 from rig_nodes.signals.muscle_command import Floats
-from rig_nodes.spatial import quat
+from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.vec import Vec3
 
@@ -85,6 +85,10 @@ class Ragdoll(ABC):
         """Applies a rigid transform to the pose and the velocity, for a teleport or a snap turn."""
         velocity = quat.rotate(motion.rotation, self.velocity.linear)
         self._place_pelvis(motion.compose(self.pelvis), velocity)
+
+    def add_velocity(self, change_m_s: Vec3) -> None:
+        """To the whole body."""
+        self._place_pelvis(self.pelvis, vec.add(self.velocity.linear, change_m_s))
 
     @abstractmethod
     def _place_pelvis(self, pelvis: Pose, velocity_m_s: Vec3) -> None:

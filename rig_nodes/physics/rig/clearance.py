@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.physics.interface.proximity import Surface
@@ -17,6 +17,7 @@ _TOLERANCE_M, _FLOOR_TOLERANCE_M = 0.004, 0.01
 """The engine resolves an overlap this shallow gently."""
 
 _FLOOR_NORMAL_Z = 0.7
+_SWEEP_SPACING_M = 0.015
 
 _LIGHTEST_SOLID_KG = 10.0
 """The ragdoll pushes lighter dynamic bodies out of its way."""
@@ -50,16 +51,37 @@ class Clearance:
     def is_line_clear(self, start: Vec3, end: Vec3) -> bool:
         return self._physics_scene.cast([Ray(start, end)])[0].body == NO_BODY
 
+    def sweep_is_clear(
+        self, before: Sequence[Vec3], after: Sequence[Vec3], ignored: Container[int]
+    ) -> bool:
+        """Whether no solid lies between two places of a chain of points, such as an arm's joints."""
+        rays = []
+        for (old, old_end), (new, new_end) in zip(pairwise(before), pairwise(after), strict=True):
+            count = math.ceil(math.dist(old, old_end) / _SWEEP_SPACING_M)
+            for part in (at / count for at in range(1, count + 1)):
+                rays.append(Ray(vec.lerp(old, old_end, part), vec.lerp(new, new_end, part)))
+        hits = self._physics_scene.cast([ray for ray in rays if ray.start != ray.end])
+        return not any(
+            hit.body != NO_BODY and hit.body not in ignored and self._is_solid(hit.body)
+            for hit in hits
+        )
+
+    def outline(self, bodies: Sequence[int], fist: Vec3) -> list[Vec3]:
+        """The corners of what a fist holds, each drawn in by the tolerance."""
+        physics_scene, corners = self._physics_scene, []
+        for index in bodies:
+            for shape in physics_scene.shaped(index).shapes:
+                pose = physics_scene.pose(index).compose(shape.pose)
+                corners += [
+                    vec.toward(pose.apply(c), fist, _FLOOR_TOLERANCE_M) for c in _corners(shape)
+                ]
+        return corners
+
     def held_fits(self, bodies: Sequence[int], motion: Pose, fist: Vec3) -> bool:
         """Whether no solid would lie between a fist and the corners of the moved bodies."""
-        physics_scene = self._physics_scene
-        rays = []
-        for index in bodies:
-            pose = motion.compose(physics_scene.pose(index))
-            for shape in physics_scene.shaped(index).shapes:
-                for corner in map(pose.compose(shape.pose).apply, _corners(shape)):
-                    rays.append(Ray(fist, vec.toward(corner, fist, _FLOOR_TOLERANCE_M)))
-        return all(hit.body in (NO_BODY, *bodies) for hit in physics_scene.cast(rays))
+        corners = self.outline(bodies, motion.unapply(fist))
+        rays = [Ray(fist, motion.apply(corner)) for corner in corners]
+        return all(hit.body in (NO_BODY, *bodies) for hit in self._physics_scene.cast(rays))
 
     def _is_solid(self, index: int) -> bool:
         body = self._physics_scene.scene.bodies[index]

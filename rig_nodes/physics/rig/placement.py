@@ -1,11 +1,12 @@
 """Finds a free place for a body whose pose is being set: by a spawn, a teleport or a snap turn.
 
-A blocked arm is drawn in, with what it holds. If that is not enough, or the trunk is blocked, the
-whole body is shifted to the nearest place where it fits.
+An arm that is blocked, or that a turn would sweep through a post, is drawn in with what it holds.
+If that is not enough, or the trunk is blocked, the whole body is shifted to the nearest free place.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rig_nodes.anatomy.arm import Arm
@@ -59,6 +60,7 @@ class PlacementSearch:
         self._skeleton, self._ragdoll = instance.skeleton, instance.ragdoll
         self._clearance = Clearance(physics_scene, instance.skeleton)
         self._arms = [Arm(instance.skeleton.proportions, side) for side in range(2)]
+        self._is_turn = False
 
     def nearest(self, motion: Pose, floor_z_m: float | None) -> Placement | None:
         """`floor_z_m` is where the moved body expects to stand, or None if it is not standing."""
@@ -68,6 +70,7 @@ class PlacementSearch:
             for grip in self._grabbing.grips
         ]
         is_fixed = any(anchored) or self._grabbing.seat.attachment is not None
+        self._is_turn = motion != ORIGIN and _stays_near(motion, self._ragdoll.segments[HEAD][0])
         for shift in [vec.ZERO] if is_fixed else self._shifts(motion, floor_z_m):
             moved = motion.moved(shift)
             poses = [moved.compose(pose) for pose in self._ragdoll.segments]
@@ -91,9 +94,9 @@ class PlacementSearch:
         """Nearest first. None leads through a wall, or takes a standing body off the ground."""
         head, pelvis = (self._ragdoll.segments[each].position for each in (HEAD, PELVIS))
         # A turn is about the head, and may swing the hips through a wall.
-        is_turn = motion != ORIGIN and _stays_near(motion, head)
-        start = motion.apply(head if is_turn else pelvis)
-        if is_turn or motion == ORIGIN or floor_z_m is None or self._legs_fit(start, floor_z_m):
+        start = motion.apply(head if self._is_turn else pelvis)
+        stays = self._is_turn or motion == ORIGIN
+        if stays or floor_z_m is None or self._legs_fit(start, floor_z_m):
             yield vec.ZERO
         shifts = list(_SIDEWAYS)
         if floor_z_m is not None:
@@ -157,13 +160,26 @@ class PlacementSearch:
         segments = (FINGERS[side], *reversed(ARM_SEGMENTS[side][1:]))
         if not self._clearance.segments_fit(poses, segments, ignored):
             return False
-        held = self._grabbing.grips[side]
-        if held is None or held.tethered:
+        held, now = self._grabbing.grips[side], self._ragdoll.segments
+        bodies = self._physics_scene.assembly(held.body) if held and not held.tethered else ()
+        old_grip, grip = self._skeleton.grip(now, side), self._skeleton.grip(poses, side)
+        motion = grip.compose(old_grip.inverse())
+        if not self._clearance.held_fits(bodies, motion, grip.position):
+            return False
+        if not self._is_turn:
             return True
-        grip = self._skeleton.grip(poses, side)
-        motion = grip.compose(self._skeleton.grip(self._ragdoll.segments, side).inverse())
-        bodies = self._physics_scene.assembly(held.body)
-        return self._clearance.held_fits(bodies, motion, grip.position)
+        corners = self._clearance.outline(bodies, old_grip.position)
+        # From the fist to the furthest corner, and on to the corner that is furthest from that.
+        ends = sorted(corners, key=partial(math.dist, old_grip.position))[-1:]
+        ends += [max(corners, key=partial(math.dist, end)) for end in ends]
+        joints = ARM_SEGMENTS[side][1:]
+        before = [*(now[each].position for each in joints), old_grip.position, *ends]
+        after = [
+            *(poses[each].position for each in joints),
+            grip.position,
+            *map(motion.apply, ends),
+        ]
+        return self._clearance.sweep_is_clear(before, after, ignored)
 
 
 def _stays_near(motion: Pose, point: Vec3) -> bool:

@@ -123,6 +123,10 @@ class RigRegistry:
         return any(each.has_heavy_load for each in self._rigs.values())
 
     @property
+    def has_huge_load(self) -> bool:
+        return any(each.has_huge_load for each in self._rigs.values())
+
+    @property
     def is_unloaded(self) -> bool:
         return all(each.is_unloaded for each in self._rigs.values())
 

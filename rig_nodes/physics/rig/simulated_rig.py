@@ -15,9 +15,11 @@ from rig_nodes.physics.grab.held_contacts import HeldContacts
 from rig_nodes.physics.interface.rig_segments import RigInstance
 from rig_nodes.physics.interface.scene import PhysicsScene
 from rig_nodes.physics.rig.crushing import Crushing
+from rig_nodes.physics.rig.free_flight import FreeFlight
 from rig_nodes.physics.rig.ground_probes import GroundProbes
 from rig_nodes.physics.rig.hard_landing import impact_velocity_change
 from rig_nodes.physics.rig.leg_collision import LegCollision
+from rig_nodes.physics.rig.range_projection import RangeProjection
 from rig_nodes.physics.rig.self_contact import SelfContact
 from rig_nodes.physics.rig.trapped_arms import TrappedArms
 from rig_nodes.physics.rig.warps import Warps
@@ -64,12 +66,11 @@ class SimulatedRig:
             physics_scene,
             leg_collision,
         )
-        self._drive = RigDrive(
-            ragdoll,
-            Dynamics(skeleton, physics_scene.scene.gravity_m_s2),
-            skeleton,
-        )
+        dynamics = Dynamics(skeleton, physics_scene.scene.gravity_m_s2)
+        self._drive = RigDrive(ragdoll, dynamics, skeleton)
+        self._flight = FreeFlight(ragdoll, dynamics)
         self._legs = LegCollision(ragdoll, physics_scene)
+        self._ranges = RangeProjection(ragdoll)
         self._self_contact = SelfContact(instance)
         self.grabbing = GrabController(instance, physics_scene, held_bodies)
         self._probes = GroundProbes(physics_scene)
@@ -85,8 +86,8 @@ class SimulatedRig:
         self.spawned = False
         self._support, self._applied, self._reaction_n = NO_SUPPORT, STILL, vec.ZERO
         self._stepped = self._is_clear_of_contacts = self._is_touching = False
-        self.has_heavy_load = False
-        """Whether an arm has more than a few kilograms to move in the next step."""
+        self.has_heavy_load = self.has_huge_load = False
+        """Whether an arm moves more than a few kilograms in the next step; half the body's mass."""
 
     @property
     def is_unloaded(self) -> bool:
@@ -167,9 +168,7 @@ class SimulatedRig:
 
     def _add_velocity(self, change_m_s: Vec3) -> None:
         """To the whole body, and to what it carries."""
-        ragdoll = self.ragdoll
-        velocity = ragdoll.velocity._replace(linear=vec.add(ragdoll.velocity.linear, change_m_s))
-        ragdoll.set_motion(ragdoll.pelvis, ragdoll.angles_rad, velocity)
+        self.ragdoll.add_velocity(change_m_s)
         self.grabbing.warp(ORIGIN, change_m_s)
 
     def before_step(self, tick: int) -> None:
@@ -194,9 +193,17 @@ class SimulatedRig:
         self.grabbing.before_step(command)
         loads = self._loads(support.grounded)
         self.has_heavy_load = any(load.mass_kg > _HEAVY_KG for load in loads)
+        self.has_huge_load = support.grounded and any(
+            0.5 * self.ragdoll.mass_kg < grip.mass_kg and grip.holders == 1 and not grip.tethered
+            for grip in self.grabbing.grips
+            if grip
+        )
         seated = self.grabbing.seat.attachment is not None
         self._drive.before_step(tick, command, support, loads, seated, self._arms_are_free())
         self._choose_leg_collisions(stance, command.feet_tracked)
+        self._flight.before_step(
+            is_free=not (support.grounded or seated or loads or self._contacts)
+        )
 
     def press_on_ground(self) -> None:
         support = self._support
@@ -208,6 +215,8 @@ class SimulatedRig:
         self.ragdoll.read()
         self.grabbing.after_step()
         self._applied, self._stepped = self._drive.after_step(), True
+        self._flight.after_step()
+        self._ranges.after_step()
         self._reaction_n = vec.lerp(
             self._reaction_n, vec.scale(self._applied.linear, -1.0), _REACTION_SMOOTHING_PER_TICK
         )

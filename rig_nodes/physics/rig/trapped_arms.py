@@ -13,11 +13,13 @@ from rig_nodes.physics.rig.clearance import Clearance
 from rig_nodes.signals.body_state import Contact
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.spatial import vec
 
 _CAUGHT_M, _TRAPPED_S = 0.1, 0.6
 _FIST_RADIUS_M = 0.03
 _PIERCED_M, _PIERCED_S = 0.012, 0.1
 _CLEAR_M = 0.01
+_PINCH_N_PER_KG, _OPPOSED_COS = 1.5, -0.5
 _BELOW_SHOULDER = tuple(
     (*arm[1:], fingers) for arm, fingers in zip(ARM_SEGMENTS, FINGERS, strict=True)
 )
@@ -59,6 +61,7 @@ class TrappedArms:
             self._caught_s = [0.0, 0.0]
             return
         for side, arm in enumerate(_BELOW_SHOULDER):
+            self._slip_from_pinch([each for each in contacts if each.segment in arm[1:]], arm)
             change_s = TICK_S if self._is_caught(side, command, contacts) else -TICK_S
             self._caught_s[side] = max(self._caught_s[side] + change_s, 0.0)
             if self._caught_s[side] > _TRAPPED_S:
@@ -66,6 +69,18 @@ class TrappedArms:
                 self._passing[side] |= {each.body for each in contacts if each.segment in arm}
             if self._passing[side]:
                 self._pass_through(side)
+
+    def _slip_from_pinch(self, contacts: Sequence[Contact], arm: Sequence[int]) -> None:
+        """Another rig's arm does not feel a hand under it, and would clamp it to its own trunk."""
+        scene, least_n = self._physics_scene, _PINCH_N_PER_KG * self._instance.ragdoll.mass_kg
+        pressing = [each for each in contacts if each.force_n > least_n and scene.has(each.body)]
+        for contact in pressing:
+            member = scene.scene.bodies[contact.body].member
+            is_arm = member is not None and member.segment in _BOTH_ARMS
+            if is_arm and any(vec.dot(contact.normal, c.normal) < _OPPOSED_COS for c in pressing):
+                link_id = scene.link_id(contact.body)
+                assert link_id is not None
+                self._grabbing.collision_exceptions.allow(link_id, arm)
 
     def _is_caught(self, side: int, command: MuscleCommand, contacts: Sequence[Contact]) -> bool:
         ragdoll, target = self._instance.ragdoll, command.hands[side].position

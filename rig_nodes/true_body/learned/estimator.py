@@ -10,13 +10,13 @@ from rig_nodes.anatomy.proportions import Proportions, on_side
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.quat import Quat
-from rig_nodes.spatial.scalar import unwrapped
+from rig_nodes.spatial.scalar import soft_clamp, unwrapped
 from rig_nodes.spatial.vec import Vec3
 from rig_nodes.true_body.jump_filter import Hands
 from rig_nodes.true_body.learned import outputs as out
 from rig_nodes.true_body.learned.features import SIGNAL_COUNT, Array, FeatureHistory
 from rig_nodes.true_body.learned.network import Network
-from rig_nodes.true_body.smoothing import Smoothed, soft_clamp
+from rig_nodes.true_body.smoothing import Smoothed
 from rig_nodes.true_body.trunk import Trunk
 
 _DELAY_S, _HIPS_DELAY_S = 0.12, 0.15

@@ -11,10 +11,9 @@ from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.quat import Quat
-from rig_nodes.spatial.scalar import clamp, smoothstep
+from rig_nodes.spatial.scalar import clamp, smoothstep, soft_positive
 from rig_nodes.spatial.vec import Vec3
 from rig_nodes.true_body.low_postures import PRONE_EYES_M
-from rig_nodes.true_body.smoothing import soft_positive
 from rig_nodes.true_body.torso import TorsoPose
 
 # Heights of the player's head joint, as fractions of their height.

@@ -244,7 +244,7 @@ def avatar_crouches(harness: Harness) -> Iterator[Metric]:
 
 
 def avatar_powers(harness: Harness) -> Iterator[Metric]:
-    """The same 16 kg held straight out, and a walk, in different bodies."""
+    """The same 20 kg held straight out, and a walk, in different bodies."""
     player = holding(harness, RIGHT)
     held = (None, player.hands((0.66, 0.2, 1.43), -65)[RIGHT])
     player.move(0.0, hands=held).wait(1.2)
@@ -255,7 +255,7 @@ def avatar_powers(harness: Harness) -> Iterator[Metric]:
         ("huge", huge, True),
     ):
         x, y, z = _play(harness, avatar, harness.script().move(0.0, hands=held)).hands[0, RIGHT]
-        run = _play(harness, avatar, player, on_floor(weight(16.0, (x, y, z))))
+        run = _play(harness, avatar, player, on_floor(weight(20.0, (x, y, z))))
         sag_m = abs(z - run.hands[-1, RIGHT, 2])
         yield (
             at_most(f"{how}: sag", sag_m, 5, "cm")

@@ -85,7 +85,7 @@ def npc_staggers(harness: Harness) -> Iterator[Metric]:
         moved_m = pair.other.pelvis[-1, 0] - pair.other.pelvis[0, 0]
         yield between(f"{mass_kg:g} kg: is driven back", moved_m, mass_kg, 6 * mass_kg, "cm")
         if before_m:
-            yield at_least(f"{mass_kg:g} kg: of the last distance", moved_m / before_m, 130, "%")
+            yield at_least(f"{mass_kg:g} kg: of the last distance", moved_m / before_m, 150, "%")
         yield never(f"{mass_kg:g} kg: fallen", (pair.balance == "fallen").sum())
         yield never(f"{mass_kg:g} kg: ends off balance", pair.balance[-1] != "balanced")
         before_m = moved_m
@@ -106,7 +106,7 @@ def npc_is_worn_down(harness: Harness) -> Iterator[Metric]:
 
 
 def npc_hit_with_hammer(harness: Harness, blows: int = 5) -> Iterator[Metric]:
-    """The player swings a 1.5 kg hammer at a rig's chest, five times."""
+    """The player swings a 1.5 kg hammer at a rig that faces them, five times."""
     player, stamina = holding(harness, RIGHT), []
     back, through = (
         player.head((0.2, -0.3, 1.3), -20, -70),
@@ -117,8 +117,7 @@ def npc_hit_with_hammer(harness: Harness, blows: int = 5) -> Iterator[Metric]:
         player.move(0.3, hands=(None, through)).move(0.4, hands=(None, back))
     tool = hammer(scaled_kg(harness, 1.5), back.apply((-0.08, 0, 0)), back.apply((0.3, 0, 0)))
     actions: dict[float, Action] = {player.time_s: lambda _, other: stamina.append(other.stamina)}
-    # It faces the swing. Facing the player, it takes the hammer on its arm.
-    place = facing(0.3 + 0.52 * player.scale, 0.1, 225)
+    place = facing(0.3 + 0.52 * player.scale, 0.1, 180)
     pair = play_with(harness, player.wait(0.3), place, actions=actions, props=[tool])
     yield at_least("its hips are driven by", spread(pair.other.pelvis), 1.5 * blows, "cm")
     yield at_least("its head gives way by", _from_hips_m(pair, HEAD).max(), 3, "cm")

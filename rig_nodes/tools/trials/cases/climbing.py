@@ -145,7 +145,8 @@ def swings_on_rope(harness: Harness) -> Iterator[Metric]:
     rope = _rope(vec.lerp(low.position, high.position, -2.0), top)
     near = block("near", (-3.0, 0.2), (-1.0, 0.0))
     far = block("far", (top[0] + 0.7, 9.0), (-1.5, -0.8))
-    player.move(0.0, hands=(low, high)).wait(0.1).sticks(0.3, left=FORWARD).wait(1.6)
+    player.move(0.0, hands=(low, high)).wait(0.1).sticks(0.3, left=FORWARD)
+    player.wait(1.6 * math.sqrt(player.scale))  # A shorter rope swings across sooner.
     let_go_s = player.time_s
     run = harness.play(
         player.press(*BOTH, grip=0.0).wait(1.3), replace(rope, bodies=(*rope.bodies, near, far))

@@ -140,12 +140,17 @@ def npc_shoved_by_player(harness: Harness) -> Iterator[Metric]:
 
 
 def npc_held_down(harness: Harness) -> Iterator[Metric]:
-    """A rig is shoved over, and 200 kg is laid on its trunk. Some 6 s later that is taken away."""
-    size, laid_s, lifted_s = harness.script().scale, 1.3, 7.0
+    """A rig is shoved over. Once it lies, 200 kg is laid on its trunk for some 5 s."""
+    size, lifted_s = harness.script().scale, 7.0
+    laid_s: list[float] = []
 
     def lay(rig: Rig, other: OtherRig) -> None:
         assert other.state is not None
         segments = other.state.segments
+        is_still = vec.norm(other.state.pelvis_velocity_m_s) < 0.5
+        if laid_s or not is_still or segments[ABDOMEN].position[2] > 0.3 * size:
+            return
+        laid_s.append(other.state.tick * TICK_S)
         x, y, _ = segments[ABDOMEN].apply((0.0, 0.0, 0.1 * size))
         clear_m = max(segments[each].position[2] for each in UPPER_SEGMENTS) + 0.13 * size
         rig.world.move("load", (x, y, clear_m + load.pose.position[2]))
@@ -154,14 +159,15 @@ def npc_held_down(harness: Harness) -> Iterator[Metric]:
     for how, way_deg in (("on its front", 0), ("on its back", 180)):
         actions: dict[float, Action] = {
             _SHOVED_AT_S: _shove(harness, _HARD_SHOVE_M_S, way_deg),
-            laid_s: lay,
+            **{0.1 * tenth: lay for tenth in range(5, 30)},
             lifted_s: lambda rig, _: rig.world.remove("load"),
         }
         player = harness.script().wait(lifted_s + 6.0)
+        laid_s.clear()
         pair = play_with(
             harness, player, _ASIDE, actions=actions, props=[load], until=_has_recovered()
         )
-        under = during(laid_s, lifted_s)
+        under = during(laid_s[0], lifted_s)
         tries = np.diff(pair.other.grounded[under].astype(int)) > 0
         freed_s = pair.first_s("balanced", lifted_s) - lifted_s
         yield never(f"{how}: up while under it", (pair.balance[under] != "fallen").sum())

@@ -104,20 +104,23 @@ def _overshoots(error_m: Array) -> int:
 def swings_hammer(harness: Harness) -> Iterator[Metric]:
     """A 12 kg hammer, hands 40 cm apart with one near its head, is swung down and sideways."""
 
-    def held(player_scale: float, middle: Vec3, pitch_rad: float, yaw_rad: float) -> Pose:
-        return Pose(vec.scale(middle, player_scale), quat.from_euler(0.0, pitch_rad, yaw_rad))
+    size = harness.script().scale
+
+    def held(middle: Vec3, pitch_rad: float, yaw_rad: float) -> Pose:
+        return Pose(vec.scale(middle, size), quat.from_euler(0.0, pitch_rad, yaw_rad))
 
     def hands(shaft: Pose) -> tuple[Pose, Pose]:
-        return shaft.compose(Pose((-0.2, 0.0, 0.0))), shaft.compose(Pose((0.2, 0.0, 0.0)))
+        rear, front = (shaft.compose(Pose((x_m * size, 0.0, 0.0))) for x_m in (-0.2, 0.2))
+        return rear, front
 
     for how, start, end in (
         ("down", ((0.3, -0.03, 1.35), -1.3, -0.6), ((0.36, 0.0, 1.08), -0.5, -0.6)),
         ("across", ((0.3, -0.1, 1.2), -0.9, -1.2), ((0.36, 0.06, 1.2), -0.9, -0.1)),
     ):
         player = holding(harness, *BOTH)
-        first, last = held(player.scale, *start), held(player.scale, *end)
-        head = first.apply((0.31, 0.0, 0.0))
-        scene = on_floor(hammer(scaled_kg(harness, 12.0), first.apply((-0.26, 0.0, 0.0)), head))
+        first, last = held(*start), held(*end)
+        butt, head = (first.apply((x_m * size, 0.0, 0.0)) for x_m in (-0.26, 0.31))
+        scene = on_floor(hammer(scaled_kg(harness, 12.0), butt, head))
         player.move(0.0, hands=hands(first)).wait(0.6).move(0.45, hands=hands(last))
         stop_s = player.time_s
         run = harness.play(player.wait(1.2), scene)
@@ -148,7 +151,7 @@ def pushes_wall(harness: Harness) -> Iterator[Metric]:
     raised = Pose(raised.position, quat.multiply(quat.about(vec.X, -1.3), raised.rotation))
     player.wait(0.1).move(0.8, hands=(None, raised)).wait(0.6)
     free = harness.play(player).segments[:, ARM_SEGMENTS[RIGHT][2], 1]
-    side_y = min(free[-1] + 0.02, free[0] - 0.05)
+    side_y = min(free[-1] + 0.02, free[0] - 0.05 * player.scale)
     wall = replace(block("wall", (-1.0, 1.0), (0.0, 3.0), 1.0), pose=Pose((0.0, side_y - 0.5, 1.5)))
     run = harness.play(player, on_floor(wall))
     yield at_least(

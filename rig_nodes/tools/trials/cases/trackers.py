@@ -75,7 +75,8 @@ def waist_tracker(harness: Harness) -> Iterator[Metric]:
 def kicks_box(harness: Harness) -> Iterator[Metric]:
     """With foot trackers, the player lifts one foot, and kicks a 2 kg box with the other."""
     player, (left, right) = harness.script(), _standing_feet(harness)
-    size, lift, kick = player.scale, _out_and_back(0.2, 0.4), _out_and_back(1.2, 0.3)
+    size, slower = player.scale, math.sqrt(player.scale)  # As a pendulum's period.
+    lift, kick = _out_and_back(0.2, 0.4 * slower), _out_and_back(1.2, 0.3 * slower)
     box = block("box", (0.3 * size, 0.6 * size), (0.0, 0.3 * size), 0.4, "dynamic", 2.0)
 
     def with_feet(each: Tracking) -> Tracking:
