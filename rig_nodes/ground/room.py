@@ -19,7 +19,7 @@ _MAX_LIFT_M_S2 = 12.0
 _MAX_DROP_G = 0.85
 _ARRIVAL_G = 0.6
 _TILT_PER_S = 5.0
-_MAX_CORRECTION_M_S = 5.4
+_MAX_CORRECTION_M_S = 5.1
 """Faster than a walk plus a lunge, and slow enough that the view slides and does not jump."""
 
 

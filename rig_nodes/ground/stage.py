@@ -2,7 +2,7 @@
 
 import math
 
-from rig_nodes.anatomy.segments import HEAD, PELVIS
+from rig_nodes.anatomy.segments import PELVIS
 from rig_nodes.ground.being_led import BeingLed
 from rig_nodes.ground.blocking import Contacts, LowObstacles
 from rig_nodes.ground.climbing import Climbing
@@ -18,6 +18,7 @@ from rig_nodes.ground.support import SupportLimits
 from rig_nodes.ground.support_state import ON_THE_GROUND, SupportMode, SupportState
 from rig_nodes.ground.terrain import Footing, Terrain
 from rig_nodes.ground.tracked_feet import TrackedFeet
+from rig_nodes.ground.view_offset import ViewOffset
 from rig_nodes.signals.body_state import BodyState, ProbeHit
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import NO_TICK, TICK_S
@@ -26,17 +27,9 @@ from rig_nodes.signals.stages import Setup
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance, Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
-from rig_nodes.spatial.scalar import clamp, smoothstep
+from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 
-_BLOCKED_VIEW_FRACTION = 0.3
-"""Of `max_view_offset_m`, while the body presses on something static."""
-
-_LIFTING_VIEW_FACTOR, _HEAVY_LOAD = 2.5, 0.1
-"""The same while lifting over this fraction of the body's mass, which bends the back for a moment.
-A room that followed the head then would move the pelvis's target, and so the head again."""
-
-_OWN_HEAD_M_S, _THROWN_HEAD_S = 1.5, 0.04
 _STEADY_M, _STUMBLING_M, _STUMBLING_PACE = 0.12, 0.3, 0.3
 _SUNK_M = 0.1
 _LYING_SLACK_M = 0.05
@@ -60,6 +53,7 @@ class GroundControl:
         self._terrain = Terrain(person, math.radians(settings.max_slope_deg))
         self._contacts = Contacts(setup.skeleton)
         self._obstacles = LowObstacles(person.height_m)
+        self._view = ViewOffset(person.mass_kg)
         self._lean_over = LeanOver(setup.skeleton)
         self._gait = Gait(setup.skeleton)
         self._tracked_feet = TrackedFeet(setup.skeleton.proportions.ankle_height_m)
@@ -75,7 +69,6 @@ class GroundControl:
         self._footing_tick = self._tick = NO_TICK
         self._falling_s, self._warp_tick = 0.0, NO_TICK
         self._walk_m_s = self._stick_m_s = vec.ZERO
-        self._before: BodyState | None = None
 
     def retune(self, settings: GroundSettings) -> None:
         self._settings = settings
@@ -215,47 +208,19 @@ class GroundControl:
         if self._support_state.mode is SupportMode.STANDING:
             if state is not None:
                 self._climbing.pull_room(room, target, state, self._head_offset(target, state))
-                self._keep_view_near_head(target, state)
+                most_m = self._view.allowed_m(
+                    self._settings.max_view_offset_m,
+                    state,
+                    is_blocked=self._contacts.is_blocked,
+                    walks=self._stick_m_s != vec.ZERO,
+                )
+                self._view.limit(room, target, state, self._head_offset(target, state), most_m)
             self._step_feet(target, footing.footholds)
             return
         if state is not None:
             room.correct(vec.shortened(vec.level(self._head_offset(target, state)), _LYING_SLACK_M))
         self._gait.relax(
             room.pose.compose(target.pelvis), "on_side" if target.posture == "on_side" else "lying"
-        )
-
-    def _keep_view_near_head(self, target: BodyTarget, state: BodyState) -> None:
-        """Whatever holds the body back, the view does not go on without it."""
-        late_s = (state.tick - state.command_tick) * TICK_S
-        slack_m = self._settings.max_view_offset_m
-        load_kg = max(0.0 if hand.tethered else hand.held_mass_kg for hand in state.hands)
-        is_lifting = load_kg > _HEAVY_LOAD * self._skeleton.measurements.mass_kg
-        if self._contacts.is_blocked:
-            slack_m *= _BLOCKED_VIEW_FRACTION
-        elif is_lifting and self._stick_m_s == vec.ZERO:
-            slack_m *= _LIFTING_VIEW_FACTOR
-        slack_m += late_s * vec.norm(self._room.velocity_m_s)
-        # A head that is thrown goes further before the room can answer.
-        slack_m -= min(_THROWN_HEAD_S * self._head_speed_m_s(state), 0.5 * slack_m)
-        x, y, z = vec.shortened(self._head_offset(target, state), slack_m)
-        if z > 0.0:
-            # Raising the room makes the legs push too, so only hips that have risen may do it.
-            hips_z_m = self._room.pose.apply(target.pelvis.position)[2]
-            z = clamp(state.segments[PELVIS].position[2] - hips_z_m, 0.0, z)
-        if any(excess := (x, y, z)):
-            self._room.push_out(vec.unit(excess), vec.norm(excess))
-
-    def _head_speed_m_s(self, state: BodyState) -> float:
-        """Beyond a person's own, and relative to the hips."""
-        before, self._before = self._before, state
-        if before is None or before.warp != state.warp or before.tick >= state.tick:
-            return 0.0
-        then, now = (
-            vec.sub(each.segments[HEAD].position, each.segments[PELVIS].position)
-            for each in (before, state)
-        )
-        return max(
-            math.dist(then, now) / ((state.tick - before.tick) * TICK_S) - _OWN_HEAD_M_S, 0.0
         )
 
     def _get_up(

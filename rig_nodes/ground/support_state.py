@@ -28,6 +28,7 @@ _TOPPLED_RAD, _AT_REST_M_S = math.radians(60), 1.0
 
 _LIFTED_M, _LIFTED_WEIGHT = 0.012, 0.5
 _ONTO_LEDGE_S = 1.5
+_WEDGED_M_S, _WEDGED_S, _BEARING_COS, _PAST_EDGE_M = 0.25, 0.4, 0.2, 0.12
 
 
 class SupportMode(enum.Enum):
@@ -55,7 +56,7 @@ class SupportState:
         self.ledge: ProbeHit | None = None
         """The ledge under a knee. Once released, it is the ground until the hips are over it."""
 
-        self._onto_ledge_left_s = 0.0
+        self._onto_ledge_left_s = self._wedged_s = 0.0
         self.getting_up: GettingUp | None = None
 
     def stand(self) -> None:
@@ -108,7 +109,10 @@ class SupportState:
                 room.brake(vec.Z, FASTEST_LANDING_M_S - ground.velocity_m_s[2])
         if ground is None or limits.limp:
             self.mode = SupportMode.FALLING
+            if not limits.limp:
+                self._climb_out_if_wedged(state)
             return
+        self._wedged_s = 0.0
         hips = (target.pelvis.position[2] - target.floor_z_m) / self._height_m
         lying = hips < (_GET_UP_AT if self.mode is SupportMode.LYING else _LIE_DOWN_AT)
         lying = lying and target.posture != "sitting_on_floor"
@@ -122,6 +126,20 @@ class SupportState:
             self.mode = SupportMode.LYING if lying else SupportMode.STANDING
         if self._climbing.holds:
             self.ledge = None
+
+    def _climb_out_if_wedged(self, state: BodyState) -> None:
+        """A body that has come to rest with no ground under it climbs onto what it lies on."""
+        bearing = [
+            each for each in state.contacts if each.force_n and each.normal[2] > _BEARING_COS
+        ]
+        is_still = bool(bearing) and vec.norm(state.pelvis_velocity_m_s) < _WEDGED_M_S
+        self._wedged_s = self._wedged_s + TICK_S if is_still else 0.0
+        if self._wedged_s > _WEDGED_S:
+            edge = max(bearing, key=lambda each: each.force_n * each.normal[2])
+            inward = vec.unit(vec.level(vec.sub(edge.point, state.segments[PELVIS].position)))
+            point = vec.add_scaled(edge.point, inward, _PAST_EDGE_M)
+            self.ledge = ProbeHit(edge.body, point, vec.Z, vec.ZERO, vec.ZERO)
+            self._onto_ledge_left_s, self._wedged_s = _ONTO_LEDGE_S, 0.0
 
     def _is_off_its_feet(self, target: BodyTarget, state: BodyState, lying: bool) -> bool:
         actual, wanted = state.segments[PELVIS], self._room.pose.compose(target.pelvis)

@@ -8,7 +8,7 @@ from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.stance import Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.quat import Quat
-from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.scalar import clamp, smoothstep
 from rig_nodes.spatial.vec import Vec3
 
 BRAKING_M_S2 = 5.0
@@ -16,6 +16,7 @@ BALANCE_BRAKING_FRACTION = 0.35
 
 # Support never pulls down, so the motor's limit equals the feed-forward lift. Keep some.
 _MIN_FEED_FORWARD_LIFT = 0.04
+_AHEAD_FROM_M, _AHEAD_BY_M = 0.02, 0.05
 
 
 class AxisServo:
@@ -36,6 +37,17 @@ class AxisServo:
         strayed = vec.sub(actual, self._planned)
         self._planned, self.velocity = planned, vec.add(planned, closing)
         return vec.limit(vec.scale(vec.sub(closing, strayed), TICK_RATE_HZ), braking)
+
+    def hold_back(self, error_m: Vec3, actual_m_s: Vec3) -> None:
+        """A body that is ahead of its target is not sped up, in height or along the level.
+
+        Such a target is following the body. Matching its velocity would be positive feedback.
+        """
+        for ahead in (vec.scale(vec.level(error_m), -1.0), (0.0, 0.0, -error_m[2])):
+            if share := smoothstep(_AHEAD_FROM_M, _AHEAD_BY_M, vec.norm(ahead)):
+                way = vec.unit(ahead)
+                excess_m_s = vec.dot(self.velocity, way) - max(vec.dot(actual_m_s, way), 0.0)
+                self.velocity = vec.add_scaled(self.velocity, way, -share * max(excess_m_s, 0.0))
 
 
 class PelvisDrive:

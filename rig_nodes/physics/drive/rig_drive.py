@@ -226,8 +226,12 @@ class RigDrive:
             hinges.append(
                 hinge.steer(error_rad, planned_rad_s, actual_rad_s, beyond_kg_m2, per_s, max_rad_s)
             )
+        travel = self._travel.steer(
+            error.linear, planned.linear, actual.linear, per_s, BRAKING_M_S2
+        )
+        self._travel.hold_back(error.linear, actual.linear)
         return Coordinates(
-            self._travel.steer(error.linear, planned.linear, actual.linear, per_s, BRAKING_M_S2),
+            travel,
             self._balance.steer(
                 error.angular, planned.angular, actual.angular, per_s, balance_rad_s2
             ),

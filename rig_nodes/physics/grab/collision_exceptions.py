@@ -42,6 +42,16 @@ class CollisionExceptions:
     def passes(self, link_id: LinkId, segment: int) -> bool:
         return (link_id, segment) in self._passing
 
+    def passing_static(self) -> set[int]:
+        """The segments that pass through a static body."""
+        scene = self._physics_scene
+        bodies = ((scene.body_at(*link_id), segment) for link_id, segment in self._passing)
+        return {
+            s
+            for body, s in bodies
+            if body is not None and scene.scene.bodies[body].kind == "static"
+        }
+
     def settle(self) -> None:
         """Applies the changes to the engine. Call before each step."""
         if self._against_legs or self._wanted_against_legs:

@@ -1,7 +1,7 @@
 """Manages all of a rig's attachments: hands, holsters and seat."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rig_nodes.anatomy.holsters import HOLSTER_NAMES
 from rig_nodes.anatomy.joints import SIDES
@@ -139,8 +139,13 @@ class GrabController:
             attachment.remove_from(handle)
         self._context.collision_exceptions.end(handle)
 
-    def warp(self, motion: Pose, added_m_s: Vec3 = vec.ZERO) -> None:
-        """After a teleport or snap turn: moves loose things along, and releases distant holds."""
+    def warp(
+        self, motion: Pose, added_m_s: Vec3 = vec.ZERO, fits: Callable[[int], bool] | None = None
+    ) -> None:
+        """After a teleport or snap turn: moves loose things along, and releases distant holds.
+
+        A thing that only rests on what is carried stays behind unless it `fits` the new place.
+        """
         physics_scene = self._context.physics_scene
         self._follow_scene()
         held = []
@@ -157,7 +162,8 @@ class GrabController:
             else:
                 self.seat.leave()
         for body in with_riders(physics_scene, held, self._on_arms()):
-            physics_scene.carry(body, motion, added_m_s)
+            if fits is None or set(physics_scene.assembly(body)) & set(held) or fits(body):
+                physics_scene.carry(body, motion, added_m_s)
 
     def _on_arms(self) -> set[int]:
         """The bodies that lie on the hands and forearms, and are light enough to be carried."""

@@ -84,6 +84,11 @@ class PlacementSearch:
                 return Placement(shift, angles_rad)
         return None
 
+    def rider_fits(self, motion: Pose, body: int) -> bool:
+        """Whether a loose body can go along with a ragdoll that has just made this motion."""
+        bodies, chest = self._physics_scene.assembly(body), self._ragdoll.segments[CHEST]
+        return self._clearance.held_fits(bodies, motion, chest.position)
+
     def _own_bodies(self) -> set[int]:
         """The rig's segments, its seat, and the loose bodies that move with it."""
         own = {*self._instance.indices, *self._grabbing.carried_bodies()}
@@ -125,23 +130,24 @@ class PlacementSearch:
         self, side: int, poses: Sequence[Pose], angles_rad: Floats, ignored: set[int]
     ) -> bool:
         """Whether the arm fits. It is drawn in if need be, by changing `angles_rad`."""
-        if self._arm_fits(side, poses, ignored):
+        has_room = self._has_room(side, poses, ignored)
+        if has_room and self._can_get_there(side, poses, ignored):
             return True
         left, right = self._grabbing.grips
         if left and right and right.body in self._physics_scene.assembly(left.body):
             return False
         chest, clavicle = poses[CHEST], angles_rad[ARMS[side]][:2].tolist()
         elbow = on_side(_TUCKED_ELBOW, SIDE_SIGNS[side])
-        for grip in self._retracted_grips(side, poses):
+        for grip in self._retracted_grips(side, poses, has_room):
             angles_rad[ARMS[side]] = self._arms[side].angles(
                 chest.relative(grip), clavicle[0], clavicle[1], elbow
             )
             tried = self._skeleton.segment_poses(poses[PELVIS], angles_rad.tolist())
-            if self._arm_fits(side, tried, ignored):
+            if self._has_room(side, tried, ignored) and self._can_get_there(side, tried, ignored):
                 return True
         return False
 
-    def _retracted_grips(self, side: int, poses: Sequence[Pose]) -> list[Pose]:
+    def _retracted_grips(self, side: int, poses: Sequence[Pose], has_room: bool) -> list[Pose]:
         """Poses for the fist: back toward where it was before a turn, or in toward the body."""
         skeleton, sign = self._skeleton, SIDE_SIGNS[side]
         grip, before = skeleton.grip(poses, side), skeleton.grip(self._ragdoll.segments, side)
@@ -153,33 +159,40 @@ class PlacementSearch:
             for place, pitch_rad in _TUCKED
         ]
         if 0.0 < math.dist(before.position, grip.position) < _TURN_M:
-            goals.insert(0, before)
+            # An arm that has room beyond a post goes round it, and does not stay behind it.
+            goals.insert(len(goals) if has_room else 0, before)
         return [grip.blend(goal, part) for goal in goals for part in _RETRACTIONS]
 
-    def _arm_fits(self, side: int, poses: Sequence[Pose], ignored: set[int]) -> bool:
+    def _has_room(self, side: int, poses: Sequence[Pose], ignored: set[int]) -> bool:
         segments = (FINGERS[side], *reversed(ARM_SEGMENTS[side][1:]))
         if not self._clearance.segments_fit(poses, segments, ignored):
             return False
-        held, now = self._grabbing.grips[side], self._ragdoll.segments
-        bodies = self._physics_scene.assembly(held.body) if held and not held.tethered else ()
-        old_grip, grip = self._skeleton.grip(now, side), self._skeleton.grip(poses, side)
-        motion = grip.compose(old_grip.inverse())
-        if not self._clearance.held_fits(bodies, motion, grip.position):
-            return False
+        _, fist, motion = self._fist_move(side, poses)
+        return self._clearance.held_fits(self._held_bodies(side), motion, fist)
+
+    def _can_get_there(self, side: int, poses: Sequence[Pose], ignored: set[int]) -> bool:
+        """In a turn, the arm and the length of what it holds must not sweep through a solid."""
         if not self._is_turn:
             return True
-        corners = self._clearance.outline(bodies, old_grip.position)
-        # From the fist to the furthest corner, and on to the corner that is furthest from that.
-        ends = sorted(corners, key=partial(math.dist, old_grip.position))[-1:]
+        old_fist, fist, motion = self._fist_move(side, poses)
+        corners = self._clearance.outline(self._held_bodies(side), old_fist)
+        ends = sorted(corners, key=partial(math.dist, old_fist))[-1:]
         ends += [max(corners, key=partial(math.dist, end)) for end in ends]
-        joints = ARM_SEGMENTS[side][1:]
-        before = [*(now[each].position for each in joints), old_grip.position, *ends]
-        after = [
-            *(poses[each].position for each in joints),
-            grip.position,
-            *map(motion.apply, ends),
-        ]
+        joints, now = ARM_SEGMENTS[side][1:], self._ragdoll.segments
+        (fingers,) = self._skeleton.segments[FINGERS[side]].colliders
+        ends = ends or [now[FINGERS[side]].apply(vec.scale(fingers.pose.position, 2.0))]
+        before = [*(now[each].position for each in joints), old_fist, *ends]
+        after = [*(poses[each].position for each in joints), fist, *map(motion.apply, ends)]
         return self._clearance.sweep_is_clear(before, after, ignored)
+
+    def _fist_move(self, side: int, poses: Sequence[Pose]) -> tuple[Vec3, Vec3, Pose]:
+        """Where the fist is, where it would be, and its rigid motion between the two."""
+        old, new = (self._skeleton.grip(each, side) for each in (self._ragdoll.segments, poses))
+        return old.position, new.position, new.compose(old.inverse())
+
+    def _held_bodies(self, side: int) -> Sequence[int]:
+        held = self._grabbing.grips[side]
+        return self._physics_scene.assembly(held.body) if held and not held.tethered else ()
 
 
 def _stays_near(motion: Pose, point: Vec3) -> bool:

@@ -25,7 +25,7 @@ from rig_nodes.physics.rig.trapped_arms import TrappedArms
 from rig_nodes.physics.rig.warps import Warps
 from rig_nodes.scene.rig_state import RigState, SavedAttachment
 from rig_nodes.signals.body_state import BodyPose, BodyState, Contact
-from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.clock import NO_TICK, TICK_S
 from rig_nodes.signals.events import REFUSED, EventRow
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance
@@ -83,7 +83,7 @@ class SimulatedRig:
         self._crushing = Crushing(instance, physics_scene, self.grabbing)
         self._contacts: tuple[Contact, ...] = ()
         self._events: tuple[EventRow, ...] = ()
-        self.spawned = False
+        self.spawned, self._warp_tick = False, NO_TICK
         self._support, self._applied, self._reaction_n = NO_SUPPORT, STILL, vec.ZERO
         self._stepped = self._is_clear_of_contacts = self._is_touching = False
         self.has_heavy_load = self.has_huge_load = False
@@ -143,6 +143,7 @@ class SimulatedRig:
         """Stores the command, and carries out its teleport or snap turn."""
         if self._warps.is_new(command.stance):
             self._warp(command)
+            self._warp_tick = tick
         elif self._trapped_arms.is_pierced(self._contacts):
             self._warps.move_out_of_solids(self._warps.corrected(command).stance)
         if any(way := self._crushing.step(self._contacts)):
@@ -174,10 +175,12 @@ class SimulatedRig:
     def before_step(self, tick: int) -> None:
         command = self._command
         stance, support = command.stance, command.stance.support
-        if support.grounded and support.ground_body == NO_BODY and stance.probes:
-            # After a teleport out of the air, ground control has not seen the ground yet.
+        is_unseen = support.ground_body == NO_BODY or stance.state_tick < self._warp_tick
+        if support.grounded and is_unseen and stance.probes:
+            # After a teleport, ground control has not seen the new ground yet.
+            under = self._physics_scene.cast(stance.probes[:1])[0].body
             support = support._replace(
-                ground_body=self._physics_scene.cast(stance.probes[:1])[0].body
+                ground_body=support.ground_body if under == NO_BODY else under
             )
         if support.grounded and not self._physics_scene.has(support.ground_body):
             support = NO_SUPPORT

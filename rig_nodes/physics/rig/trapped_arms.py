@@ -17,7 +17,7 @@ from rig_nodes.spatial import vec
 
 _CAUGHT_M, _TRAPPED_S = 0.1, 0.6
 _FIST_RADIUS_M = 0.03
-_PIERCED_M, _PIERCED_S = 0.012, 0.1
+_PIERCED_M, _PIERCED_S, _INSIDE_S = 0.012, 0.1, 0.5
 _CLEAR_M = 0.01
 _PINCH_N_PER_KG, _OPPOSED_COS = 1.5, -0.5
 _BELOW_SHOULDER = tuple(
@@ -37,23 +37,35 @@ class TrappedArms:
     ) -> None:
         self._instance, self._physics_scene, self._grabbing = instance, physics_scene, grabbing
         self._clearance = Clearance(physics_scene, instance.skeleton)
-        self._caught_s, self._pierced_s = [0.0, 0.0], 0.0
+        self._caught_s, self._pierced_s, self._inside_s = [0.0, 0.0], 0.0, 0.0
         self._passing: list[set[int]] = [set(), set()]
 
     def is_pierced(self, contacts: Sequence[Contact]) -> bool:
         """Whether an arm stays deep in a static body, as when a game puts a wall through it.
 
-        Contacts on both faces then hold it there. Call once for each step.
+        Contacts on both faces then hold it there. Or it was let through, and the real hand has
+        stopped inside. Call once for each step.
         """
         is_deep = any(
             each.gap_m < -_PIERCED_M and each.static and each.segment in _BOTH_ARMS
             for each in contacts
         )
         self._pierced_s = self._pierced_s + TICK_S if is_deep else 0.0
-        if self._pierced_s < _PIERCED_S:
+        self._inside_s = self._inside_s + TICK_S if self._is_passing_inside() else 0.0
+        if self._pierced_s < _PIERCED_S and self._inside_s < _INSIDE_S:
             return False
-        self._pierced_s = 0.0
+        self._pierced_s = self._inside_s = 0.0
         return True
+
+    def _is_passing_inside(self) -> bool:
+        passing = self._grabbing.collision_exceptions.passing_static()
+        return bool(passing) and any(
+            gap_m < -_PIERCED_M
+            for arm, grip in zip(_BELOW_SHOULDER, self._grabbing.grips, strict=True)
+            if not (grip and grip.tethered)
+            for segment in passing.intersection(arm)
+            for _, gap_m in self._instance.ragdoll.overlapping(segment)
+        )
 
     def release(self, command: MuscleCommand, contacts: Sequence[Contact]) -> None:
         """Lets a trapped arm pass through what holds it back. Call before each step."""

@@ -5,6 +5,7 @@ Until ground control has adopted it, its commands are moved by the difference.
 """
 
 import math
+from functools import partial
 
 from rig_nodes.anatomy.joints import ARMS
 from rig_nodes.physics.drive.rig_drive import RigDrive
@@ -80,7 +81,7 @@ class Warps:
         if motion != ORIGIN:
             ragdoll.warp(motion)
             self._drive.warp(motion.rotation)
-            self._grabbing.warp(motion)
+            self._grabbing.warp(motion, fits=partial(self._search.rider_fits, motion))
         changed = placement.angles_rad != ragdoll.angles_rad
         if changed.any():
             self._drive.move_gently()

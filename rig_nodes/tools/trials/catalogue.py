@@ -157,6 +157,13 @@ ROUGH_PLAY = _by_name(
     awkward_moves.stands_by_jointed_bodies,
     awkward_moves.turns_while_hanging,
     awkward_moves.turns_while_crouching,
+    awkward_moves.wedged_in_gap,
+    awkward_moves.rests_hand_in_wall,
+    awkward_moves.turns_by_post,
+    awkward_moves.stands_over_step,
+    awkward_moves.stops_at_wall,
+    awkward_moves.teleports_off_board,
+    awkward_moves.heaves_too_much,
     random_play.random_play,
 )
 

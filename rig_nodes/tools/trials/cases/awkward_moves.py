@@ -3,17 +3,24 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
+
+from rig_nodes.anatomy.segments import ANKLE_TO_TOE
+from rig_nodes.runner.embedded import Rig
 from rig_nodes.scene.joint_fitting import joint_at
-from rig_nodes.scene.model import Scene
+from rig_nodes.scene.model import Scene, SceneBody
+from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import Pose
-from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, on_bar, rod
+from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
+from rig_nodes.spatial.shapes import capsule_between
+from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, on_bar, rod, scaled_kg, weight
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, never
-from rig_nodes.tools.trials.random_play.checks import check_every_tick
-from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, block, on_floor
-from rig_nodes.tools.trials.trial_run import TrialRun
+from rig_nodes.tools.trials.random_play.checks import check, check_every_tick
+from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, FORWARD, block, on_floor
+from rig_nodes.tools.trials.trial_run import TrialRun, during, length, spread, tick_at
 
 
 def _checked(run: TrialRun) -> Iterator[Metric]:
@@ -69,3 +76,88 @@ def turns_while_crouching(harness: Harness) -> Iterator[Metric]:
         player.sticks(0.12, right=(1.0, 0.0)).sticks(0.12, right=BACK)
     run = harness.play(player.wait(1.5))
     yield at_least("eye height at the end", run.head[-1, 2] / harness.person.eye_height_m, 99, "%")
+
+
+def wedged_in_gap(harness: Harness) -> Iterator[Metric]:
+    """Slips feet first between a ledge and a wall, until the hips jam."""
+    size, player = harness.script().scale, harness.script()
+    ledge = block("ledge", (0.1 * size, 2.0), (-4.0, 0.0))
+    wall = block("wall", (-2.0, -0.13 * size), (-4.0, 3.0))
+    player.move(0.0, hands=player.hands((0.15, 0.45, 1.5), -100)).wait(4.5)
+    run = harness.play(player, Scene((ledge, wall), spawn=Pose((0.0, 0.0, -0.7 * size))))
+    yield at_most("the hips come down to", run.pelvis[:, 2].min() / size, 20, "cm")
+    yield from (finding.metric for finding in check(run))
+
+
+def rests_hand_in_wall(harness: Harness) -> Iterator[Metric]:
+    """A hand that is caught behind a board is let through, and the real hand stops inside it."""
+    size, player = harness.script().scale, harness.script()
+    board = block("board", (0.45 * size, 0.9 * size), (1.15 * size, 1.3 * size))
+    above, below, inside = (player.head((0.55, -0.2, z_m), -65) for z_m in (1.4, 1.07, 1.22))
+    player.move(0.0, hands=(player.hands((0.0, 0.3, 0.85), 20)[0], below)).wait(0.1)
+    player.move(0.2, hands=(None, above)).wait(0.52).move(0.05, hands=(None, inside)).wait(2.0)
+    yield from _checked(harness.play(player, on_floor(board)))
+
+
+def turns_by_post(harness: Harness) -> Iterator[Metric]:
+    """A snap turn would swing an outstretched forearm from one side of a 2 cm pole to the other."""
+    player = harness.script()
+    hand = player.head((0.66, -0.2, 1.4), -65)
+    player.move(0.0, hands=(None, hand)).wait(0.2).sticks(0.1, right=(1.0, 0.0)).wait(1.2)
+    eyes = player.upright.position
+    x, y, _ = turn_about(eyes, quat.about(vec.Z, -math.pi / 8)).apply(vec.lerp(eyes, hand[0], 0.85))
+    pole = SceneBody("pole", "static", ORIGIN, (capsule_between((x, y, 0.0), (x, y, 3.0), 0.01),))
+    run = harness.play(player, on_floor(pole))
+    turned = int(np.flatnonzero(run.room_yaw_rad)[0])
+    before, after = run.hands[turned - 1 : turned + 1, RIGHT, :2] - eyes[:2]
+    to_pole = np.array((x, y)) - eyes[:2]
+    sides = [np.sign(to_pole[0] * way[1] - to_pole[1] * way[0]) for way in (before, after)]
+    yield never("swept through it", sides[0] != sides[1] and length(after) > length(to_pole))
+    yield at_least("turned by", -run.room_yaw_rad[-1], 44.5, "deg")
+    yield at_most("final hand error", run.hand_error_m[-1, RIGHT], 1, "cm")
+
+
+def stands_over_step(harness: Harness) -> Iterator[Metric]:
+    """The toes of both feet are on a step, and the hips behind its edge."""
+    edge_x = 0.11 * harness.script().scale
+    run = harness.play(
+        harness.script().wait(2.0), on_floor(block("step", (edge_x, 2.0), (0, 0.18)))
+    )
+    yield at_most(
+        "the room is under the feet by", run.ankles[-1, :, 2].min() - run.room[-1, 2], 12, "cm"
+    )
+
+
+def stops_at_wall(harness: Harness) -> Iterator[Metric]:
+    """Walks up to a waist-high wall, and leans over it."""
+    player = harness.script()
+    player.move(0.0, hands=player.hands((0.3, 0.2, 1.4))).sticks(1.0, left=FORWARD).wait(0.3)
+    player.move(0.6, player.head((0.35, 0.0, 1.5), 30), player.hands((0.5, 0.2, 1.3))).wait(1.5)
+    run = harness.play(player, on_floor(block("wall", (1.0, 2.0), (0.0, 0.8 * player.scale))))
+    toes_m = run.ankles[-1, :, 0].max() + ANKLE_TO_TOE * harness.person.height_m
+    yield at_most("the toes end in it by", toes_m - 1.0, 3, "cm")
+
+
+def teleports_off_board(harness: Harness) -> Iterator[Metric]:
+    """From a loose board, to the floor 8 m away. The body's weight leaves the board at once."""
+    board = block("board", (-0.5, 0.5), (0.0, 0.05), 1.0, "dynamic", 15.0)
+    events = {tick_at(0.8): partial(Rig.teleport, floor_point=(8.0, 0.0, 0.0))}
+    run = harness.play(harness.script().wait(1.2), on_floor(board), events=events)
+    yield at_most("the board then moves", spread(run.path(FIRST_PROP)[during(0.7)]), 0.5, "mm")
+
+
+def heaves_too_much(harness: Harness) -> Iterator[Metric]:
+    """Stands up from a crouch with 40 kg, which bends the back. Later lets go."""
+    player, radius_m = harness.script(), 0.13
+    size = player.scale
+    left, right = (
+        Pose((0.4 * size, y_m, 2 * radius_m + 0.03), quat.about(vec.Y, 0.3))
+        for y_m in (0.03, -0.03)
+    )
+    player.move(0.7, player.head((0.35, 0.0, 0.76), 50), (left, right)).press(*BOTH, grip=1.0)
+    player.wait(0.15).move(0.8, player.upright, player.ready).wait(1.0).press(*BOTH, grip=0.0)
+    ball = weight(scaled_kg(harness, 40.0), (0.4 * size, 0.0, radius_m), radius_m=radius_m)
+    run = harness.play(player.wait(0.5), on_floor(ball))
+    yield at_least("held for", (run.holding(RIGHT) == FIRST_PROP).sum() * TICK_S, 1.5, "s")
+    yield at_most("the room is carried", spread(run.room), 50, "cm")
+    yield from _checked(run)

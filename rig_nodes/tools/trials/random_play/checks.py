@@ -7,6 +7,7 @@ import numpy as np
 from rig_nodes.anatomy.segments import (
     PELVIS,
 )
+from rig_nodes.ground.view_offset import HEAVY_LOAD
 from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.events import EVENT_KINDS
 from rig_nodes.spatial import quat
@@ -22,6 +23,7 @@ _ANSWER_TICKS = 4
 """A teleport or a turn is carried out, and then corrected, within this many ticks."""
 
 _MOVES_THE_PLAYER = frozenset(("sit", "stand", "respawn"))
+_STRAIGHTENING_TICKS = tick_at(0.2)
 _STANDING_TICKS = tick_at(0.5)
 
 
@@ -59,7 +61,13 @@ def _not_a_number(motion: WorldMotion) -> Finding:
 def _view(motion: WorldMotion, teleport_ticks: Sequence[int]) -> Iterator[Finding]:
     """The room may move the view as fast as the body goes, and by a jump only when asked to."""
     run = motion.run
-    yield worst("the view is off the head by", length(run.view - run.head), 25, "cm")
+    heavy_kg = HEAVY_LOAD * run.skeleton.measurements.mass_kg
+    lifts = run.each(
+        lambda tick: any(h.held_mass_kg > heavy_kg and not h.tethered for h in tick.state.hands)
+    )
+    lifts = recently(lifts, _STRAIGHTENING_TICKS)
+    yield worst("the view is off the head by", run.view_error_m * ~lifts, 25, "cm")
+    yield worst("under a heavy load, by", run.view_error_m * lifts, 55, "cm")
 
     asked = run.each(
         lambda tick: (

@@ -72,8 +72,8 @@ def prop_energy(motion: WorldMotion) -> Iterator[Finding]:
         energy_j += np.cumsum(change(motion.energy_j(index)) * ~carried[:, index])
         is_moving = change(motion.body_poses[:, index]).any(axis=1) & ~motion.stowed[:, index]
         driven |= motion.handled[:, index] | (is_moving & _may_be_pushed(motion, index))
-    # Continuous collision cuts an impact's tick short, which reads as a dip in the speed.
-    energy_j = last_ticks(energy_j, 2).max(axis=-1)
+    # Continuous collision cuts an impact's ticks short, which reads as a dip in the speed.
+    energy_j = last_ticks(energy_j, _IMPACT_TICKS).max(axis=-1)
     isolated = ~recently(driven, _AFTERMATH_TICKS)
     yield worst("props that nothing drives gain", _gain(energy_j, isolated), 2, "J")
 

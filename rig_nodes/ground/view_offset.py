@@ -1,0 +1,64 @@
+"""Keeps the view of a standing player near the simulated head, whatever holds the body back."""
+
+import math
+
+from rig_nodes.anatomy.segments import HEAD, PELVIS
+from rig_nodes.ground.room import Room
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.spatial import vec
+from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.vec import Vec3
+
+_BLOCKED_FACTOR = 0.3
+"""On `max_view_offset_m`, while the body presses on something static."""
+
+_LIFTING_FACTOR, HEAVY_LOAD = 2.5, 0.1
+"""The same while lifting over this fraction of the body's mass, which bends the back for a moment.
+A room that followed the head then would move the pelvis's target, and so the head again."""
+
+_OWN_HEAD_M_S, _THROWN_HEAD_S = 1.5, 0.04
+
+
+class ViewOffset:
+    def __init__(self, mass_kg: float) -> None:
+        self._heavy_kg = HEAVY_LOAD * mass_kg
+        self._before: BodyState | None = None
+
+    def allowed_m(
+        self, usual_m: float, state: BodyState, *, is_blocked: bool, walks: bool
+    ) -> float:
+        if is_blocked:
+            return _BLOCKED_FACTOR * usual_m
+        is_lifting = any(
+            hand.held_mass_kg > self._heavy_kg and not hand.tethered for hand in state.hands
+        )
+        return _LIFTING_FACTOR * usual_m if is_lifting and not walks else usual_m
+
+    def limit(
+        self, room: Room, target: BodyTarget, state: BodyState, head_offset: Vec3, most_m: float
+    ) -> None:
+        """Moves the room by as much of the head's offset from the view as exceeds `most_m`."""
+        most_m += (state.tick - state.command_tick) * TICK_S * vec.norm(room.velocity_m_s)
+        # A head that is thrown goes further before the room can answer.
+        most_m -= min(_THROWN_HEAD_S * self._thrown_m_s(state), 0.5 * most_m)
+        x, y, z = vec.shortened(head_offset, most_m)
+        hips = room.pose.apply(target.pelvis.position)
+        if z > 0.0:
+            # Raising the room makes the legs push too, so only hips that have risen may do it.
+            z = clamp(state.segments[PELVIS].position[2] - hips[2], 0.0, z)
+        if any(excess := (x, y, z)):
+            room.push_out(vec.unit(excess), vec.norm(excess))
+
+    def _thrown_m_s(self, state: BodyState) -> float:
+        """The head's speed relative to the hips, beyond a person's own."""
+        before, self._before = self._before, state
+        if before is None or before.warp != state.warp or before.tick >= state.tick:
+            return 0.0
+        then, now = (
+            vec.sub(each.segments[HEAD].position, each.segments[PELVIS].position)
+            for each in (before, state)
+        )
+        speed_m_s = math.dist(then, now) / ((state.tick - before.tick) * TICK_S)
+        return max(speed_m_s - _OWN_HEAD_M_S, 0.0)
