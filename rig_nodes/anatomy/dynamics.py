@@ -1,11 +1,13 @@
 """The skeleton's rigid-body dynamics, from the same URDF as the engine's."""
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rig_nodes.anatomy.joints import ARMS, HINGES
+from rig_nodes.anatomy.measurements import Measurements
 from rig_nodes.anatomy.pinocchio_import import pinocchio
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.anatomy.urdf import urdf_text, urdf_tree
@@ -43,10 +45,18 @@ class Coordinates(NamedTuple):
 STILL = Coordinates(vec.ZERO, vec.ZERO, np.zeros(len(HINGES)))
 
 
+def _model_of(person: Measurements) -> Any:
+    urdf = urdf_text(urdf_tree(Skeleton(person), colliders=False))
+    return pinocchio.buildModelFromXML(urdf, pinocchio.JointModelFreeFlyer())
+
+
+_cached_model = lru_cache(16)(_model_of)
+"""A reset, and a player who joins, would otherwise wait for it."""
+
+
 class Dynamics:
     def __init__(self, skeleton: Skeleton, gravity_m_s2: Vec3) -> None:
-        urdf = urdf_text(urdf_tree(skeleton, colliders=False))
-        self.model = pinocchio.buildModelFromXML(urdf, pinocchio.JointModelFreeFlyer())
+        self.model = _cached_model(skeleton.player).copy()
         self.model.gravity.linear = np.array(gravity_m_s2)
         self._data = self.model.createData()
         joints = [self.model.joints[self.model.getJointId(hinge.name)] for hinge in HINGES]

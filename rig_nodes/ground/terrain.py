@@ -11,6 +11,7 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
 _STEP_HEIGHT, _STEP_DOWN_REACH, _KNEE_ABOVE_HIPS, _KNEE_REACH = 0.175, 0.33, 0.3, 0.35
+_HIPS_FROM_FEET, _SQUATTING_HIPS = 0.25, 0.47
 """As fractions of the body's height."""
 
 _THIGH_HEIGHT, _UNDER_THE_HIPS = 0.36, 0.05
@@ -87,6 +88,7 @@ class Terrain:
         self._side_rays: list[Ray] = []
         self._thighs: Vec3 = vec.ZERO
         self._last_hits: Sequence[ProbeHit] = ()
+        self._stands = self._squats = False
 
     def rays(
         self, base: Vec3, hips_z_m: float, path: Vec3, landings: Sequence[Vec3], hold: Vec3 | None
@@ -102,6 +104,7 @@ class Terrain:
             for px, py, further_m in places
         ]
         height_m = self._height_m
+        self._squats = hips_z_m - z < _SQUATTING_HIPS * height_m
         self._thighs = (
             x,
             y,
@@ -123,7 +126,8 @@ class Terrain:
     def read(self, hits: Sequence[ProbeHit]) -> Footing:
         if len(hits) <= _FOR_KNEE:  # They answer the rays of another publisher's stance.
             return self.read(self._last_hits) if self._last_hits else Footing(None)
-        ground = self._ground(hits[_CENTRE], hits[_AROUND])
+        ground = self._ground(hits[_CENTRE], hits[_AROUND]) or self._under_the_feet(hits)
+        self._stands = ground is not None
         before, self._last_hits, self._side_rays = self._last_hits or hits, hits, []
         ledge = hits[_FOR_KNEE] if self._walkable(hits[_FOR_KNEE]) else None
         if ground is None:
@@ -201,6 +205,15 @@ class Terrain:
             if in_a_gap and self._walkable(near) and self._leads_to(near, far):
                 return lower._replace(point=vec.lerp(near.point, far.point, 0.5))
         return ground
+
+    def _under_the_feet(self, hits: Sequence[ProbeHit]) -> ProbeHit | None:
+        """The ground of someone who squats with their back to a drop, and their hips over it."""
+        x, y, _ = hits[_CENTRE].point
+        for hit in hits[_AT_FEET] if self._squats and self._stands else ():
+            apart_m = math.hypot(hit.point[0] - x, hit.point[1] - y)
+            if self._walkable(hit) and apart_m < _HIPS_FROM_FEET * self._height_m:
+                return hit._replace(point=(x, y, hit.point[2]))
+        return None
 
     @staticmethod
     def _foot_of_slope(hit: ProbeHit, rise_m: float) -> Obstacle:

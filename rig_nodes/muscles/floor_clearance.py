@@ -24,7 +24,7 @@ _HIGHEST_HIPS = 0.7
 """In leg lengths. Higher hips leave the knees clear of the floor."""
 
 _PASSES, _DAMPING_M2, _ANKLE_WEIGHT = 4, 0.02, 4.0
-_KNEE_SPARE_M = 0.1
+_KNEE_SPARE_M, _HANGING_M = 0.1, 0.2
 
 
 class FloorClearance:
@@ -48,7 +48,8 @@ class FloorClearance:
     ) -> Sequence[float]:
         """`foot` is the ankle's goal in the world. One that is on lower ground may stay there."""
         hips_m = pelvis.apply(self._hip_point)[2] - floor_z_m
-        if hips_m > _HIGHEST_HIPS * (self._thigh_m + self._shank_m):
+        hangs_from_ledge = foot.position[2] < floor_z_m - _HANGING_M
+        if hangs_from_ledge or hips_m > _HIGHEST_HIPS * (self._thigh_m + self._shank_m):
             return angles_rad
         forward, out, twist, knee, down, roll = angles_rad
         splay_rad = self._splay_rad(pelvis.rotation, forward, out, twist, hips_m)

@@ -9,6 +9,7 @@ from rig_nodes.npc.blow import Blow
 from rig_nodes.npc.flinch import Flinch
 from rig_nodes.npc.off_feet_controller import OffFeetController
 from rig_nodes.npc.pose_command import PoseCommand
+from rig_nodes.npc.rest import Rest, repeated
 from rig_nodes.npc.role_setup import config_of, has_leg_collision
 from rig_nodes.npc.stamina import Stamina
 from rig_nodes.npc.standing_controller import StandingController, transformed
@@ -56,7 +57,7 @@ class Driver:
         self._off_feet: OffFeetController | None = None
         sensitivity = getattr(self._config.stage_settings("muscle_controller"), "fatigue", 1.0)
         self.stamina = Stamina(self.skeleton.measurements.mass_kg, sensitivity)
-        self._flinch = Flinch(self.skeleton)
+        self._flinch, self._rest = Flinch(self.skeleton), Rest()
         self._posture, self._goal = self.role.posture, progress.goal if progress else None
         self._starts_down = progress is not None and progress.fallen
         if progress:
@@ -156,16 +157,23 @@ class Driver:
         elif self._posture == "arise" and (room := off_feet.room_once_standing):
             self._standing = StandingController(self._config, steady=self.role.steady)
             self._off_feet, off_feet, state = None, None, replace(state, room=room)
-        if self._moves:
+        if moves := bool(self._moves):
             self._move(off_feet or self._standing, state)
         if off_feet:
             posture = "die" if self.stamina.has_collapsed else self._posture
             return self._flinch.on_command(off_feet.command(tick, state, posture))
+        if self._rest.has_settled(state, is_left_alone=self._is_left_alone(moves)):
+            assert self._last is not None
+            return repeated(self._last, tick)
         command = self._standing.command(self._next_target(tick), state, self._goal, self._flinch)
         if self._goal is not None and self._standing.has_arrived:
             self._goal = None
             self._changes.append("arrived")
         return command
+
+    def _is_left_alone(self, moves: bool) -> bool:
+        is_upset = self._standing.stumbles or self._flinch.is_moving or self.stamina.level < 1.0
+        return self.tracking_input.is_idle and not (moves or is_upset or self._goal is not None)
 
     def _move(self, controller: OffFeetController | StandingController, state: BodyState) -> None:
         order, self._moves = self._moves[-1], []

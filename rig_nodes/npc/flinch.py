@@ -49,7 +49,7 @@ class Flinch:
         self._skeleton = skeleton
         self._offsets_rad = np.zeros(len(_UPPER_HINGES))
         self._rates_rad_s = np.zeros(len(_UPPER_HINGES))
-        self._is_moving = False
+        self.is_moving = False
 
     def take(self, blow: Blow, state: BodyState) -> None:
         segment, point, impulse_n_s, _ = blow
@@ -70,22 +70,22 @@ class Flinch:
             segment, share = SEGMENT_INDEX[parent], share * _FADE_PER_SEGMENT
         fastest_rad_s = _MAX_RAD * math.e / _PEAK_AFTER_S
         self._rates_rad_s *= fastest_rad_s / max(np.abs(self._rates_rad_s).max(), fastest_rad_s)
-        self._is_moving = True
+        self.is_moving = True
 
     def step(self, slump: float) -> None:
         """`slump`, from 0 to 1, is how far the posture sags."""
-        if not (self._is_moving or slump):
+        if not (self.is_moving or slump):
             return
         error_rad = self._offsets_rad - slump * _SLUMP_RAD
         self._rates_rad_s -= (
             (error_rad / _PEAK_AFTER_S + 2.0 * self._rates_rad_s) * TICK_S / _PEAK_AFTER_S
         )
         self._offsets_rad += self._rates_rad_s * TICK_S
-        self._is_moving = bool(np.abs([self._offsets_rad, self._rates_rad_s]).max() > _OVER_RAD)
+        self.is_moving = bool(np.abs([self._offsets_rad, self._rates_rad_s]).max() > _OVER_RAD)
 
     def on_target(self, target: BodyTarget) -> BodyTarget:
         """The head and the hands go along with the joints that carry them."""
-        if not self._is_moving:
+        if not self.is_moving:
             return target
         angles_rad = tuple(self._offset(np.array(target.angles_rad)).tolist())
         before = self._skeleton.segment_poses(target.pelvis, target.angles_rad)
@@ -107,7 +107,7 @@ class Flinch:
 
     def on_command(self, command: MuscleCommand) -> MuscleCommand:
         """For a rig that follows joint angles, and no target."""
-        if not self._is_moving:
+        if not self.is_moving:
             return command
         angles_rad = command.angles_rad.copy()
         angles_rad[UPPER_BODY] = self._offset(angles_rad[UPPER_BODY])

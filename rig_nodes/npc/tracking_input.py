@@ -60,6 +60,11 @@ class TrackingInput:
         return self._now
 
     @property
+    def is_idle(self) -> bool:
+        """Whether it stands at ease, with nothing to play."""
+        return self._now is None and self._source is None
+
+    @property
     def has_source(self) -> bool:
         """False once the source has ended or been replaced."""
         return self._source is not None

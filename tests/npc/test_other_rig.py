@@ -5,13 +5,14 @@ import pytest
 
 from rig_nodes import Avatar, InputError, Measurements, Pose, Rig, RigConfig, load_scene
 from rig_nodes.anatomy.segments import HANDS, PELVIS
+from rig_nodes.npc.standing_controller import StandingController
 from rig_nodes.npc.tracking_input import TrackingInput
 from rig_nodes.scene.model import SceneBody
 from rig_nodes.signals.stance import NO_BODY
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.shapes import Sphere
 from rig_nodes.tools.trials.equipment import RIGHT, weight
-from rig_nodes.tools.trials.scene_parts import FIRST_PROP, on_floor
+from rig_nodes.tools.trials.scene_parts import FIRST_PROP, block, on_floor
 from rig_nodes.tracking.formats.csv_rows import write_rows
 from rig_nodes.tracking.sources.script import Script
 
@@ -81,6 +82,29 @@ def test_a_rig_has_its_own_body_and_settings_and_comes_and_goes(run):
     ]
     with pytest.raises(InputError, match='unknown rig "small"'):
         again.die()
+
+
+@pytest.mark.parametrize(
+    "disturb",
+    [
+        lambda rig: rig.world.push("other/chest", (80.0, 0.0, 0.0)),
+        lambda rig: rig.others["other"].walk_to((6, 0, 0)),
+        lambda rig: rig.others["other"].kneel(),
+        lambda rig: rig.world.remove("stage"),
+    ],
+    ids=["a push", "a goal", "a command", "no ground"],
+)
+def test_a_rig_at_rest_is_not_controlled_again_until_it_is_disturbed(disturb, monkeypatch):
+    with Rig(RigConfig(scene=on_floor(block("stage", (2.0, 7.0), (0.0, 0.5))))) as rig:
+        other, run = rig.add_rig("other", Pose((3.0, 0.0, 0.5))), Run(rig)
+        run(330)
+        with monkeypatch.context() as patch:
+            patch.delattr(StandingController, "command")
+            run(10)
+        before = hips(other)
+        disturb(rig)
+        run(100)
+        assert math.dist(before, hips(other)) > 0.1
 
 
 def test_a_recording_is_scaled_to_the_rig(run, tmp_path):

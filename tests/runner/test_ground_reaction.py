@@ -49,12 +49,23 @@ def posed():
     return state
 
 
-def test_the_pose_of_a_published_squat_gives_its_measured_torques(posed):
+def in_the_published_squat(posed, **more):
     """docs/reference/forces.md has the source. The values are the means of the two sides."""
     trunk = {"waist_bend": 24.1, "shoulder_raise": 112, "elbow": 91}
     legs = {"hip_forward": 106.4, "knee": 101.1, "ankle_down": -21.5}
-    reaction = ground_reaction(posed(26.8, (0.0, 0.0, 1.7), **trunk, **legs), SKELETON)
-    torques_nm = reaction.weight_bearing_torques_nm
+    state = posed(26.8, (0.0, 0.0, 1.7), **trunk, **legs, **more)
+    return ground_reaction(state, SKELETON).weight_bearing_torques_nm
+
+
+def test_hip_and_knee_sum_to_the_measured_torque_for_the_subject_s_thigh(posed):
+    """The sum is the load times the thigh's length, wherever the trunk's mass lies."""
+    torques_nm = in_the_published_squat(posed, hip_out=13.4)
+    sum_nm = -(torques_nm["left_hip_forward"] + torques_nm["left_knee"])
+    assert sum_nm * 0.3825 / SKELETON.proportions.thigh_m == pytest.approx(47.8 + 55.9, rel=0.03)
+
+
+def test_the_pose_of_a_published_squat_gives_its_measured_torques(posed):
+    torques_nm = in_the_published_squat(posed)
     assert -torques_nm["left_knee"] == pytest.approx(55.9, abs=5)
     assert -torques_nm["left_ankle_down"] == pytest.approx(4.4, abs=5)
     assert -torques_nm["left_hip_forward"] == pytest.approx(47.8, abs=15)

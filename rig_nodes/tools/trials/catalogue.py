@@ -161,6 +161,7 @@ ROUGH_PLAY = _by_name(
     awkward_moves.rests_hand_in_wall,
     awkward_moves.turns_by_post,
     awkward_moves.stands_over_step,
+    awkward_moves.squats_at_edge,
     awkward_moves.stops_at_wall,
     awkward_moves.teleports_off_board,
     awkward_moves.heaves_too_much,

@@ -128,6 +128,16 @@ def stands_over_step(harness: Harness) -> Iterator[Metric]:
     )
 
 
+def squats_at_edge(harness: Harness) -> Iterator[Metric]:
+    """Squats with the heels at the edge of a drop, so that the hips go out over it."""
+    player = harness.script().wait(0.5)
+    player.move(1.0, player.head((0.12, 0.0, 1.0), 20), player.hands((0.4, 0.2, 0.8))).wait(1.0)
+    edge_x = -0.12 * player.scale
+    run = harness.play(player, Scene((block("platform", (edge_x, 2.0), (-1.0, 0.0)),)))
+    yield at_least("the hips are past the edge by", edge_x - run.pelvis[-1, 0], 1, "cm")
+    yield at_most("the room sinks", -run.room[:, 2].min(), 1, "cm")
+
+
 def stops_at_wall(harness: Harness) -> Iterator[Metric]:
     """Walks up to a waist-high wall, and leans over it."""
     player = harness.script()

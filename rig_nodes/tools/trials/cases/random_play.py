@@ -8,7 +8,7 @@ from rig_nodes.tools.trials.random_play.episode import play_episode
 
 
 def random_play(harness: Harness, seeds: Iterable[int] = range(5)) -> Iterator[Metric]:
-    """A random player walks, turns, teleports, grabs, climbs and throws in four shipped scenes."""
+    """A random player walks, turns, teleports, grabs, climbs and throws in each shipped scene."""
     worst: dict[str, Metric] = {}
     for seed in seeds:
         for metric, _, _ in play_episode(harness, seed).findings():

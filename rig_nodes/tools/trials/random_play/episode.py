@@ -15,7 +15,7 @@ from rig_nodes.tools.trials.random_play.finding import Finding
 from rig_nodes.tools.trials.random_play.player import RandomPlayer
 from rig_nodes.tools.trials.trial_run import TrialRun
 
-_SCENES = ("dojo", "gym", "playground", "yard")
+_SCENES = ("dojo", "gym", "playground", "workshop", "yard")
 _EPISODE_S = 30.0
 _WITH_OTHER_RIGS_S = 12.0
 """Each rig costs as much to simulate as the player."""

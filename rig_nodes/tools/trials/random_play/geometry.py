@@ -55,7 +55,7 @@ def _to_shape_m(shape: Shape, points: Array) -> Array:
         out_m, along_m = length(points[..., :2]), np.abs(points[..., 2])
         past_m = np.stack((out_m - shape.radius_m, along_m - 0.5 * shape.length_m), axis=-1)
     else:
-        raise NotImplementedError("no scene that is played at random has a mesh")
+        raise NotImplementedError("no shipped scene has a mesh for a collider")
     return np.asarray(length(np.maximum(past_m, 0.0)) + np.minimum(past_m.max(axis=-1), 0.0))
 
 
@@ -75,6 +75,9 @@ def inscribed_spheres(shape: Shape) -> list[tuple[Vec3, float]]:
         return [(shape.pose.position, shape.radius_m)]
     if isinstance(shape, Capsule):
         end, radius_m = vec.scale(vec.Z, 0.5 * shape.shaft_m), shape.radius_m
+    elif isinstance(shape, Cylinder):
+        radius_m = min(shape.radius_m, 0.5 * shape.length_m)
+        end = vec.scale(vec.Z, 0.5 * shape.length_m - radius_m)
     elif isinstance(shape, Box):
         radius_m = min(shape.half_extents_m)
         half_m, axis = max(zip(shape.half_extents_m, (vec.X, vec.Y, vec.Z), strict=True))
