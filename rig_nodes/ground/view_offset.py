@@ -18,6 +18,8 @@ _LIFTING_FACTOR, HEAVY_LOAD = 2.5, 0.1
 """The same while lifting over this fraction of the body's mass, which bends the back for a moment.
 A room that followed the head then would move the pelvis's target, and so the head again."""
 
+STRAIGHTENING_S = 0.4
+
 _OWN_HEAD_M_S, _THROWN_HEAD_S = 1.5, 0.04
 
 
@@ -25,16 +27,18 @@ class ViewOffset:
     def __init__(self, mass_kg: float) -> None:
         self._heavy_kg = HEAVY_LOAD * mass_kg
         self._before: BodyState | None = None
+        self._lifting_s = 0.0
 
     def allowed_m(
         self, usual_m: float, state: BodyState, *, is_blocked: bool, walks: bool
     ) -> float:
-        if is_blocked:
-            return _BLOCKED_FACTOR * usual_m
         is_lifting = any(
             hand.held_mass_kg > self._heavy_kg and not hand.tethered for hand in state.hands
         )
-        return _LIFTING_FACTOR * usual_m if is_lifting and not walks else usual_m
+        self._lifting_s = STRAIGHTENING_S if is_lifting else self._lifting_s - TICK_S
+        if is_blocked:
+            return _BLOCKED_FACTOR * usual_m
+        return _LIFTING_FACTOR * usual_m if self._lifting_s > 0.0 and not walks else usual_m
 
     def limit(
         self, room: Room, target: BodyTarget, state: BodyState, head_offset: Vec3, most_m: float

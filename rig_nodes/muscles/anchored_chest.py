@@ -19,7 +19,7 @@ from rig_nodes.spatial.vec import Vec3
 _FOLLOW_PER_TICK = 0.05
 
 # On a rope the hands move against the body's rocking, by this far for each radian per second.
-_ROPE_FOLLOW_PER_TICK, _ROPE_DAMPING_M_S, _MAX_ROPE_DAMPING_M = 0.25, 0.04, 0.12
+_ROPE_FOLLOW_PER_TICK, _ROPE_DAMPING_M_S, _MAX_ROPE_DAMPING_M = 0.25, 0.07, 0.12
 
 # Between two hands that are this far apart, the arms themselves bring the trunk back to level.
 _WIDE_M, _LEVELLING_PART = 0.3, 0.25

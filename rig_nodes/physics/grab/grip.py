@@ -27,7 +27,7 @@ _SLIP_RAD = math.radians(8)
 _TORN_OFF_M = 0.1
 _TURN_ON_FIXED_FRACTION, _SWING_DAMPING_S, _MAX_CORRECTION_RAD = 1.0, 0.6, 0.3
 
-_ROPE_FRICTION, _ROPE_SLIDING_M_S = 0.008, 0.02
+_ROPE_FRICTION, _ROPE_SLIDING_M_S = 0.011, 0.02
 """The friction as a fraction of the tension, and the speed from which all of it acts."""
 
 _ROPE_TORSION_M, _ROPE_TWIST_RAD = 0.006, 0.5

@@ -54,7 +54,7 @@ class Clearance:
     def sweep_is_clear(
         self, before: Sequence[Vec3], after: Sequence[Vec3], ignored: Container[int]
     ) -> bool:
-        """Whether no solid lies between two places of a chain of points, such as an arm's joints."""
+        """Whether no solid lies between two places of a chain of points, such as an arm."""
         rays = []
         for (old, old_end), (new, new_end) in zip(pairwise(before), pairwise(after), strict=True):
             count = math.ceil(math.dist(old, old_end) / _SWEEP_SPACING_M)

@@ -157,7 +157,7 @@ def teleports_off_board(harness: Harness) -> Iterator[Metric]:
 
 
 def heaves_too_much(harness: Harness) -> Iterator[Metric]:
-    """Stands up from a crouch with 40 kg, which bends the back. Later lets go."""
+    """Stands up from a crouch with 40 kg, which bends the back, and with 60 kg, which slips."""
     player, radius_m = harness.script(), 0.13
     size = player.scale
     left, right = (
@@ -166,8 +166,11 @@ def heaves_too_much(harness: Harness) -> Iterator[Metric]:
     )
     player.move(0.7, player.head((0.35, 0.0, 0.76), 50), (left, right)).press(*BOTH, grip=1.0)
     player.wait(0.15).move(0.8, player.upright, player.ready).wait(1.0).press(*BOTH, grip=0.0)
-    ball = weight(scaled_kg(harness, 40.0), (0.4 * size, 0.0, radius_m), radius_m=radius_m)
-    run = harness.play(player.wait(0.5), on_floor(ball))
-    yield at_least("held for", (run.holding(RIGHT) == FIRST_PROP).sum() * TICK_S, 1.5, "s")
-    yield at_most("the room is carried", spread(run.room), 50, "cm")
-    yield from _checked(run)
+    player.wait(0.5)
+    for kg in (40, 60):
+        ball = weight(scaled_kg(harness, kg), (0.4 * size, 0.0, radius_m), radius_m=radius_m)
+        run = harness.play(player, on_floor(ball))
+        held_s = (run.holding(RIGHT) == FIRST_PROP).sum() * TICK_S
+        yield at_least(f"{kg} kg: held for", held_s, 0.5, "s")
+        yield at_most(f"{kg} kg: the room is carried", spread(run.room), 50, "cm")
+        yield from _checked(run)

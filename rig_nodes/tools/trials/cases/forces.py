@@ -17,7 +17,7 @@ from rig_nodes.spatial.shapes import Box
 from rig_nodes.tools.trials.equipment import RIGHT, holding, scaled_kg, weight
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, between, never
-from rig_nodes.tools.trials.scene_parts import FORWARD, block, on_floor
+from rig_nodes.tools.trials.scene_parts import block, on_floor
 from rig_nodes.tools.trials.trial_run import Array, TrialRun, during, length, tick_at
 
 # The bottom of a squat on force plates. docs/reference/forces.md has the source.
@@ -140,7 +140,8 @@ def squats_like_a_person(harness: Harness) -> Iterator[Metric]:
 
 def walks_on_its_feet(harness: Harness) -> Iterator[Metric]:
     """At a walk, the planted feet bear the weight, and a swinging foot bears nothing."""
-    run = harness.play(harness.script().sticks(3.0, (0.0, 0.5 * FORWARD[1])), on_floor())
+    player = harness.script()
+    run = harness.play(player.sticks(3.0, (0.0, 0.5 * player.scale**0.5)), on_floor())
     ticks = run.ticks[during(1.0)]
     reactions = [(tick, reaction) for tick in ticks if (reaction := tick.ground_reaction)]
     lift_n = np.array([[foot.force_n[2] for foot in each.feet] for _, each in reactions])

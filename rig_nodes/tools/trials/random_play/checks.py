@@ -7,7 +7,7 @@ import numpy as np
 from rig_nodes.anatomy.segments import (
     PELVIS,
 )
-from rig_nodes.ground.view_offset import HEAVY_LOAD
+from rig_nodes.ground.view_offset import HEAVY_LOAD, STRAIGHTENING_S
 from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.events import EVENT_KINDS
 from rig_nodes.spatial import quat
@@ -23,7 +23,7 @@ _ANSWER_TICKS = 4
 """A teleport or a turn is carried out, and then corrected, within this many ticks."""
 
 _MOVES_THE_PLAYER = frozenset(("sit", "stand", "respawn"))
-_STRAIGHTENING_TICKS = tick_at(0.2)
+_STRAIGHTENING_TICKS = tick_at(STRAIGHTENING_S)
 _STANDING_TICKS = tick_at(0.5)
 
 

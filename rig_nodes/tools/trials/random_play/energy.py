@@ -25,7 +25,7 @@ def body_energy(motion: WorldMotion) -> Iterator[Finding]:
     speed_m_s = length(change(run.centre_of_mass)) * TICK_RATE_HZ * ~motion.warped
     height_m = run.centre_of_mass[:, 2]
     fallen_m, top_m = np.zeros(len(height_m)), height_m[0]
-    is_stopped = motion.warped | (run.grounded & (change(height_m) >= 0.0))
+    is_stopped = run.grounded & (motion.warped | (change(height_m) >= 0.0))
     for tick, (z_m, stopped) in enumerate(zip(height_m.tolist(), is_stopped, strict=True)):
         top_m = z_m if stopped else max(top_m, z_m)
         fallen_m[tick] = top_m - z_m
