@@ -103,7 +103,9 @@ class Driver:
             self._ticks += 1
             self.stamina.step()
             self._flinch.step(self.stamina.exhaustion)
-            self._last = self.stamina.weakened(self._next_command(tick, self.state))
+            command = self._next_command(tick, self.state)
+            # Getting up uses only part of the muscles' strength, and could not do with less.
+            self._last = command if self.balance == "fallen" else self.stamina.weakened(command)
         return self._last
 
     def observe(self, state: BodyState) -> list[str]:
@@ -161,7 +163,10 @@ class Driver:
             self._move(off_feet or self._standing, state)
         if off_feet:
             posture = "die" if self.stamina.has_collapsed else self._posture
-            return self._flinch.on_command(off_feet.command(tick, state, posture))
+            command = self._flinch.on_command(off_feet.command(tick, state, posture))
+            # With targets from when it stood, physics would take its arms to be trapped.
+            left, right = (self.skeleton.grip(state.segments, side) for side in range(2))
+            return replace(command, hands=(left, right))
         if self._rest.has_settled(state, is_left_alone=self._is_left_alone(moves)):
             assert self._last is not None
             return repeated(self._last, tick)

@@ -54,7 +54,8 @@ class MujocoProximity:
         model, data = self._engine.model, self._engine.data
         x, y, z = start
         dx, dy, dz = end[0] - x, end[1] - y, end[2] - z
-        gone = 0.0 if dx or dy or dz else 1.0
+        # MuJoCo aborts on a ray of next to no length.
+        gone = 0.0 if abs(dx) + abs(dy) + abs(dz) > 1e-6 else 1.0
         while gone < 1.0:
             self._ray[:] = x + gone * dx, y + gone * dy, z + gone * dz, dx, dy, dz
             part = mujoco.mj_ray(

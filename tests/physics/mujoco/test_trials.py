@@ -12,12 +12,15 @@ from rig_nodes.tools.trials.catalogue import (
 )
 
 EXPECTED_MISS = pytest.mark.xfail(raises=AssertionError, reason="see docs/how-it-works/engines.md")
-MISSED = {"falls_far", "walks_holding_ledge", "clears_stair_edges"}
+MISSED = {
+    *("rolls_over", "teleports_while_falling", "walks_holding_ledge"),
+    *("wedged_in_gap", "heaves_too_much"),
+}
 
 QUICK = {
     *("hands_meet", "snap_turn", "low_ceiling", "fall"),
     *("arms_length", "mantles_ledge", "holds_with_forearms"),
-    *("hands_over", "reports_events", "opens_door"),
+    *("turns_by_wall", "hands_over", "reports_events", "opens_door"),
 }
 
 

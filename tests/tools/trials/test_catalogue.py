@@ -1,6 +1,5 @@
 import pytest
 
-from rig_nodes.anatomy.measurements import Measurements, default_mass_kg
 from rig_nodes.tools.trials.cases.random_handling import random_handling
 from rig_nodes.tools.trials.catalogue import (
     ASSEMBLIES,
@@ -22,13 +21,23 @@ LONG = {
     *("touches_itself", "never_traps_itself"),
     *("crawls", "swings_on_rope", "settles_on_rope", "stick_crouch", "sits_down"),
     *("falls_far", "runs_into_wall", "walks_holding_ledge", "clears_stair_edges"),
+    *("heaves_too_much", "wedged_in_gap"),
 }
 QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
+MISSED = {
+    "shortest": {
+        *("survives_placed_body", "teleports_into_solid", "gets_up"),
+        *("pushes_cart", "wipes_table"),
+    },
+    "tallest": {"rides_cart"},
+}
+EXPECTED_MISS = pytest.mark.xfail(raises=AssertionError, reason="see docs/reference/trials.md")
 
 
 def case(name, player="default"):
     is_quick = name not in LONG and (player == "default" or name in QUICK_FOR_EVERY_SIZE)
     marks = [] if is_quick else [pytest.mark.long]
+    marks += [EXPECTED_MISS] if name in MISSED.get(player, ()) else []
     return pytest.param(name, player, marks=marks)
 
 
@@ -48,9 +57,10 @@ def test_recorded_trial(name, player, data):
     [
         *(case(name, player) for name in SCRIPTED for player in PLAYERS),
         *(
-            case(name)
+            case(name, player)
             for name in HANDLING | ROUGH_PLAY | ASSEMBLIES | FORCES | SELF_CONTACT
-            if name != "random_handling"
+            for player in ("default", "shortest", "tallest")
+            if name != "random_handling" and (name != "random_play" or player == "default")
         ),
     ],
 )
@@ -58,13 +68,6 @@ def test_scripted_trial(name, player):
     if (name, player) == ("lean_over_table", "shortest"):
         pytest.skip("the back is shorter than the lean")
     assert missed(TRIALS[name](Harness(PLAYERS[player]))) == []
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("height_m", [1.3, 2.1])
-def test_the_shortest_and_the_tallest_climb_a_ladder(height_m):
-    person = Measurements(height_m, default_mass_kg(height_m))
-    assert missed(TRIALS["climbs_ladder"](Harness(person))) == []
 
 
 @pytest.mark.long

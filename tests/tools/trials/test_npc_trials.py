@@ -5,7 +5,7 @@ from rig_nodes.tools.trials.cases.npcs import drags_fallen_rig, npc_falls_and_ge
 from rig_nodes.tools.trials.catalogue import NPCS
 from rig_nodes.tools.trials.harness import PLAYERS, Harness
 
-QUICK = {"npc_resists_push"}
+QUICK = {"npc_resists_push", "npc_obeys_commands"}
 FOR_EVERY_SIZE = ("npc_falls_and_gets_up", "npc_obeys_commands")
 
 
