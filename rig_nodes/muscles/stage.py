@@ -13,8 +13,8 @@ from rig_nodes.anatomy.self_pairs import ALL_SELF_PAIRS
 from rig_nodes.muscles.desired_motion import DesiredMotion
 from rig_nodes.muscles.fatigue import Fatigue
 from rig_nodes.muscles.feed_forward import feed_forward
+from rig_nodes.muscles.letting_go import LettingGo
 from rig_nodes.muscles.limb_targets import LimbTargets
-from rig_nodes.muscles.overload import Overload
 from rig_nodes.muscles.torque_angle import cap_factors
 from rig_nodes.signals.body_state import BodyState, Contact
 from rig_nodes.signals.body_target import BodyTarget
@@ -57,7 +57,7 @@ class MuscleController:
         self._limb_targets = LimbTargets(setup.skeleton)
         self._dynamics = Dynamics(setup.skeleton, setup.scene.gravity_m_s2)
         self._fatigue = Fatigue(setup.skeleton.measurements.mass_kg)
-        self._overload = Overload(setup.skeleton)
+        self._letting_go = LettingGo(setup.skeleton)
         self.retune(settings)
         self._pressed_m: list[float | None] = [None, None]
         self._last: tuple[Stance, DesiredMotion] | None = None
@@ -97,7 +97,7 @@ class MuscleController:
             fastest_rad_s=min(_FASTEST_RAD_S * self._settings.speed, _SPEED_CEILING_RAD_S),
             strength=self._settings.total_strength * self._own_strength,
             hands=(stance.room.compose(target.hands[0]), stance.room.compose(target.hands[1])),
-            controls=self._overload.controls(target, stance, state),
+            controls=self._letting_go.controls(target, stance, state),
             feet_tracked=any(target.feet_tracked),
             solid_pairs=self._limb_targets.clearance.solid_pairs
             if self._settings.strength

@@ -3,9 +3,11 @@
 import codecs
 import csv
 import itertools
+import logging
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -16,6 +18,7 @@ MAX_LINE_CHARACTERS = 262_144
 MAX_COLUMNS = 16_384
 MAX_LINES_TO_HEADER = 50
 
+_log = logging.getLogger(__name__)
 _MAX_LISTED = 40
 _LABEL = re.compile(r"(?!(nan|true|false)$)[^\W\d]", re.IGNORECASE)
 _SEPARATORS = ",;\t| "
@@ -72,6 +75,11 @@ def read_table(
             wanted = (*required, *optional)
             header = _find_header(path, lines, required, wanted)
             indices = _column_indices(path, header, wanted)
+            found = {name for name, at in zip(wanted, indices, strict=True) if at is not None}
+            begun = {name.rpartition("_")[0] for name in found.intersection(poses)}
+            lacking = [n for n in poses if n not in found and n.rpartition("_")[0] in begun]
+            if lacking:
+                _warn_of_incomplete_poses(path, header.line, ", ".join(lacking))
             row = None
             for line, cells in _records(path, lines, header, indices):
                 texts = ["" if place is None else cells[place] for place in indices]
@@ -86,6 +94,11 @@ def read_table(
                 raise InputError(f"{path}: has a header but no rows")
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+@lru_cache(1)  # A recording is read twice.
+def _warn_of_incomplete_poses(path: Path, line: int, lacking: str) -> None:
+    _log.warning("%s, line %d: lacks %s, so that device is not tracked", path, line, lacking)
 
 
 def has_columns(path: Path, names: Sequence[str]) -> bool:

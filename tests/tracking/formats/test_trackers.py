@@ -43,6 +43,14 @@ def test_a_csv_without_them_has_no_columns_for_them(tmp_path):
     assert_same(Recording(tmp_path / "a.csv"), PLAIN)
 
 
+def test_a_device_with_some_of_its_columns_is_named_once(tmp_path, caplog):
+    path = tmp_path / "a.csv"
+    write_csv(path, TRACKED)
+    path.write_text(path.read_text().replace("waist_qw", "other"))
+    assert list(Recording(path))[-1].waist is None
+    assert caplog.messages == [f"{path}, line 1: lacks waist_qw, so that device is not tracked"]
+
+
 def test_they_are_interpolated(tmp_path):
     write_csv(tmp_path / "a.csv", TRACKED[4::2])
     assert list(Recording(tmp_path / "a.csv"))[1].waist.position[1] == pytest.approx(0.05)

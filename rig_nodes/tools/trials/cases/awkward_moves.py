@@ -99,6 +99,18 @@ def rests_hand_in_wall(harness: Harness) -> Iterator[Metric]:
     yield from _checked(harness.play(player, on_floor(board)))
 
 
+def parts_from_hold(harness: Harness) -> Iterator[Metric]:
+    """Grips a wall, and then puts that hand far behind the back. The body cannot go with it."""
+    player = harness.script()
+    at_wall, behind = (player.head((x_m, -0.25, 1.2), -65) for x_m in (0.4, -0.5))
+    player.move(0.3, hands=(None, at_wall)).press(RIGHT, grip=1.0).wait(0.3)
+    player.move(0.5, hands=(None, behind)).wait(1.5)
+    wall = block("wall", (at_wall.position[0] + 0.04, 2.0), (0.0, 3.0))
+    run = harness.play(player, on_floor(wall))
+    yield at_least("held for", (run.holding(RIGHT) == FIRST_PROP).sum() * TICK_S, 0.8, "s")
+    yield at_most("final hand error", run.hand_error_m[-1, RIGHT], 10, "cm")
+
+
 def turns_by_post(harness: Harness) -> Iterator[Metric]:
     """A snap turn would swing an outstretched forearm from one side of a 2 cm pole to the other."""
     player = harness.script()

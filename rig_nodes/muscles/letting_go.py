@@ -1,0 +1,64 @@
+"""Opens a hand whose hold would otherwise keep the body from the player."""
+
+import math
+
+from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.signals.body_state import BodyState
+from rig_nodes.signals.body_target import BodyTarget
+from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.stance import Stance
+from rig_nodes.signals.tracking import Controls
+from rig_nodes.spatial.vec import ZERO
+
+_HEAVY_LOAD = 0.1
+"""As a fraction of the body's mass."""
+
+_HELD_DOWN_M, _CARRIED_M = 0.45, 0.15
+_PARTED, _PARTED_S = 0.3, 0.5
+"""The distance is a fraction of the body's height."""
+
+_OPEN_GRIP = 0.25
+
+
+class LettingGo:
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._skeleton, self._heavy_kg = skeleton, _HEAVY_LOAD * skeleton.measurements.mass_kg
+        self._parted_m, self._free_room = _PARTED * skeleton.measurements.height_m, ZERO
+        self._parted_s, self._opened = [0.0, 0.0], [False, False]
+
+    def controls(
+        self, target: BodyTarget, stance: Stance, state: BodyState | None
+    ) -> tuple[Controls, Controls]:
+        """A hand that has let go stays open until the player opens theirs."""
+        if state is not None and state.warp == stance.warp:
+            self._drop_heavy_load(target, stance, state)
+            self._leave_distant_holds(target, stance, state)
+        if not any(self._opened):
+            return target.controls
+        pairs = list(zip(self._opened, target.controls, strict=True))
+        self._opened = [opened and each.grip > _OPEN_GRIP for opened, each in pairs]
+        left, right = (each._replace(grip=0.0) if opened else each for opened, each in pairs)
+        return left, right
+
+    def _drop_heavy_load(self, target: BodyTarget, stance: Stance, state: BodyState) -> None:
+        """The view follows a head that is held down, and so the hips would walk after the load."""
+        lifting = [hand.held_mass_kg > self._heavy_kg and not hand.tethered for hand in state.hands]
+        if not any(lifting) or self._head_error_m(target, stance, state) < _HELD_DOWN_M:
+            self._free_room = stance.room.position
+        elif math.dist(self._free_room, stance.room.position) > _CARRIED_M:
+            self._opened = lifting
+
+    def _leave_distant_holds(self, target: BodyTarget, stance: Stance, state: BodyState) -> None:
+        """A standing body that cannot bring the real hand back to a fixed hold is tangled."""
+        for side, hand in enumerate(state.hands):
+            is_parted = False
+            if hand.tethered and state.grounded:
+                fist = self._skeleton.grip(state.segments, side).position
+                real = stance.room.apply(target.hands[side].position)
+                is_parted = math.dist(fist, real) > self._parted_m
+            self._parted_s[side] = self._parted_s[side] + TICK_S if is_parted else 0.0
+            self._opened[side] |= self._parted_s[side] > _PARTED_S
+
+    def _head_error_m(self, target: BodyTarget, stance: Stance, state: BodyState) -> float:
+        eyes = self._skeleton.eyes(state.segments).position
+        return math.dist(eyes, stance.room.apply(target.head.position))
