@@ -7,7 +7,9 @@ import shutil
 import signal
 import subprocess
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -75,10 +77,11 @@ class Launch:
 def launch(install_prefix, domain, monkeypatch, tmp_path):
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(install_prefix), prepend=os.pathsep)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    numbers = count()
     with ExitStack() as stack:
 
         def start(*arguments):
-            log = tmp_path / "launch.log"
+            log = tmp_path / f"launch_{next(numbers)}.log"
             variables = {"PYTHONUNBUFFERED": "1", "ROS_LOG_DIR": str(tmp_path / "log")}
             process = subprocess.Popen(
                 ["ros2", "launch", "--noninteractive", *arguments],
@@ -211,6 +214,15 @@ def test_a_session_starts_in_the_playground(launch, fake_nodes, kind, shared, so
     assert launch(LAUNCH / f"{kind}.launch.py").wait() == 0
     given = json.loads(Path("parameters.json").read_text())["/**"]["ros__parameters"]
     assert (given["source"], given["scene"], given["window"]) == (source, "playground", window)
+
+
+def test_the_page_is_served_and_a_second_launch_joins_its_world(launch, recording, until):
+    world = launch(LAUNCH / "web.launch.py", "port:=0")
+    address = until(lambda: re.search(r"http://localhost:\d+/", world.output))[0]
+    assert b"Enter VR" in urlopen(address).read()
+    bob = launch(LAUNCH / "join.launch.py", "name:=bob", f"input:={recording(2.0)}")
+    assert bob.wait() == 0
+    until(lambda: re.search(r"bob.* joined(.|\n)*bob.* left", world.output))
 
 
 def test_show_args_lists_the_arguments(launch):
