@@ -211,7 +211,12 @@ class Terrain:
         x, y, _ = hits[_CENTRE].point
         for hit in hits[_AT_FEET] if self._squats and self._stands else ():
             apart_m = math.hypot(hit.point[0] - x, hit.point[1] - y)
-            if self._walkable(hit) and apart_m < _HIPS_FROM_FEET * self._height_m:
+            # The reaction acts under the hips, and from there would fling a loose body.
+            if (
+                self._walkable(hit)
+                and not hit.mass_kg
+                and apart_m < _HIPS_FROM_FEET * self._height_m
+            ):
                 return hit._replace(point=(x, y, hit.point[2]))
         return None
 
