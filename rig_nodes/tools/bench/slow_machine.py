@@ -29,7 +29,7 @@ _MAX_SLOWED_TICKS = {False: 3, True: 2}
 
 _MAX_OVERLOADED_TICKS = 4
 _MAX_SPEED_RATIO = 1.5
-_CALIBRATION_S, _CHECK_S = 2.0, 0.5
+_CALIBRATION_S = 2.0
 _SETTLING_TICKS = TICK_RATE_HZ // 2
 _MAX_WARNINGS = 1000
 
@@ -87,7 +87,7 @@ def _play(
 def _slow_down(work: Workload, tick_s: float) -> tuple[RigConfig, Measurement]:
     require_ros()
     config = slowed_to(tick_s, work.config, work.ticks(_CALIBRATION_S))
-    times = time_interleaved({"rig": plain_rig(config)}, work.ticks(_CHECK_S), rounds=1)
+    times = time_interleaved({"rig": plain_rig(config)}, work.ticks(_CALIBRATION_S), rounds=1)
     return config, measured("an embedded tick, with the extra work", times["rig"][WHOLE], "ms")
 
 
