@@ -43,7 +43,7 @@ _LOAD_MARGIN = 2.0
 """A load's weight takes much of the cap, which leaves less to brake with."""
 
 # After a gap in the commands, errors are closed slowly for a while.
-_STALLED_TICKS, _RECOVERY_TICKS, _RECOVERY_RAD_S = 2 * MOST_LATE_TICKS, 36, 3.0
+_STALLED_TICKS, _RECOVERY_TICKS, _RECOVERY_RAD_S = 2 * MOST_LATE_TICKS, 36, 2.5
 
 _TILTED_RAD = math.radians(0.5)
 _OFF_BALANCE_M = 0.15

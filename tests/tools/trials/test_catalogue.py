@@ -25,10 +25,7 @@ LONG = {
 }
 QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
 MISSED = {
-    "shortest": {
-        *("survives_placed_body", "teleports_into_solid", "gets_up"),
-        *("pushes_cart", "wipes_table"),
-    },
+    "shortest": {"survives_placed_body", "gets_up", "pushes_cart", "wipes_table"},
     "tallest": {"rides_cart"},
 }
 EXPECTED_MISS = pytest.mark.xfail(raises=AssertionError, reason="see docs/reference/trials.md")
