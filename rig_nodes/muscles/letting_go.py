@@ -2,6 +2,7 @@
 
 import math
 
+from rig_nodes.anatomy.segments import PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
@@ -17,7 +18,7 @@ _HELD_DOWN_M, _CARRIED_M = 0.45, 0.15
 _PARTED, _PARTED_S = 0.3, 0.5
 """The distance is a fraction of the body's height."""
 
-_OPEN_GRIP = 0.25
+_OPEN_GRIP, _PUSHED_STICK, _SUNK_M = 0.25, 0.2, 0.4
 
 
 class LettingGo:
@@ -56,9 +57,18 @@ class LettingGo:
                 fist = self._skeleton.grip(state.segments, side).position
                 real = stance.room.apply(target.hands[side].position)
                 is_parted = math.dist(fist, real) > self._parted_m
+                is_parted = is_parted or _walks_onto_hold(target, stance, state)
             self._parted_s[side] = self._parted_s[side] + TICK_S if is_parted else 0.0
             self._opened[side] |= self._parted_s[side] > _PARTED_S
 
     def _head_error_m(self, target: BodyTarget, stance: Stance, state: BodyState) -> float:
         eyes = self._skeleton.eyes(state.segments).position
         return math.dist(eyes, stance.room.apply(target.head.position))
+
+
+def _walks_onto_hold(target: BodyTarget, stance: Stance, state: BodyState) -> bool:
+    """Whether the hips are over a ledge that the hand keeps the legs from rising onto."""
+    floor_z_m = stance.room.apply((0.0, 0.0, target.floor_z_m))[2]
+    hips_z_m, left = state.segments[PELVIS].position[2], target.controls[0]
+    is_sunk = floor_z_m + _SUNK_M < stance.support.ground_point[2] < hips_z_m
+    return is_sunk and math.hypot(left.stick_x, left.stick_y) > _PUSHED_STICK

@@ -160,6 +160,7 @@ ROUGH_PLAY = _by_name(
     awkward_moves.wedged_in_gap,
     awkward_moves.rests_hand_in_wall,
     awkward_moves.parts_from_hold,
+    awkward_moves.walks_from_floor_hold,
     awkward_moves.turns_by_post,
     awkward_moves.stands_over_step,
     awkward_moves.squats_at_edge,

@@ -111,6 +111,17 @@ def parts_from_hold(harness: Harness) -> Iterator[Metric]:
     yield at_most("final hand error", run.hand_error_m[-1, RIGHT], 10, "cm")
 
 
+def walks_from_floor_hold(harness: Harness) -> Iterator[Metric]:
+    """Grips the ground and stands up, which sinks the room. Then walks by the stick."""
+    player = harness.script()
+    down = Pose((0.4 * player.scale, -0.2, 0.04), quat.about(vec.Y, 0.3))
+    player.move(0.7, player.head((0.35, 0.0, 0.6), 50), (None, down)).press(RIGHT, grip=1.0)
+    player.wait(0.2).move(0.7, player.upright, (None, down.moved((-0.2, 0.0, 0.7 * player.scale))))
+    run = harness.play(player.sticks(1.5, left=(0.0, 0.4)), on_floor())
+    yield at_least("the room sinks", -run.room[:, 2].min(), 40, "cm")
+    yield at_most("it ends under the floor by", -run.room[-1, 2], 3, "cm")
+
+
 def turns_by_post(harness: Harness) -> Iterator[Metric]:
     """A snap turn would swing an outstretched forearm from one side of a 2 cm pole to the other."""
     player = harness.script()
