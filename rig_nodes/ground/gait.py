@@ -50,6 +50,7 @@ _ARCH_FOR_THE_HEEL = 0.7
 
 _VELOCITY_SMOOTHING_PER_TICK = 0.12
 _FOOTHOLD_M_S = 5.0
+_STILL_M_S, _IN_A_STEP_M = 0.2, 0.08
 _RISER_MARGIN_M = 0.04
 """A heel lands at least this far from a riser, because it swings back as it lifts."""
 
@@ -194,7 +195,7 @@ class Gait:
             if foot.until_landing_s > _COMMITTED_S:
                 self._aim(foot, rest_poses[side], lead, footholds[2 * side : 2 * side + 2])
             foot.swing()
-        self._choose_steps(rest_poses, hips, lead, kneel)
+        self._choose_steps(rest_poses, hips, lead, kneel, footholds)
         for side, foot in enumerate(self._feet):
             self._ankles_in_pelvis[side] = pelvis.relative(self._ankle(foot, hips[side], kneel))
 
@@ -253,10 +254,19 @@ class Gait:
         foot.landing = Pose((x, y, z), rotation)
 
     def _choose_steps(
-        self, rest_poses: Sequence[Pose], hips: Sequence[Vec3], lead: Vec3, kneel: float
+        self,
+        rest_poses: Sequence[Pose],
+        hips: Sequence[Vec3],
+        lead: Vec3,
+        kneel: float,
+        footholds: Sequence[ProbeHit | None],
     ) -> None:
         speed_m_s = vec.norm(self._velocity_m_s)
         urgencies = [self._urgency(self._feet[side], rest_poses[side], lead) for side in range(2)]
+        for side in range(2):
+            holds = footholds[2 * side : 2 * side + 2]
+            if speed_m_s < _STILL_M_S and _is_in_a_step(self._feet[side], holds):
+                urgencies[side] = max(urgencies[side], 1.0)
         for side in (1, 0) if urgencies[1] > urgencies[0] + _TIED_URGENCY else (0, 1):
             foot, other = self._feet[side], self._feet[1 - side]
             if not foot.planted or urgencies[side] < 1.0:
@@ -346,6 +356,15 @@ class Gait:
             Pose((0.0, 0.0, self._body.ankle_height_m), quat.about(vec.Y, pitch_rad))
         )
         return flat.moved((0.0, 0.0, heel_m + foot.arch_m))
+
+
+def _is_in_a_step(foot: Foot, holds: Sequence[ProbeHit | None]) -> bool:
+    """As after a teleport, which puts both feet at the height of the ground under the hips."""
+    x, y, z = foot.sole.position
+    for hold in holds:
+        if hold and not hold.mass_kg and _height_at(hold, x, y) > z + _IN_A_STEP_M:
+            return foot.planted
+    return False
 
 
 def _height_at(ground: ProbeHit, x: float, y: float) -> float:

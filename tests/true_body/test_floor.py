@@ -45,7 +45,7 @@ def test_a_double_flick_locks_then_crawls_then_lies_down_and_up_unlocks(posed):
     script = double_flick().wait(1.2)
     ends = [script.tick_count]
     for seconds, stick in ((0.2, DOWN), (1.3, DOWN), (0.1, UP)):
-        ends.append(script.sticks(seconds, right=stick).wait(1.8).tick_count)
+        ends.append(script.sticks(seconds, right=stick).wait(2.3).tick_count)
     eyes = eyes_m(posed(script))
     assert eyes[np.array(ends) - 1] == pytest.approx([1.016, 0.557, 0.2, STANDING_M], abs=0.005)
     assert eyes.min() >= 0.2 - 1e-9

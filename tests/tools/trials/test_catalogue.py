@@ -21,7 +21,7 @@ LONG = {
     *("touches_itself", "never_traps_itself"),
     *("crawls", "swings_on_rope", "settles_on_rope", "stick_crouch", "sits_down"),
     *("falls_far", "runs_into_wall", "walks_holding_ledge", "clears_stair_edges"),
-    *("heaves_too_much", "wedged_in_gap"),
+    *("heaves_too_much", "wedged_in_gap", "rests_hand_in_wall", "parts_from_hold"),
 }
 QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
 MISSED = {
