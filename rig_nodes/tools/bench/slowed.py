@@ -14,7 +14,6 @@ from rig_nodes.tools.bench.interleaved_timing import (
     WHOLE,
     WrappedStage,
     instrumented_rig,
-    plain_rig,
     time_interleaved,
 )
 
@@ -46,16 +45,9 @@ def slowed_to(tick_s: float, config: RigConfig, ticks: list[Tracking]) -> RigCon
     """Adds CPU time to each stage, in proportion, until an embedded tick takes that long."""
     parts = time_interleaved({"rig": instrumented_rig(config)}, ticks, rounds=1)["rig"]
     stages_s = {role: each for role, each in parts.items() if role not in (WHOLE, BARE_STEP)}
-
-    def with_extra(total_s: float) -> RigConfig:
-        factor = max(total_s, 0.0) / sum(stages_s.values())
-        extra_s = {role: factor * each for role, each in stages_s.items()}
-        return _SlowedConfig(config.measurements, config.scene, config.settings, extra_s=extra_s)
-
-    # The extra work also slows the stages' own, so a first try comes out too slow.
-    total_s = max(tick_s - parts[WHOLE], 0.0)
-    tried = time_interleaved({"rig": plain_rig(with_extra(total_s))}, ticks, rounds=1)["rig"]
-    return with_extra(total_s + tick_s - tried[WHOLE])
+    factor = max(tick_s - parts[WHOLE], 0.0) / sum(stages_s.values())
+    extra_s = {role: factor * each for role, each in stages_s.items()}
+    return _SlowedConfig(config.measurements, config.scene, config.settings, extra_s=extra_s)
 
 
 class _LivePlayer:
