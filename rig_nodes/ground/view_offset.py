@@ -7,6 +7,7 @@ from rig_nodes.ground.room import Room
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.hand_state import lifts_heavy_load
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
@@ -14,27 +15,26 @@ from rig_nodes.spatial.vec import Vec3
 _BLOCKED_FACTOR = 0.3
 """On `max_view_offset_m`, while the body presses on something static."""
 
-_LIFTING_FACTOR, HEAVY_LOAD = 2.5, 0.1
-"""The same while lifting over this fraction of the body's mass, which bends the back for a moment.
+_LIFTING_FACTOR = 2.5
+"""The same while lifting a heavy load, which bends the back for a moment.
 A room that followed the head then would move the pelvis's target, and so the head again."""
 
 STRAIGHTENING_S = 0.4
+"""That allowance lasts this long after the load is let go."""
 
 _OWN_HEAD_M_S, _THROWN_HEAD_S = 1.5, 0.04
 
 
 class ViewOffset:
     def __init__(self, mass_kg: float) -> None:
-        self._heavy_kg = HEAVY_LOAD * mass_kg
+        self._mass_kg = mass_kg
         self._before: BodyState | None = None
         self._lifting_s = 0.0
 
     def allowed_m(
         self, usual_m: float, state: BodyState, *, is_blocked: bool, walks: bool
     ) -> float:
-        is_lifting = any(
-            hand.held_mass_kg > self._heavy_kg and not hand.tethered for hand in state.hands
-        )
+        is_lifting = any(lifts_heavy_load(hand, self._mass_kg) for hand in state.hands)
         self._lifting_s = STRAIGHTENING_S if is_lifting else self._lifting_s - TICK_S
         if is_blocked:
             return _BLOCKED_FACTOR * usual_m

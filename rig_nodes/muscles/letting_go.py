@@ -7,23 +7,21 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import TICK_S
+from rig_nodes.signals.hand_state import lifts_heavy_load
 from rig_nodes.signals.stance import Stance
-from rig_nodes.signals.tracking import Controls
+from rig_nodes.signals.tracking import GRIP_OPENS, Controls
 from rig_nodes.spatial.vec import ZERO
-
-_HEAVY_LOAD = 0.1
-"""As a fraction of the body's mass."""
 
 _HELD_DOWN_M, _CARRIED_M = 0.45, 0.15
 _PARTED, _PARTED_S = 0.3, 0.5
 """The distance is a fraction of the body's height."""
 
-_OPEN_GRIP, _PUSHED_STICK, _SUNK_M = 0.25, 0.2, 0.4
+_PUSHED_STICK, _SUNK_M = 0.2, 0.4
 
 
 class LettingGo:
     def __init__(self, skeleton: Skeleton) -> None:
-        self._skeleton, self._heavy_kg = skeleton, _HEAVY_LOAD * skeleton.measurements.mass_kg
+        self._skeleton, self._mass_kg = skeleton, skeleton.measurements.mass_kg
         self._parted_m, self._free_room = _PARTED * skeleton.measurements.height_m, ZERO
         self._parted_s, self._opened = [0.0, 0.0], [False, False]
 
@@ -37,13 +35,13 @@ class LettingGo:
         if not any(self._opened):
             return target.controls
         pairs = list(zip(self._opened, target.controls, strict=True))
-        self._opened = [opened and each.grip > _OPEN_GRIP for opened, each in pairs]
+        self._opened = [opened and each.grip > GRIP_OPENS for opened, each in pairs]
         left, right = (each._replace(grip=0.0) if opened else each for opened, each in pairs)
         return left, right
 
     def _drop_heavy_load(self, target: BodyTarget, stance: Stance, state: BodyState) -> None:
         """The view follows a head that is held down, and so the hips would walk after the load."""
-        lifting = [hand.held_mass_kg > self._heavy_kg and not hand.tethered for hand in state.hands]
+        lifting = [lifts_heavy_load(hand, self._mass_kg) for hand in state.hands]
         if not any(lifting) or self._head_error_m(target, stance, state) < _HELD_DOWN_M:
             self._free_room = stance.room.position
         elif math.dist(self._free_room, stance.room.position) > _CARRIED_M:

@@ -54,3 +54,8 @@ EMPTY_HANDS = (HandState(), HandState())
 class Haptics:
     tick: int
     vibrations: tuple[float, float]
+
+
+def lifts_heavy_load(hand: HandState, body_mass_kg: float) -> bool:
+    """Whether it holds a loose thing of over a tenth of the body's mass, which bends the back."""
+    return hand.held_mass_kg > 0.1 * body_mass_kg and not hand.tethered

@@ -7,9 +7,10 @@ import numpy as np
 from rig_nodes.anatomy.segments import (
     PELVIS,
 )
-from rig_nodes.ground.view_offset import HEAVY_LOAD, STRAIGHTENING_S
+from rig_nodes.ground.view_offset import STRAIGHTENING_S
 from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.events import EVENT_KINDS
+from rig_nodes.signals.hand_state import lifts_heavy_load
 from rig_nodes.spatial import quat
 from rig_nodes.tools.trials.metric import at_most, never
 from rig_nodes.tools.trials.random_play import geometry
@@ -61,10 +62,8 @@ def _not_a_number(motion: WorldMotion) -> Finding:
 def _view(motion: WorldMotion, teleport_ticks: Sequence[int]) -> Iterator[Finding]:
     """The room may move the view as fast as the body goes, and by a jump only when asked to."""
     run = motion.run
-    heavy_kg = HEAVY_LOAD * run.skeleton.measurements.mass_kg
-    lifts = run.each(
-        lambda tick: any(h.held_mass_kg > heavy_kg and not h.tethered for h in tick.state.hands)
-    )
+    mass_kg = run.skeleton.measurements.mass_kg
+    lifts = run.each(lambda tick: any(lifts_heavy_load(h, mass_kg) for h in tick.state.hands))
     lifts = recently(lifts, _STRAIGHTENING_TICKS)
     yield worst("the view is off the head by", run.view_error_m * ~lifts, 25, "cm")
     yield worst("under a heavy load, by", run.view_error_m * lifts, 55, "cm")
