@@ -56,6 +56,8 @@ JOIN_ARGUMENTS = {
     "controllers": "own runs the control nodes here, and world beside physics.",
     **{name: text for name, text in ARGUMENTS.items() if name not in _OF_A_WORLD},
 }
+_OF_A_HOST = ("scene", "game", "record", "namespace", "compose", "settings", "params_file")
+HOST_ARGUMENTS = {name: ARGUMENTS[name] for name in _OF_A_HOST}
 WEB_ARGUMENTS = {
     "port": "The page's port. Default: 8144.",
     "lan": "Serve other devices too, with TLS and a random token: true or false.",
@@ -71,8 +73,10 @@ _KILLED = (-signal.SIGKILL, -signal.SIGTERM, 128 + signal.SIGTERM)
 
 
 def rig_launch(kind: str, **defaults: str) -> LaunchDescription:
-    """`kind` is vr, desktop, web, replay or join. An argument with no default is empty."""
-    arguments = {"join": JOIN_ARGUMENTS, "web": WEB_ARGUMENTS}.get(kind, ARGUMENTS)
+    """`kind` is vr, desktop, web, replay, host or join. An argument with no default is empty."""
+    arguments = {"host": HOST_ARGUMENTS, "join": JOIN_ARGUMENTS, "web": WEB_ARGUMENTS}.get(
+        kind, ARGUMENTS
+    )
     defaults = {"loop": "false", "compose": "false", "window": "false"} | defaults
     declared = [
         DeclareLaunchArgument(name, default_value=defaults.get(name, ""), description=text)

@@ -34,3 +34,4 @@ geometry_msgs/Vector3 support_torque_nm  # on the pelvis, at whose origin suppor
 # normal force (N), friction x y z (N).
 float64[] contact_forces
 geometry_msgs/Vector3 pull_n  # the force of other rigs' grips on this body
+bool is_absent  # the body has left the world: its poses are its last ones, and the scene's are current

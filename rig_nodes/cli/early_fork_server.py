@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 FORK_SERVER: "ContextVar[ForkServer | None]" = ContextVar("fork_server", default=None)
 
-_USUALLY_IN_THE_GRAPH = ("demo", "vr", "desktop", "web", "join")
+_USUALLY_IN_THE_GRAPH = ("demo", "vr", "desktop", "web", "host", "join")
 _NO_GRAPH = frozenset(("--embedded", "--help", "-h"))
 
 

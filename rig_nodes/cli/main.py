@@ -24,7 +24,7 @@ BAD_INPUT, FAILURE = 2, 1
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _COMMANDS = (
-    *("demo", "run", "vr", "desktop", "web", "join", "doctor", "scene", "character"),
+    *("demo", "run", "vr", "desktop", "web", "host", "join", "doctor", "scene", "character"),
     *("npc", "batch", "bench", "convert", "estimate", "evaluate", "trials", "soak", "plot"),
     *("export", "urdf", "train", "settings"),
 )

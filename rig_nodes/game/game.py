@@ -19,7 +19,7 @@ class Game:
     tick: int
     players: dict[str, Player]
     player: Player
-    """The one who started the session."""
+    """The first of `players`. In a world that all have left, the last who was."""
 
     @property
     def time_s(self) -> float:
@@ -27,7 +27,7 @@ class Game:
         return self.tick * TICK_S
 
     def on_start(self) -> None:
-        """Called once, when the player has spawned."""
+        """Called once, when there first is a player."""
 
     def on_tick(self, dt_s: float) -> None:
         """`dt_s` is 1/144 s, or a multiple of that if a live game has been too slow for a tick."""

@@ -34,9 +34,11 @@ class Hooks:
         return frozenset(name for name in HOOKS if getattr(kind, name) is not getattr(Game, name))
 
     def play(self, frame: Frame) -> None:
+        if self._tick is None and not frame.players:
+            return
         game, last_tick, self._tick = self._game, self._tick, frame.tick
         game.tick, game.players = frame.tick, frame.players
-        game.player = next(iter(frame.players.values()))
+        game.player = next(iter(frame.players.values()), None) or game.player
         if last_tick is None:
             self._call("on_start")
         for hook, arguments in frame.calls:

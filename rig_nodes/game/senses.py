@@ -61,7 +61,7 @@ class Senses:
     def _after_step(self, first_command: MuscleCommand) -> None:
         world, states = self._world, self._world.rigs.states
         tick, scene, sensed = states[PLAYER_RIG].tick, world.scene, world.sensed()
-        commands = {PLAYER_RIG: first_command}
+        commands = {} if states[PLAYER_RIG].is_absent else {PLAYER_RIG: first_command}
         commands |= {rig: driver.command(tick) for rig, driver in world.rigs.players.items()}
         players = {r: self._player(r, states[r], c, scene, sensed) for r, c in commands.items()}
         calls, self._calls = self._calls, []

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rig_nodes.errors import InputError, UnsupportedError, unknown_name
+from rig_nodes.errors import InputError, unknown_name
 from rig_nodes.npc.tracking_input import tracking_input_of
 from rig_nodes.plugins.config import RigConfig
 from rig_nodes.plugins.control_stages import CONTROL_ROLES
@@ -46,11 +46,6 @@ def has_leg_collision(config: RigConfig) -> bool:
 
 def check_role(member: RigMember, player_config: RigConfig) -> None:
     assert member.role is not None
-    if not getattr(player_config.stage_class("engine"), "holds_several_rigs", False):
-        engine = player_config.settings.get("engine")
-        raise UnsupportedError(
-            f'rig "{member.rig}": the engine {engine} holds only the player\'s rig'
-        )
     config = config_of(member, Scene())
     try:
         known = per_rig_setting_names(config)

@@ -53,7 +53,7 @@ class Simulation(ABC):
         self.rigs.rebuild(PLAYER_RIG, skeleton)
 
     def rig_state(self) -> RigState | None:
-        return self.rigs.player.rig_state()
+        return self.rigs.player.rig_state() if self.rigs.player else None
 
     def step(self, tick: int, command: MuscleCommand) -> BodyState:
         return self.rigs.step(tick, command, self._step_world)

@@ -35,6 +35,8 @@ class FrameState:
     """The tracked head pose or, with no target, the simulated one."""
 
     avatar: Avatar | None = None
+    is_absent: bool = False
+    """The player has no body to draw."""
 
 
 def frame_state_of(skeleton: Skeleton, state: BodyState, target: BodyTarget | None) -> FrameState:
@@ -49,6 +51,7 @@ def frame_state_of(skeleton: Skeleton, state: BodyState, target: BodyTarget | No
         state.room,
         skeleton.eyes(state.segments) if target is None else state.room.compose(target.head),
         skeleton.avatar,
+        state.is_absent,
     )
 
 
@@ -78,6 +81,7 @@ def interpolated_frame_state(
         start.room.blend(end.room, fraction),
         start.eyes.blend(end.eyes, fraction),
         end.avatar,
+        start.is_absent or end.is_absent,
     )
 
 

@@ -25,7 +25,7 @@ class HandErrors:
 
     def add(self, tick: Tick) -> None:
         state = tick.state
-        if state.tick < SETTLING_TICKS:
+        if state.tick < SETTLING_TICKS or state.is_absent:
             return
         for side, tracked in enumerate(tick.tracking.hands):
             if tracked is None:

@@ -20,7 +20,7 @@ COMMANDS = ("arise", "kneel", "die", "walk_to")
 class RigCommand(NamedTuple):
     rig: str
     command: str
-    """One of `COMMANDS`, or `move`."""
+    """One of `COMMANDS`, or `move`. The first player takes only `remove`."""
 
     point: Vec3
     heading_rad: float | None = None

@@ -112,3 +112,6 @@ class BodyState:
 
     pull_n: Vec3 = ZERO
     """The force of other rigs' grips on this body."""
+
+    is_absent: bool = False
+    """The body has left the world. Its poses are its last ones, and the scene's are current."""

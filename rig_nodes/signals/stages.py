@@ -69,6 +69,9 @@ class WorldSettings(Settings):
     reclaim_depth_m: float = Field(default=100.0, gt=0.0)
     """A prop is removed once it is this far below both its start and every fixed body."""
 
+    first_player: bool = True
+    """Whether the world has a player of its own. Without one, it holds only those who join."""
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -146,8 +149,15 @@ class LiveScene(Protocol):
     def cast(self, rays: Sequence[Ray]) -> tuple[ProbeHit, ...]: ...
 
 
+Presence = Literal["playing", "silent", "absent"]
+"""A silent player's controls are released. An absent one has no body in the engine."""
+
+
 class LiveRigs(Protocol):
     """The rigs, by id. The scene has the segments of one that is added as bodies first."""
+
+    first_presence: Presence
+    """The first player's, for the coming step."""
 
     def add(
         self,

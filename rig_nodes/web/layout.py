@@ -31,15 +31,14 @@ class Contents(NamedTuple):
 
     scene: Scene
     removed: tuple[int, ...]
-    first_player: Measurements
+    first_player: Measurements | None
     signs: tuple[Sign, ...] = ()
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Contents":
         first = snapshot.players[PLAYER_RIG]
-        return cls(
-            snapshot.scene, first.state.removed_bodies, first.measurements, snapshot.texts.signs
-        )
+        person = None if first.state.is_absent else first.measurements
+        return cls(snapshot.scene, first.state.removed_bodies, person, snapshot.texts.signs)
 
 
 class PosedWorld(NamedTuple):

@@ -127,12 +127,19 @@ class Lobby:
         _log.warning("%s", error)
         self.update(problem=str(error))
 
+    @property
+    def playable_seats(self) -> tuple[Seat, ...]:
+        """Without the first player's, while that player has no body."""
+        is_absent = self.snapshot and self.snapshot.players[PLAYER_RIG].state.is_absent
+        return self.seats[1:] if is_absent else self.seats
+
     def seat_for(self, visitor: str) -> Seat | None:
         """The visitor's own seat, or else a free one. None if the world is full."""
+        seats = self.playable_seats
         seat = next(
-            (it for wanted in (visitor, None) for it in self.seats if it.visitor == wanted), None
+            (it for wanted in (visitor, None) for it in seats if it.visitor == wanted), None
         )
-        if seat is None and len(self.seats) < MAX_PLAYERS:
+        if seat is None and len(seats) < MAX_PLAYERS:
             seat = Seat(f"browser_{next(self._numbers)}", Measurements())
             self.seats += (seat,)
         if seat:

@@ -53,7 +53,7 @@ def status_of(lobby: Lobby, own: Seat | None, watchers: int) -> dict[str, Any]:
             "isOwn": seat is own,
             "load": _muscle_load(it.state) if (it := states.get(seat.player)) else {},
         }
-        for number, seat in enumerate(lobby.seats, 1)
+        for number, seat in enumerate(lobby.playable_seats, 1)
     ]
     return {
         "type": "status",

@@ -14,16 +14,15 @@ from rig_nodes.scene.other_rigs import RigCommand, RigMember
 from rig_nodes.scene.rig_bodies import role_of, start_of
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
-from rig_nodes.signals.clock import TICK_RATE_HZ, TICK_S
+from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import MuscleCommand
 from rig_nodes.signals.tracking import NO_CONTROLS, Tracking
 from rig_nodes.spatial import quat
 from rig_nodes.spatial.vec import Vec3
+from rig_nodes.world.first_player import LETS_GO_AFTER_TICKS, REMOVED_AFTER_TICKS
 
 STOPS_AFTER_TICKS = 12
-LETS_GO_AFTER_TICKS = TICK_RATE_HZ
-REMOVED_AFTER_TICKS = 5 * TICK_RATE_HZ
-"""A player who has been silent this long has their sticks centred, lets go, and is removed."""
+"""A player who has been silent this long has their sticks centred."""
 
 _UNTRACKED = Tracking(0, 0.0, None, (None, None))
 

@@ -1,6 +1,6 @@
 """Keeps a driver for each NPC and each player who has joined, and runs them in every step."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -17,9 +17,10 @@ from rig_nodes.scene.rig_bodies import player_bodies, role_of, seen_by
 from rig_nodes.scene.rig_state import RigState
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.muscle_command import MuscleCommand
-from rig_nodes.signals.stages import PhysicsStage
+from rig_nodes.signals.stages import PhysicsStage, Presence
 from rig_nodes.signals.tracking import Tracking
 from rig_nodes.spatial.pose import Pose
+from rig_nodes.world.first_player import FirstPlayer
 from rig_nodes.world.joining_place import joining_place
 
 if TYPE_CHECKING:
@@ -29,8 +30,9 @@ if TYPE_CHECKING:
 
 
 class RigDrivers:
-    def __init__(self, stage: PhysicsStage, config: RigConfig) -> None:
+    def __init__(self, stage: PhysicsStage, config: RigConfig, *, has_first_player: bool) -> None:
         self._stage, self.config = stage, config
+        self.first = FirstPlayer(is_wanted=has_first_player)
         self.npcs: dict[str, Driver] = {}
         self.players: dict[str, PlayerDriver] = {}
         self.states: dict[str, BodyState] = {}
@@ -41,6 +43,9 @@ class RigDrivers:
         """What the players have sent for the coming step."""
 
         self._first_person: Measurements | None = None
+        self._presence: Presence = "playing"
+        """The first player's, as the engine has it."""
+
         self._scenes_seen: dict[str, tuple[Scene, Scene]] = {}
         self._reserved: list[tuple[NpcRole, TrackingInput]] = []
         self._pelvises: dict[str, int] = {}
@@ -59,7 +64,8 @@ class RigDrivers:
         first, spawn = self._stage.rig_state(), draft.scene.spawn
         members = ((at, draft.scene.bodies[at].member) for at in draft.indices.values())
         taken = [draft.body(at).pose.position for at, m in members if m and m.role]
-        taken.append(first.pelvis.position if first else spawn.position)
+        if self.first.presence != "absent":
+            taken.append(first.pelvis.position if first else spawn.position)
         taken += (place.position for place in promised)
         return joining_place(spawn, taken, self._stage.physics_scene.cast)
 
@@ -90,22 +96,24 @@ class RigDrivers:
 
     def update_draft(self, draft: SceneEditor) -> None:
         """Keeps the first player's segments in a draft that has other rigs, and only there."""
-        is_same_body = not self._pelvises or self._first_person is self._person()
+        if draft.orders and any(order.rig == PLAYER_RIG for order in draft.orders):
+            self.first.leave()
+        person = None if self.first.presence == "absent" else self._person()
+        is_same_body = not self._pelvises or self._first_person is person
         if draft.scene is self._updated_scene and is_same_body:
             return
         remove_orphaned_segments(draft)
         bodies = draft.scene.bodies
         members = {at: m.rig for at in draft.indices.values() if (m := bodies[at].member)}
         players = tuple(at for at, rig in members.items() if rig == PLAYER_RIG)
-        if len(members) == len(players):
-            draft.removed += players
+        if person is None or len(members) == len(players):
+            if players:
+                _remove_segments(draft, players)
         elif not players:
-            self._first_person = self._person()
-            draft.add_bodies(player_bodies(self._first_person))
+            draft.add_bodies(player_bodies(person))
         elif not is_same_body:
-            self._first_person = self._person()
-            replace_segments(draft, players[PELVIS], player_bodies(self._first_person))
-        self._updated_scene = draft.scene
+            replace_segments(draft, players[PELVIS], player_bodies(person))
+        self._first_person, self._updated_scene = person, draft.scene
 
     def _person(self) -> Measurements:
         return self._stage.rigs.person_of(PLAYER_RIG)
@@ -162,6 +170,8 @@ class RigDrivers:
         """Sends each rig's command for the coming step. Returns the inputs that were new."""
         tracking, commands = self.given_tracking, self.given_commands
         self.given_tracking, self.given_commands = {}, {}
+        if self.first.presence != self._presence:
+            self._stage.rigs.first_presence = self._presence = self.first.presence
         for rig, player in self.players.items():
             player.give(tick, tracking.get(rig), commands.get(rig))
             self._stage.rigs.drive(rig, player.command(tick))
@@ -175,7 +185,7 @@ class RigDrivers:
         self, first: BodyState, draft: SceneEditor, with_respawn: Callable[[BodyState], BodyState]
     ) -> Sequence[SceneChange]:
         """Gives each driver its state, and removes players who have vanished. Returns events."""
-        states, changes = self.states, list[SceneChange]()
+        states, changes = self.states, self.first.observe(first, is_alone=not self.players)
         states[PLAYER_RIG] = first
         for rig, player in self.players.items():
             states[rig] = player.state = with_respawn(self._stage.rigs.state_of(rig))
@@ -224,12 +234,18 @@ def remove_orphaned_segments(draft: SceneEditor) -> None:
     present = {PLAYER_RIG, *(rig for at, rig in members.items() if _is_rig(bodies[at]))}
     remains = {at: rig for at, rig in members.items() if rig not in present}
     if remains:
-        draft.removed += tuple(remains)
-        draft.indices = {each: at for each, at in draft.indices.items() if at not in remains}
+        _remove_segments(draft, remains)
         source = draft.scene.source
         draft.scene = replace(
             draft.scene, source=source and without(source, (), {*remains.values()})
         )
+
+
+def _remove_segments(draft: SceneEditor, indices: Collection[int]) -> None:
+    """With no event for each. The scene becomes a new object, so that the engine is updated."""
+    draft.removed += tuple(indices)
+    draft.indices = {each: at for each, at in draft.indices.items() if at not in indices}
+    draft.scene = replace(draft.scene)
 
 
 def _is_rig(body: SceneBody) -> bool:

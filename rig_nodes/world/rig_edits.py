@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rig_nodes.errors import InputError, unknown_name
+from rig_nodes.errors import InputError, UnsupportedError, unknown_name
 from rig_nodes.plugins.config import RigConfig
 from rig_nodes.scene.changes import SceneChange
 from rig_nodes.scene.document.loader import parse_scene
@@ -35,7 +35,14 @@ def check_rigs(bodies: Sequence[SceneBody], config: RigConfig) -> None:
             )
     _check_count(len(rigs))
     for member in rigs.values():
+        check_several_rigs(f'rig "{member.rig}"', config)
         check_role(member, config)
+
+
+def check_several_rigs(what: str, config: RigConfig) -> None:
+    if not getattr(config.stage_class("engine"), "holds_several_rigs", False):
+        engine = config.settings.get("engine")
+        raise UnsupportedError(f"{what}: the engine {engine} holds only the player's rig")
 
 
 def _check_count(rigs: int) -> None:
@@ -62,6 +69,9 @@ def prepare_with_rigs(edit: SceneEdit, drivers: RigDrivers) -> Prepared:
     def apply(draft: SceneEditor) -> list[str] | None:
         names = (edit.body_a, edit.body_b) if action == "join" else (edit.id,)
         member = next(filter(None, (_member_named(draft, name) for name in names)), None)
+        if (action, edit.id) == ("remove", PLAYER_RIG) and edit.id not in draft.indices:
+            _remove_first_player(draft, drivers)
+            return None
         if member is None or action in ("push", "force"):
             return plain(draft)
         if action not in _WHOLE_RIG_ACTIONS:
@@ -76,6 +86,12 @@ def prepare_with_rigs(edit: SceneEdit, drivers: RigDrivers) -> Prepared:
         return None
 
     return apply
+
+
+def _remove_first_player(draft: SceneEditor, drivers: RigDrivers) -> None:
+    check_several_rigs("removing the first player", drivers.config)
+    draft.orders += (RigCommand(PLAYER_RIG, "remove", vec.ZERO),)
+    draft.notes += (SceneChange(PLAYER_RIG, "removed"),)
 
 
 def spawn_with_rigs(draft: SceneEditor, spawn: Prepared, drivers: RigDrivers) -> list[str]:

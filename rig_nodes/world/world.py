@@ -49,6 +49,7 @@ from rig_nodes.world.queries import Queries
 from rig_nodes.world.rig_drivers import RigDrivers
 from rig_nodes.world.rig_edits import (
     check_rigs,
+    check_several_rigs,
     give_tracking,
     prepare_with_rigs,
 )
@@ -70,6 +71,8 @@ def check_scene(config: RigConfig) -> None:
     check_size(config.scene.bodies, config.scene.joints, _settings(config).max_props)
     check_layers(config.scene.bodies)
     check_rigs(config.scene.bodies, config)
+    if not _settings(config).first_player:
+        check_several_rigs("a world with no first player", config)
     _engine_check(config)(config.scene)
 
 
@@ -104,7 +107,7 @@ class World(Editor, Queries):
         self._max_props, self._check_scene = settings.max_props, _engine_check(config)
         self._timed_forces: tuple[TimedForce, ...] = ()
         self._event_log = EventLog()
-        self.rigs = RigDrivers(stage, config)
+        self.rigs = RigDrivers(stage, config, has_first_player=settings.first_player)
         self._out_of_bounds = OutOfBounds(stage.scene.gravity_m_s2, settings.reclaim_depth_m)
         self._out_of_bounds.include(stage.scene.bodies)
         self._room = stage.scene.spawn

@@ -1,6 +1,8 @@
 """Players who join a live world: by `rig join`, by a launch file's plan, and from a program."""
 
 import csv
+import re
+import signal
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -98,6 +100,23 @@ def test_rig_join_plays_in_the_world_whose_bag_replays_exactly(
     assert (rows[0]["tick"], float(rows[0]["room_y"])) == ("0", 3.0)
     assert float(rows[-1]["room_y"]) > 3.01
     assert "replay      exact" in rig("run --input bag")[1]
+
+
+def test_a_hosted_world_outlives_its_players_and_replays_exactly(recording, start_rig, rig):
+    host = start_rig("host", "--scene", "playground", "--record", "bag", "--compose")
+    assert "is open" in host.stdout.readline(), host.communicate()
+    for name in ("ann", "bob"):
+        player = start_rig("join", name, "--input", recording(0.3), "--compose")
+        assert player.wait() == 0, player.communicate()
+    host.send_signal(signal.SIGINT)
+    _, errors = host.communicate()
+    assert host.returncode == 0, errors
+    assert re.findall(r'"(\w+)" has (\w+)', errors) == [
+        (name, what) for name in ("ann", "bob") for what in ("joined", "left")
+    ]
+    summary = rig("run --input bag")[1]
+    assert "replay      exact" in summary
+    assert "hand error  not measured" in summary
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,7 @@ from rig_nodes.errors import InputError
 from rig_nodes.files import check_new_folder, check_readable, quoted
 from rig_nodes.game.loading import compile_game
 from rig_nodes.graph.description import NODE_NAMES, ROLES, Process, compose, processes_of
+from rig_nodes.graph.hosting import HOST_SETTINGS, HOST_SOURCE, NOT_HOSTED
 from rig_nodes.graph.joining import OWN, WORLD, Joining, player_namespace
 from rig_nodes.graph.transport.domain import checked_namespace
 from rig_nodes.graph.transport.frame_names import checked_frame_prefix
@@ -49,7 +50,7 @@ class Plan:
 
 
 def plan_launch(kind: str, given: Mapping[str, str], folder: Path) -> Plan:
-    """`kind` is vr, desktop, web, replay or join. `folder` takes the files, and outlives the nodes.
+    """`kind` is vr, desktop, web, replay, host or join. `folder` must outlive the nodes.
 
     launch/rig_actions.py declares the arguments. One that is not given is empty.
     """
@@ -61,13 +62,16 @@ def plan_launch(kind: str, given: Mapping[str, str], folder: Path) -> Plan:
             if not arguments["input"]
             else "replay"
         )
+    if kind == "host":
+        arguments |= dict.fromkeys(NOT_HOSTED, LEFT_OUT)
+        arguments |= {"source": HOST_SOURCE.plugin, "input": HOST_SOURCE.argument, "loop": "true"}
     without = [node for node in _NODES if arguments[node] == LEFT_OUT]
     run: dict[str, object] = {name: _boolean(name, arguments[name]) for name in ("loop", "window")}
     shared = _shared_process(kind, arguments["source"])
     processes = processes_of(shared, without, records=bool(arguments["record"]), joining=joining)
     if _boolean("compose", arguments["compose"]):
         processes = compose(processes)
-    settings = _settings(arguments)
+    settings = _settings(arguments) | (HOST_SETTINGS if kind == "host" else {})
     RigConfig(settings=settings).check_settings()
 
     base_settings: Mapping[str, object] = DESKTOP_SETTINGS if kind == "desktop" else {}

@@ -10,12 +10,15 @@ from rig_nodes.physics.grab.held_bodies import HeldBodies
 from rig_nodes.physics.interface.ragdoll import Ragdoll
 from rig_nodes.physics.interface.rig_segments import RigInstance
 from rig_nodes.physics.interface.scene import PhysicsScene
+from rig_nodes.physics.rig.absence import absent_state
 from rig_nodes.physics.rig.pulls import pulls_n
 from rig_nodes.physics.rig.simulated_rig import SimulatedRig
 from rig_nodes.scene.other_rigs import PLAYER_RIG
 from rig_nodes.scene.rig_state import RigState, SavedAttachment
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.muscle_command import MuscleCommand
+from rig_nodes.signals.stages import Presence
+from rig_nodes.signals.tracking import NO_CONTROLS
 
 
 class RigRegistry:
@@ -37,12 +40,14 @@ class RigRegistry:
 
         self._commands: dict[str, MuscleCommand] = {}
         self._states: dict[str, BodyState] = {}
+        self.first_presence: Presence = "playing"
         self._create(PLAYER_RIG, skeleton, leg_collision, physics_scene.scene.rig)
         physics_scene.on_unload(self._unload)
 
     @property
-    def player(self) -> SimulatedRig:
-        return self._rigs[PLAYER_RIG]
+    def player(self) -> SimulatedRig | None:
+        """The first player's, unless they are absent."""
+        return self._rigs.get(PLAYER_RIG)
 
     def _create(
         self,
@@ -78,7 +83,10 @@ class RigRegistry:
         self._physics_scene.rig_segments.leave(rig)
 
     def rebuild(self, rig: str, skeleton: Skeleton) -> None:
-        old, (_, leg_collision) = self._rigs[rig], self._builds[rig]
+        old, (_, leg_collision) = self._rigs.get(rig), self._builds[rig]
+        if old is None:
+            self._builds[rig] = skeleton.player, leg_collision
+            return
         saved, saved_attachments = None if old.spawned else old.rig_state(), old.saved_attachments()
         self._take_out(rig)
         self._create(rig, skeleton, leg_collision, saved, saved_attachments)
@@ -94,7 +102,7 @@ class RigRegistry:
     ) -> None:
         # What a scene puts in holsters is the first player's.
         self._create(rig, skeleton, leg_collision, saved, {})
-        if len(self._rigs) == 2:
+        if self.player and len(self._rigs) == 2:
             self.player.ragdoll.collide_with_ragdolls()
         self._commands[rig] = command
         self._rigs[rig].spawn(command.tick, command)
@@ -136,8 +144,10 @@ class RigRegistry:
         The world stands still while that player spawns, unless other rigs are already moving.
         """
         rigs, commands, states = self._rigs, self._commands, self._states
-        commands[PLAYER_RIG] = command
-        stands_still = not rigs[PLAYER_RIG].spawned and len(states) < 2
+        is_silent = self.first_presence == "silent"
+        commands[PLAYER_RIG] = replace(command, controls=NO_CONTROLS) if is_silent else command
+        first = self._follow_presence(tick, command)
+        stands_still = first is not None and not first.spawned and len(states) < 2
         for rig, simulated in rigs.items():
             if not simulated.spawned:
                 simulated.spawn(tick, commands[rig])
@@ -153,11 +163,29 @@ class RigRegistry:
         bodies = self._physics_scene.poses()
         for rig, simulated in rigs.items():
             states[rig] = simulated.state(tick, bodies)
+        if first is None:
+            states[PLAYER_RIG] = absent_state(
+                states[PLAYER_RIG], tick, command.tick, bodies, self._physics_scene
+            )
         if len(rigs) > 1:
             grips = {rig: simulated.grabbing.grips for rig, simulated in rigs.items()}
             for rig, pull_n in pulls_n(self._physics_scene.rig_segments, grips).items():
                 states[rig] = replace(states[rig], pull_n=pull_n)
         return states[PLAYER_RIG]
+
+    def _follow_presence(self, tick: int, command: MuscleCommand) -> SimulatedRig | None:
+        """Takes the first player's rig out, or builds it again."""
+        first = self.player
+        if first is None and self.first_presence != "absent":
+            person, leg_collision = self._builds[PLAYER_RIG]
+            self._create(PLAYER_RIG, Skeleton(person), leg_collision, None, {})
+        elif first and self.first_presence == "absent":
+            if PLAYER_RIG not in self._states:
+                first.spawn(tick, command)
+                self._states[PLAYER_RIG] = first.state(tick, ())
+            self._take_out(PLAYER_RIG)
+            del self._rigs[PLAYER_RIG]
+        return self.player
 
     def press_on_ground(self) -> None:
         """Applies each rig's ground reaction. Call after the scene's `before_step`."""

@@ -93,9 +93,9 @@ class FigureSet:
         skin_instances = [character.posed(bodies) for character in self._characters]
         body = own_head = _NO_PRIMITIVES
         curls = [hand.curls for hand in frame.hands]
-        if self._avatar_skin:
+        if self._avatar_skin and not frame.is_absent:
             skin_instances.append(self._avatar_skin.posed(frame.segments, curls))
-        else:
+        elif not frame.is_absent:
             body, own_head = self.mannequin.posed(frame.segments, curls)
         tables = [body]
         for figure, indices in self._rigs:

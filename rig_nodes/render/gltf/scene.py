@@ -57,23 +57,23 @@ class SceneParts:
         self,
         scene: Scene,
         removed: Collection[int],
-        player: Measurements,
+        player: Measurements | None,
         signs: Sequence[Sign] = (),
     ) -> list[PosedPart]:
-        """Their names are unique. A rig's is `rig ID`."""
+        """Their names are unique. A rig's is `rig ID`. An absent first `player` is None."""
         figures, plain = self.figures(scene, gone := set(removed), player)
         bodies = self._bodies(plain, gone)
         return [*figures, *bodies, *self._mirrors(gone), *self._signs(signs, gone)]
 
     def figures(
-        self, scene: Scene, gone: set[int], player: Measurements
+        self, scene: Scene, gone: set[int], player: Measurements | None
     ) -> tuple[list[PosedPart], dict[int, SceneBody]]:
         """The parts of the rigs and the characters, and the other bodies by their indices."""
         if scene.bodies is not self.scene_primitives.bodies:
             self.scene_primitives = ScenePrimitives(scene, self.scene_primitives)
         self._earlier, self._made, self._model_keys = self._made, {}, set()
         present = {at: body for at, body in enumerate(scene.bodies) if at not in gone}
-        parts, in_figures = [self._rig(PLAYER_RIG, player, [])], set[int]()
+        parts, in_figures = [self._rig(PLAYER_RIG, player, [])] if player else [], set[int]()
         for rig, (person, indices) in rigs_among(present).items():
             parts.append(self._rig(rig, person, indices))
         for (character, file), members in characters_among(present).items():

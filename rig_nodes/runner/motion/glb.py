@@ -79,9 +79,10 @@ class GlbMotion:
         self._present_objects: dict[int, _Object] = {}
 
     def add(self, state: BodyState, scene: Scene, body: Measurements) -> None:
-        if scene is not self._contents[0] or (state.removed_bodies, body) != self._contents[1:]:
-            self._contents = (scene, state.removed_bodies, body)
-            self._follow(scene, set(state.removed_bodies), body)
+        player = None if state.is_absent else body
+        if scene is not self._contents[0] or (state.removed_bodies, player) != self._contents[1:]:
+            self._contents = (scene, state.removed_bodies, player)
+            self._follow(scene, set(state.removed_bodies), player)
         bodies = self._first_poses.copy()
         moving = {at: pose for at, pose in state.bodies if at < len(bodies)}
         bodies[list(moving)] = pose_table(list(moving.values()))
@@ -92,7 +93,7 @@ class GlbMotion:
             track.add(frame, bodies[at])
         self._frame_count += 1
 
-    def _follow(self, scene: Scene, gone: set[int], player: Measurements) -> None:
+    def _follow(self, scene: Scene, gone: set[int], player: Measurements | None) -> None:
         self._first_poses = pose_table([body.pose for body in scene.bodies])
         self._present_figures, plain = self._parts.figures(scene, gone, player)
         for part, _ in self._present_figures:

@@ -34,7 +34,11 @@ def demo() -> Script:
     return player.sticks(1.6, left=_FORWARD).wait(1.2)
 
 
-_SCRIPTS = {"demo": demo, "workshop": workshop}
+def stand() -> Script:
+    return Script().wait(1.0)
+
+
+_SCRIPTS = {"demo": demo, "stand": stand, "workshop": workshop}
 
 
 def named_script(name: str) -> Script:

@@ -225,6 +225,13 @@ def test_the_page_is_served_and_a_second_launch_joins_its_world(launch, recordin
     until(lambda: re.search(r"bob.* joined(.|\n)*bob.* left", world.output))
 
 
+def test_a_hosted_world_is_joined(launch, recording, until):
+    world = launch(LAUNCH / "host.launch.py", "compose:=true")
+    bob = launch(LAUNCH / "join.launch.py", "name:=bob", f"input:={recording(2.0)}")
+    assert bob.wait() == 0
+    until(lambda: re.search(r"bob.* joined(.|\n)*bob.* left", world.output))
+
+
 def test_show_args_lists_the_arguments(launch):
     listing = launch("--show-args", LAUNCH / "vr.launch.py")
     assert listing.wait() == 0
