@@ -69,6 +69,9 @@ _STEEPEST_INSTEP_SINE = 0.97
 _CLIMBING = ((0.06, 0.2, -0.955), math.radians(25))
 """Knees wide, so that a wall keeps the body from turning about one hand."""
 
+_MANTLING = ((-0.3, 0.0, -0.9), math.radians(25))
+"""Feet back, so that the knees stay out of the ledge."""
+
 _HANGING = ((0.08, 0.0, -0.93), math.radians(25))
 _SITTING = ((0.62, 0.0, -0.45), 0.1)
 _LYING = ((0.0, 0.0, -0.995), math.radians(45))
@@ -133,13 +136,16 @@ class Gait:
         self._velocity_m_s = quat.rotate(motion.rotation, self._velocity_m_s)
 
     def relax(
-        self, pelvis: Pose, how: Literal["hanging", "climbing", "lying", "on_side", "sitting"]
+        self,
+        pelvis: Pose,
+        how: Literal["hanging", "climbing", "mantling", "lying", "on_side", "sitting"],
     ) -> None:
         """With nothing to stand on, the legs hang, lie in line with the body, or sit."""
         self._walking = False
         offset, toes_down_rad = {
             "hanging": _HANGING,
             "climbing": _CLIMBING,
+            "mantling": _MANTLING,
             "lying": _LYING,
             "on_side": _ON_SIDE,
             "sitting": _SITTING,

@@ -64,9 +64,11 @@ class Room:
 
     def correct(self, offset: Vec3) -> None:
         """Shifts by as much of the offset as this tick's other corrections leave room for."""
+        total = vec.add(self._correction, offset)
+        onward_m_s = max(vec.dot(self.velocity_m_s, vec.unit(total)), 0.0)
         # A landing has to undo as much as a tick of the fall.
-        most_m = max(_MAX_CORRECTION_M_S, vec.norm(self.velocity_m_s)) * TICK_S
-        total = vec.limit(vec.add(self._correction, offset), most_m)
+        most_m_s = max(_MAX_CORRECTION_M_S - onward_m_s, vec.norm(self.velocity_m_s))
+        total = vec.limit(total, most_m_s * TICK_S)
         self.shift(vec.sub(total, self._correction))
         self._correction = total
 

@@ -193,7 +193,7 @@ class GroundControl:
         room, ground = self._room, footing.ground
         self._turn_smoothly(target)
         if self._support_state.mode is SupportMode.KNEELING and state is not None:
-            self._kneel(target, state)
+            self._kneel(target, state, footing)
             return
         if (getting_up := self._support_state.getting_up) and ground is not None:
             self._get_up(target, state, getting_up, ground)
@@ -268,13 +268,21 @@ class GroundControl:
             room.pose.compose(target.pelvis), "climbing" if self._climbing.holds else "hanging"
         )
 
-    def _kneel(self, target: BodyTarget, state: BodyState) -> None:
+    def _kneel(self, target: BodyTarget, state: BodyState, footing: Footing) -> None:
         """The legs support the body again, so the room leads it toward the hands' holds."""
         room = self._room
         self._climbing.move_room_to_hands(room)
         self._contacts.push_back(room, target, state)
         self._climbing.keep_near_head(room, self._head_offset(target, state))
-        self._gait.relax(room.pose.compose(target.pelvis), "hanging")
+        pelvis, ledge = room.pose.compose(target.pelvis), self._support_state.ledge
+        is_over_it = footing.ground is not None and footing.ground.point[2] > room.base[2]
+        # Feet that are up stay there, or the legs would thrash while the hips sway at the edge.
+        is_up = min(self._gait.ground_z_m, default=-math.inf) > room.base[2] + self._terrain.step_m
+        if ledge and (is_over_it or is_up) and pelvis.position[2] > ledge.point[2]:
+            eyes = room.pose.apply(target.head.position)
+            self._gait.walk(pelvis, eyes, (*room.base[:2], ledge.point[2]), ())
+        else:
+            self._gait.relax(pelvis, "mantling")
 
     def _sit_or_rise(self, target: BodyTarget, state: BodyState) -> None:
         room = self._room

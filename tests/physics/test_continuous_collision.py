@@ -67,6 +67,13 @@ def test_a_fast_body_is_stopped_by_a_thin_board(engine, projectile, kind, speed_
     assert max(x_m(bodies)) < bodies["board"].pose.position[0]
 
 
+def test_a_rod_that_spins_about_its_length_is_not_slowed_by_what_it_passes():
+    start, rod = (0.02, 0.0, 5.0), (Box((0.01, 0.01, 0.38)),)
+    spinning = SceneBody("rod", "dynamic", Pose(start), rod, 0.9, (0, 3, 0), (0, 0, 300))
+    passed_m = after("pybullet", [BOARD, spinning], seconds=0.1)["rod"].pose.position[1]
+    assert passed_m == pytest.approx(0.3, abs=0.03)
+
+
 def test_a_fast_ball_is_stopped_by_a_sheet_of_triangles():
     corners = ((0, -9, -2), (0, 9, -2), (0, 9, 2), (0, -9, 2))
     sheet = replace(BOARD, shapes=(Mesh(corners, ((0, 1, 2), (0, 2, 3))),))

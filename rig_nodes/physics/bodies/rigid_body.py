@@ -59,6 +59,9 @@ class RigidBody(ABC):
         self.length_m = math.sqrt(12.0 * max(inertia) / self.mass_kg)
         """The length of a thin rod with the same mass and largest moment of inertia."""
 
+        self.width_m = math.sqrt(12.0 * min(inertia) / self.mass_kg)
+        """The width of a thin board with the same mass and least moment of inertia."""
+
         self.inertia_kg_m2: Vec3 = inertia
         self.pose = first.pose.compose(frame)
         self.engine_from = {index: frame.inverse().compose(in_first[index]) for index in bodies}

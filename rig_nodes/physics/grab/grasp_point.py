@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rig_nodes.scene.model import Handle, SceneBody
-from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial import quat, rays, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose
 from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp
-from rig_nodes.spatial.shapes import Box, Capsule, Cylinder, Shape, Sphere, outer_radius_m
+from rig_nodes.spatial.shapes import Box, Capsule, Cylinder, Mesh, Shape, Sphere, outer_radius_m
 from rig_nodes.spatial.vec import Vec3
 
 REACH_M = 0.06
@@ -26,6 +26,7 @@ _FIST_RADIUS_M = 0.02
 
 _PALM_M = 0.025
 _FLAT_RADIUS_M = 0.2
+_NEAR_M = 0.005
 
 
 class GraspPoint(NamedTuple):
@@ -37,6 +38,11 @@ class GraspPoint(NamedTuple):
     """The hand's rotation, if the body prescribes one."""
 
     handle: Handle | None = None
+
+    @property
+    def is_broad(self) -> bool:
+        """Whether it is on a bare surface."""
+        return self.handle is None and self.rotation is None
 
     @property
     def axis(self) -> Vec3:
@@ -71,7 +77,7 @@ def choose_grasp(body: SceneBody, fist: Vec3, surface: Vec3, normal: Vec3) -> Gr
     """Chooses a grasp, given the nearest surface. Marked ones in reach come first."""
     if grasp := marked_grasp(body, fist) or thin_grasp(body, fist, surface):
         return grasp
-    size_m = min(_FLAT_RADIUS_M, *map(_half_thickness_m, body.shapes))
+    size_m = min([_FLAT_RADIUS_M, *map(_half_thickness_m, _primitives_at(body, surface, normal))])
     inside = vec.dot(vec.sub(fist, surface), normal) < 0.0
     return GraspPoint(fist if inside else vec.add_scaled(surface, normal, _PALM_M), size_m)
 
@@ -97,6 +103,15 @@ def extent_m(body: SceneBody, point: Vec3) -> float:
         (math.dist(shape.pose.position, point) + outer_radius_m(shape) for shape in body.shapes),
         default=0.0,
     )
+
+
+def _primitives_at(body: SceneBody, surface: Vec3, normal: Vec3) -> Iterator[Shape]:
+    """The shapes that have a point of the body's surface. Meshes count as flat, and are left out."""
+    outside, inward = vec.add_scaled(surface, normal, _NEAR_M), vec.scale(normal, -1.0)
+    for shape in body.shapes:
+        hit = None if isinstance(shape, Mesh) else rays.entry(shape, ORIGIN, outside, inward)
+        if hit and hit[0] < 2.0 * _NEAR_M:
+            yield shape
 
 
 def _gap_m(grasp: GraspPoint, point: Vec3) -> float:

@@ -10,7 +10,7 @@ from rig_nodes.physics.collision import LinkId
 from rig_nodes.physics.grab.context import BELOW_ELBOW, GrabContext
 from rig_nodes.physics.grab.distance_grab import aimed_at, pull_toward_hand
 from rig_nodes.physics.grab.grab_priority import preferred
-from rig_nodes.physics.grab.grasp_point import REACH_M, choose_grasp
+from rig_nodes.physics.grab.grasp_point import REACH_M, choose_grasp, marked_grasp, thin_grasp
 from rig_nodes.physics.grab.grip import Grip
 from rig_nodes.physics.grab.holsters import Holsters
 from rig_nodes.physics.grab.self_grip import SelfGrip, grip_own_limb
@@ -47,6 +47,7 @@ class _NearbyLinks(NamedTuple):
     revision: int
     fist: Vec3
     link_ids: list[LinkId]
+    rungs: list[LinkId]
 
 
 class Hand:
@@ -138,21 +139,14 @@ class Hand:
         context = self._context
         if (grip := self.grip) and grip.tethered:
             # A rope, or a lever on a door, lies along the forearm. Nothing else may enter it.
-            is_broad = grip.grasp.handle is None and grip.grasp.rotation is None
-            segments = BELOW_ELBOW[self._side][1 if is_broad or not grip.mass_kg else 0 :]
-            if grip.grasp.radius_m < _RUNG_RADIUS_M and not grip.mass_kg:
-                if self._is_other_free:
-                    segments += ARM_SEGMENTS[1 - self._side][1:3]
-                elbow = ARM_SEGMENTS[self._side][1:3]
-                pressing_n = sum(
-                    each.force_n
-                    for each in contacts
-                    if each.body == grip.body and each.segment in elbow
-                )
-                if pressing_n > _JAMMED_N_PER_KG * context.ragdoll.mass_kg:
-                    segments += elbow
-            for link_id in self._in_the_way(grip):
+            segments = BELOW_ELBOW[self._side][
+                1 if grip.grasp.is_broad or not grip.mass_kg else 0 :
+            ]
+            nearby = self._in_the_way(grip)
+            for link_id in nearby.link_ids:
                 context.collision_exceptions.allow(link_id, segments)
+            for link_id in nearby.rungs:
+                context.collision_exceptions.allow(link_id, self._passing_rungs(grip, contacts))
         elif grip:
             # The other fist must be able to take hold. Its forearm is solid until it is there.
             is_shared = other and other.body in context.physics_scene.assembly(grip.body)
@@ -175,7 +169,16 @@ class Hand:
                 strength_kg,
             )
 
-    def _in_the_way(self, grip: Grip) -> list[LinkId]:
+    def _passing_rungs(self, grip: Grip, contacts: Sequence[Contact]) -> tuple[int, ...]:
+        """The other arm's segments while that reaches, and this one's while they are jammed."""
+        own, others = (ARM_SEGMENTS[side][1:3] for side in (self._side, 1 - self._side))
+        pressing_n = sum(
+            each.force_n for each in contacts if each.body == grip.body and each.segment in own
+        )
+        is_jammed = pressing_n > _JAMMED_N_PER_KG * self._context.ragdoll.mass_kg
+        return own * is_jammed + others * self._is_other_free
+
+    def _in_the_way(self, grip: Grip) -> _NearbyLinks:
         """The held body's links near the forearm. On a ladder it overlaps the next rung."""
         physics_scene, fist = self._context.physics_scene, self.pose.position
         nearby = self._nearby
@@ -191,11 +194,20 @@ class Hand:
                 # Two hands that clasp overlap, and would otherwise push each other apart.
                 arm = next((each for each in BELOW_ELBOW if held.number in each), ())
                 parts += tuple(held.instance.indices[segment] for segment in arm)
-            near = self._context.surfaces(fist, self._near_arm_m)
-            link_ids = [surface.link_id for surface in near if surface.body in parts]
-            nearby = self._nearby = _NearbyLinks(physics_scene.revision, fist, link_ids)
+            near = [s for s in self._context.surfaces(fist, self._near_arm_m) if s.body in parts]
+            link_ids, rungs = [surface.link_id for surface in near], []
+            if not (grip.mass_kg or grip.grasp.is_broad) and grip.grasp.radius_m < _RUNG_RADIUS_M:
+                rungs = [surface.link_id for surface in near if self._is_graspable(surface)]
+            nearby = self._nearby = _NearbyLinks(physics_scene.revision, fist, link_ids, rungs)
             self._ticks_since_query = 0
-        return nearby.link_ids
+        return nearby
+
+    def _is_graspable(self, surface: Surface) -> bool:
+        """Whether it is a rung or a rail, and not a wall that is part of the same body."""
+        physics_scene = self._context.physics_scene
+        body = physics_scene.shaped(surface.body)
+        point = physics_scene.pose(surface.body).unapply(surface.point)
+        return bool(marked_grasp(body, point) or thin_grasp(body, point, point))
 
     def state(self, vibration: float) -> HandState:
         grip = self.grip

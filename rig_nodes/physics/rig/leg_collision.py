@@ -1,14 +1,19 @@
 """When the legs collide, and with what."""
 
+from collections.abc import Sequence
+
 from rig_nodes.anatomy.segments import LEG_SEGMENTS
 from rig_nodes.physics.collision import Group, LinkId
 from rig_nodes.physics.interface.ragdoll import Ragdoll
 from rig_nodes.physics.interface.scene import PhysicsScene
+from rig_nodes.signals.body_state import Contact
+from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.stance import NO_BODY
 
 _SEGMENTS = tuple(segment for leg in LEG_SEGMENTS for segment in leg)
 _FEET = tuple(leg[-1] for leg in LEG_SEGMENTS)
 _INSIDE_M, _UPRIGHT_FACE = 0.02, 0.5
+_JAMMED_N_PER_KG, _JAMMED_S, _FREED_S = 15.0, 0.1, 0.4
 
 
 class LegCollision:
@@ -17,9 +22,20 @@ class LegCollision:
         self._masks: dict[int, Group] = dict.fromkeys(_SEGMENTS, Group.FIXED | Group.LOOSE)
         self._settled: tuple[Group, bool] | None = None
         self._ignored: LinkId | None = None
+        self._jammed_s = self._freed_left_s = 0.0
+
+    def climb(self, contacts: Sequence[Contact]) -> None:
+        """Legs keep the hips off the rungs. One that is wedged between two of them slips out."""
+        hardest_n = max([each.force_n for each in contacts if each.segment in _SEGMENTS], default=0)
+        is_jammed = hardest_n > _JAMMED_N_PER_KG * self._ragdoll.mass_kg
+        self._jammed_s = max(self._jammed_s + (TICK_S if is_jammed else -TICK_S), 0.0)
+        self._freed_left_s -= TICK_S
+        if self._jammed_s > _JAMMED_S:
+            self._jammed_s, self._freed_left_s = 0.0, _FREED_S
+        self.collide(Group.NOTHING if self._freed_left_s > 0.0 else Group.FIXED, climbing=True)
 
     def collide(self, mask: Group, but_not_with: int = NO_BODY, *, climbing: bool = False) -> None:
-        """While `climbing`, legs keep the hips off the rungs, but feet would catch under them."""
+        """While `climbing` the feet are left out, because they would catch under the rungs."""
         if self._settled != (mask, climbing):
             self._set_masks(mask, climbing)
         self._ignore(self._physics_scene.link_id(but_not_with))

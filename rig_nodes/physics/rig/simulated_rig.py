@@ -37,6 +37,9 @@ from rig_nodes.spatial.vec import Vec3
 # The ground gets the support's reaction a tick late. Smoothing keeps a light one from rattling.
 _REACTION_SMOOTHING_PER_TICK = 0.15
 
+_LEG_M_S = 3.0
+"""A leg cannot drive loose ground, such as a board that gives way, any faster than this."""
+
 _KEPT_THROUGH_WARP_M_S = 0.3
 """A standing body that is further than this off its commanded velocity is given that velocity."""
 
@@ -209,9 +212,19 @@ class SimulatedRig:
         )
 
     def press_on_ground(self) -> None:
-        support = self._support
-        under_weight = (*self.ragdoll.centre_of_mass[:2], support.ground_point[2])
-        self._physics_scene.push(support.ground_body, self._reaction_n, under_weight)
+        physics_scene, ground, force_n = (
+            self._physics_scene,
+            self._support.ground_body,
+            self._reaction_n,
+        )
+        under_weight = (*self.ragdoll.centre_of_mass[:2], self._support.ground_point[2])
+        if not physics_scene.is_tethered(ground):
+            away_m_s = vec.sub(
+                physics_scene.velocity(ground, under_weight)[0], self.ragdoll.velocity.linear
+            )
+            spare_m_s = max(_LEG_M_S - vec.dot(away_m_s, vec.unit(force_n)), 0.0)
+            force_n = vec.limit(force_n, physics_scene.ground_mass_kg(ground) * spare_m_s / TICK_S)
+        physics_scene.push(ground, force_n, under_weight)
 
     def after_step(self) -> None:
         self._instance.before = self.ragdoll.segments
@@ -257,7 +270,7 @@ class SimulatedRig:
         if stance.legs_rest:
             self._legs.collide(Group.FIXED | Group.LOOSE)
         elif not stance.support.grounded and any(g and g.tethered for g in self.grabbing.grips):
-            self._legs.collide(Group.FIXED, climbing=True)
+            self._legs.climb(self._contacts)
         elif self._leg_collision or feet_tracked:
             self._legs.collide(Group.LOOSE, stance.support.ground_body)
         else:

@@ -15,12 +15,21 @@ from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
 from rig_nodes.spatial.shapes import capsule_between
-from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, on_bar, rod, scaled_kg, weight
+from rig_nodes.tools.trials.equipment import (
+    BOTH,
+    RIGHT,
+    holding,
+    ladder,
+    on_bar,
+    rod,
+    scaled_kg,
+    weight,
+)
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, never
 from rig_nodes.tools.trials.random_play.checks import check, check_every_tick
-from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, FORWARD, block, on_floor
-from rig_nodes.tools.trials.trial_run import TrialRun, during, length, spread, tick_at
+from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, FORWARD, block, on_floor, side_wall
+from rig_nodes.tools.trials.trial_run import TrialRun, during, length, speed, spread, tick_at
 
 
 def _checked(run: TrialRun) -> Iterator[Metric]:
@@ -197,3 +206,52 @@ def heaves_too_much(harness: Harness) -> Iterator[Metric]:
         yield at_least(f"{kg} kg: held for", held_s, 0.5, "s")
         yield at_most(f"{kg} kg: the room is carried", spread(run.room), 50, "cm")
         yield from _checked(run)
+
+
+def holds_wall_with_rail(harness: Harness) -> Iterator[Metric]:
+    """Grips a wall that is one body with a thin rail, and pulls in until the elbow is jammed."""
+    player = harness.script()
+    hand = player.head((0.4, -0.26, 1.4), -65)
+    player.move(0.0, hands=(None, hand)).press(RIGHT, grip=1.0).wait(0.2)
+    player.move(0.6, hands=(None, player.head((0.3, 0.15, 1.2), -65))).wait(1.5)
+    wall = side_wall("wall", (-0.8, hand.position[1] - 0.04), (-1.0, 2.0))
+    rail = capsule_between((0.0, 0.0, 1.0), (0.5, 0.0, 1.0), 0.015)
+    yield from _checked(harness.play(player, on_floor(replace(wall, shapes=(*wall.shapes, rail)))))
+
+
+def stops_in_mantle(harness: Harness) -> Iterator[Metric]:
+    """Presses down on a ledge until the hips are at its edge, rests, and goes on until on top."""
+    size = harness.script().scale
+    edge_x, top_z, apart_m = 0.3 * size, 1.3 * size, 0.5 * size
+    player = holding(harness, *BOTH).move(0.0, hands=on_bar(0.48 * size, top_z + 0.035, 0, apart_m))
+    player.wait(0.2).move(1.0, hands=on_bar(0.28 * size, 0.85 * size, -60, apart_m)).wait(1.5)
+    player.move(0.5, hands=on_bar(0.28 * size, 0.7 * size, -80, apart_m))
+    player.move(0.5, hands=on_bar(0.14 * size, 0.75 * size, -90, apart_m)).wait(1.5)
+    run = harness.play(player, on_floor(block("ledge", (edge_x, edge_x + 3.0), (0.0, top_z))))
+    yield at_least("the hips are past the edge by", run.pelvis[-1, 0] - edge_x, 5, "cm")
+    yield from _checked(run)
+
+
+def hangs_with_knee_in_ladder(harness: Harness) -> Iterator[Metric]:
+    """Walks into a ladder and pulls up in mid-stride, with a knee between two rungs."""
+    size = harness.script().scale
+    x_m = 0.2 * size
+    player = holding(harness, *BOTH).move(0.0, hands=on_bar(x_m, 1.8 * size, 70)).wait(0.2)
+    player.sticks(0.3, left=FORWARD).move(0.3, hands=on_bar(x_m, 1.6 * size, 60)).wait(1.5)
+    run = harness.play(player, on_floor(ladder(x_m, [0.3 * size * n for n in range(1, 9)])))
+    hardest_n = max((each.force_n for each in run.ticks[-1].state.contacts), default=0.0)
+    yield at_most("at the end, a contact presses with", hardest_n / harness.weight_n, 100, "%")
+    yield from run.invariants()
+
+
+def drops_things_underfoot(harness: Harness) -> Iterator[Metric]:
+    """A bat, and a light board, fall past the knees. The probes take such things for ground."""
+    z_m, player = 0.4 * harness.script().scale, harness.script().wait(1.0)
+    bat = rod("bat", (-0.35, 0.004, z_m), (0.4, 0.004, z_m), "dynamic", 0.9)
+    board = block("board", (-0.35, 0.4), (z_m, z_m + 0.02), 0.3, "dynamic", 1.0)
+    for prop in (bat, board):
+        run = harness.play(player, on_floor(prop))
+        yield at_most(f"{prop.id}: its top speed", speed(run.path(FIRST_PROP)).max(), 5, "m/s")
+        yield at_most(
+            f"{prop.id}: it ends aside by", length(run.path(FIRST_PROP)[-1, :2]), 20, "cm"
+        )

@@ -14,6 +14,9 @@ from rig_nodes.tools.trials.trial_run import Array, length
 
 _EXTREMITIES = [PELVIS, HEAD, *HANDS, *(leg[-1] for leg in LEG_SEGMENTS)]
 _NEAR_M = 0.6
+_SNAP_TURN_M = 0.5
+"""A snap turn, which does not end a fall, moves the centre of mass less than this."""
+
 _IMPACT_TICKS = 8
 _AFTERMATH_TICKS = 4
 """Velocities are differences of poses, so a push shows in them for some ticks after its end."""
@@ -25,7 +28,8 @@ def body_energy(motion: WorldMotion) -> Iterator[Finding]:
     speed_m_s = length(change(run.centre_of_mass)) * TICK_RATE_HZ * ~motion.warped
     height_m = run.centre_of_mass[:, 2]
     fallen_m, top_m = np.zeros(len(height_m)), height_m[0]
-    is_stopped = run.grounded & (motion.warped | (change(height_m) >= 0.0))
+    is_teleport = motion.warped & (length(change(run.centre_of_mass)) > _SNAP_TURN_M)
+    is_stopped = run.grounded & (is_teleport | (change(height_m) >= 0.0))
     for tick, (z_m, stopped) in enumerate(zip(height_m.tolist(), is_stopped, strict=True)):
         top_m = z_m if stopped else max(top_m, z_m)
         fallen_m[tick] = top_m - z_m
