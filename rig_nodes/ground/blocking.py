@@ -41,7 +41,9 @@ _CLAMBER_HEIGHT = 0.35
 """As a fraction of the body's height."""
 
 _BRAKING_M_S2 = 9.0
-_FASTEST_PUSH_BACK_M_S = 2.8
+_FASTEST_PUSH_BACK_M_S, _STEPPING_ASIDE_M_S = 2.8, 1.2
+"""The second is for an obstacle that has come to the legs, such as a box that has been dropped."""
+
 _TOUCHING_M = 0.005
 _PRESSING_M_S = 0.25
 _HEAD_ON_COS = math.cos(math.radians(40))
@@ -147,6 +149,7 @@ class LowObstacles:
         self._pressed_s = 0.0
         self._clamber_left_s = 0.0
         self._top_z_m = -math.inf
+        self._last_base = vec.ZERO
 
     def reset(self) -> None:
         self._pressed_s = self._clamber_left_s = 0.0
@@ -169,7 +172,8 @@ class LowObstacles:
         self, room: Room, obstacles: Sequence[Obstacle], ground_z_m: float, stick_m_s: Vec3
     ) -> None:
         pressed: Obstacle | None = None
-        spare_m = _FASTEST_PUSH_BACK_M_S * TICK_S
+        moved_m = vec.norm(vec.level(vec.sub(room.base, self._last_base)))
+        spare_m = min(moved_m + _STEPPING_ASIDE_M_S * TICK_S, _FASTEST_PUSH_BACK_M_S * TICK_S)
         for obstacle in obstacles:
             base = room.base
             depth_m = _LEGS_RADIUS_M - vec.dot(vec.sub(base, obstacle.point), obstacle.normal)
@@ -186,6 +190,7 @@ class LowObstacles:
             head_on = pressing_m_s > max(_PRESSING_M_S, _HEAD_ON_COS * vec.norm(stick_m_s))
             if head_on and obstacle.has_top and obstacle.top_z_m - ground_z_m <= self._clamber_m:
                 pressed = obstacle
+        self._last_base = room.base
         self._pressed_s = (
             self._pressed_s + TICK_S if pressed else max(0.0, self._pressed_s - TICK_S)
         )

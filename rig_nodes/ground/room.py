@@ -27,6 +27,9 @@ class Room:
     def __init__(self, pose: Pose) -> None:
         self.pose = pose
         self.velocity_m_s = vec.ZERO
+        self.body_m_s = vec.ZERO
+        """Of the centre of mass. The room may be corrected faster after a body that is thrown."""
+
         self._floor_z_m = 0.0
         self._room_from_steady = ORIGIN
         self._base_in_room = self._correction = vec.ZERO
@@ -58,6 +61,7 @@ class Room:
         """Starts a tick."""
         x, y, _ = target.pelvis.position
         self._base_in_room, self._correction = (x, y, target.floor_z_m), vec.ZERO
+        self.body_m_s = vec.ZERO
 
     def shift(self, offset: Vec3) -> None:
         self.pose = self.pose.moved(offset)
@@ -65,7 +69,9 @@ class Room:
     def correct(self, offset: Vec3) -> None:
         """Shifts by as much of the offset as this tick's other corrections leave room for."""
         total = vec.add(self._correction, offset)
-        onward_m_s = max(vec.dot(self.velocity_m_s, vec.unit(total)), 0.0)
+        way = vec.unit(total)
+        onward_m_s = max(vec.dot(self.velocity_m_s, way), 0.0)
+        onward_m_s -= max(vec.dot(self.body_m_s, way), 0.0)
         # A landing has to undo as much as a tick of the fall.
         most_m_s = max(_MAX_CORRECTION_M_S - onward_m_s, vec.norm(self.velocity_m_s))
         total = vec.limit(total, most_m_s * TICK_S)

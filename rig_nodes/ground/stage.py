@@ -10,6 +10,7 @@ from rig_nodes.ground.gait import Gait
 from rig_nodes.ground.getting_up import GettingUp
 from rig_nodes.ground.handover import ground_underfoot, place_room
 from rig_nodes.ground.lean_over import LeanOver, Limit
+from rig_nodes.ground.riding import Rider
 from rig_nodes.ground.room import SETTLE_S, Room, velocity_under
 from rig_nodes.ground.settings import GroundSettings
 from rig_nodes.ground.sitting import Sitting
@@ -36,7 +37,6 @@ _LYING_SLACK_M = 0.05
 _ONTO_LEDGE_M_S = 0.7
 _BESIDE_SEAT_M = 1.5
 _LEGS_CLEAR_S = 0.25
-_DYNAMIC_COUPLING = 0.25
 
 
 class GroundControl:
@@ -59,6 +59,7 @@ class GroundControl:
         self._tracked_feet = TrackedFeet(setup.skeleton.proportions.ankle_height_m)
         self._climbing = Climbing(person.mass_kg)
         self._led = BeingLed(person.mass_kg)
+        self._rider = Rider(person.mass_kg)
         self._sitting: Sitting | None = None
         self._support_state = SupportState(person, self._room, self._climbing, self._terrain.step_m)
         self._pending_turn_rad = 0.0
@@ -233,7 +234,9 @@ class GroundControl:
             return
         room.shift(self._climbing.view_shift(self._head_offset(target, state)))
         upright = room.pose.compose(target.pelvis).rotation
-        path.step(state, ground, upright, target.pelvis.position[2] - target.floor_z_m)
+        hips_m = target.pelvis.position[2] - target.floor_z_m
+        path.crawl_if_pinned(state, ground, self._stick_velocity(target, ground), hips_m)
+        path.step(state, ground, upright, hips_m)
         x, y, _ = path.pelvis.position
         eyes = self._skeleton.eyes(state.segments).position
         self._gait.walk(path.pelvis, eyes, (x, y, ground.point[2]), ())
@@ -324,12 +327,14 @@ class GroundControl:
             stick_m_s = vec.scale(onto, _ONTO_LEDGE_M_S)
         base, self._stick_m_s = room.base, stick_m_s
         carried_m_s = velocity_under(ground, base)
-        coupling = self._coupling(ground)
+        coupling = self._rider.coupling(ground)
         if carried_m_s != vec.ZERO or ground.spin_rad_s != vec.ZERO:
             turn = turn_about(base, quat.about(vec.Z, coupling * ground.spin_rad_s[2] * TICK_S))
             room.move(turn)
             self._gait.carry(turn.moved(vec.scale(carried_m_s, TICK_S)))
-        wanted_m_s = vec.lerp(room.velocity_m_s, vec.add(carried_m_s, stick_m_s), coupling)
+        wanted_m_s = self._rider.next_m_s(
+            ground, room.velocity_m_s, vec.add(carried_m_s, stick_m_s)
+        )
         room.travel(wanted_m_s, settings.walk_acceleration_m_s2 * min(settings.total_strength, 1.0))
         self._obstacles.push_back(room, footing.obstacles, ground.point[2], stick_m_s)
         self._walk_m_s = vec.level(vec.sub(room.velocity_m_s, carried_m_s))
@@ -354,13 +359,6 @@ class GroundControl:
         gradient = climb_m_s / max(vec.norm(self._walk_m_s), 0.5 * speed_m_s)
         direction = vec.unit(vec.level(quat.rotate(room.pose.rotation, in_room)))
         return vec.scale(direction, speed_m_s / math.hypot(1.0, gradient))
-
-    def _coupling(self, ground: ProbeHit) -> float:
-        """The share of the ground's motion to match per tick. More would kick a light body away."""
-        if ground.mass_kg == 0.0:
-            return 1.0
-        player_kg = self._skeleton.measurements.mass_kg
-        return _DYNAMIC_COUPLING * ground.mass_kg / (ground.mass_kg + player_kg)
 
     def _step_feet(self, target: BodyTarget, footholds: tuple[ProbeHit | None, ...]) -> None:
         room = self._room

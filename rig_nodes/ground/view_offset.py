@@ -44,9 +44,10 @@ class ViewOffset:
         self, room: Room, target: BodyTarget, state: BodyState, head_offset: Vec3, most_m: float
     ) -> None:
         """Moves the room by as much of the head's offset from the view as exceeds `most_m`."""
+        room.body_m_s, thrown_m_s = self._motion(state)
         most_m += (state.tick - state.command_tick) * TICK_S * vec.norm(room.velocity_m_s)
         # A head that is thrown goes further before the room can answer.
-        most_m -= min(_THROWN_HEAD_S * self._thrown_m_s(state), 0.5 * most_m)
+        most_m -= min(_THROWN_HEAD_S * thrown_m_s, 0.5 * most_m)
         x, y, z = vec.shortened(head_offset, most_m)
         hips = room.pose.apply(target.pelvis.position)
         if z > 0.0:
@@ -55,14 +56,15 @@ class ViewOffset:
         if any(excess := (x, y, z)):
             room.push_out(vec.unit(excess), vec.norm(excess))
 
-    def _thrown_m_s(self, state: BodyState) -> float:
-        """The head's speed relative to the hips, beyond a person's own."""
+    def _motion(self, state: BodyState) -> tuple[Vec3, float]:
+        """The body's velocity, and the head's speed relative to the hips beyond a person's own."""
         before, self._before = self._before, state
         if before is None or before.warp != state.warp or before.tick >= state.tick:
-            return 0.0
+            return vec.ZERO, 0.0
         then, now = (
             vec.sub(each.segments[HEAD].position, each.segments[PELVIS].position)
             for each in (before, state)
         )
-        speed_m_s = math.dist(then, now) / ((state.tick - before.tick) * TICK_S)
-        return max(speed_m_s - _OWN_HEAD_M_S, 0.0)
+        per_s = 1.0 / ((state.tick - before.tick) * TICK_S)
+        body_m_s = vec.scale(vec.sub(state.centre_of_mass, before.centre_of_mass), per_s)
+        return body_m_s, max(math.dist(then, now) * per_s - _OWN_HEAD_M_S, 0.0)

@@ -169,6 +169,7 @@ ROUGH_PLAY = _by_name(
     awkward_moves.heaves_too_much,
     awkward_moves.holds_wall_with_rail,
     awkward_moves.stops_in_mantle,
+    awkward_moves.gets_up_under_shelf,
     awkward_moves.drops_things_underfoot,
     awkward_moves.hangs_with_knee_in_ladder,
     random_play.random_play,

@@ -11,6 +11,7 @@ from rig_nodes.anatomy.segments import ANKLE_TO_TOE
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.scene.joint_fitting import joint_at
 from rig_nodes.scene.model import Scene, SceneBody
+from rig_nodes.scene.other_rigs import PLAYER_RIG
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
@@ -255,3 +256,25 @@ def drops_things_underfoot(harness: Harness) -> Iterator[Metric]:
         yield at_most(
             f"{prop.id}: it ends aside by", length(run.path(FIRST_PROP)[-1, :2]), 20, "cm"
         )
+
+
+def gets_up_under_shelf(harness: Harness) -> Iterator[Metric]:
+    """Goes limp, and a low shelf is put over the body. With strength back, the stick leads out."""
+    size, player = harness.script().scale, harness.script()
+    shelf = block("shelf", (-0.6 * size, 0.6 * size), (0.45 * size, 0.55 * size), 1.2 * size)
+
+    def put_shelf_over_body(rig: Rig) -> None:
+        x, y, _ = rig.world.rigs.states[PLAYER_RIG].centre_of_mass
+        rig.world.move("shelf", (x, y, shelf.pose.position[2]))
+
+    events = {
+        tick_at(0.1): partial(Rig.retune, strength=0.0),
+        tick_at(1.6): put_shelf_over_body,
+        tick_at(1.7): partial(Rig.retune, strength=1.0),
+    }
+    player.wait(3.0).sticks(5.0, left=FORWARD).wait(3.0)
+    scene = on_floor(replace(shelf, pose=shelf.pose.moved((0.0, 5.0, 0.0))))
+    run = harness.play(player, scene, events=events)
+    eyes = run.head[:, 2] / harness.person.eye_height_m
+    yield at_most("under the shelf, the eyes rise to", eyes[tick_at(3.0)], 60, "%")
+    yield at_least("eye height at the end", eyes[-1], 99, "%")
