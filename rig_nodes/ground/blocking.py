@@ -68,7 +68,7 @@ class Contacts:
 
     @property
     def is_blocked(self) -> bool:
-        """Whether the upper body has recently pressed on something static."""
+        """Whether the upper body has recently pressed on something static, other than a floor."""
         return self._blocked_left_s > 0.0
 
     def reset(self) -> None:
@@ -96,7 +96,7 @@ class Contacts:
         carried = [hand.holding for hand in state.hands if not hand.tethered]
         touching = [contact for contact in state.contacts if contact.body not in carried]
         self._blocked_left_s -= TICK_S
-        if any(contact.static and contact.force_n > 0.0 for contact in touching):
+        if any(c.static and c.force_n > 0.0 and c.normal[2] < _UPWARD for c in touching):
             self._blocked_left_s = _BLOCKED_S
         arms = [contact for contact in touching if contact.segment in _ARM_BELOW_SHOULDER]
         push_n = sum(contact.force_n * vec.norm(vec.level(contact.normal)) for contact in arms)

@@ -17,6 +17,7 @@ from rig_nodes.signals.body_target import Posture
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
+from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep, wrap_angle
 from rig_nodes.spatial.vec import Vec3
 
@@ -56,9 +57,17 @@ _RISER_MARGIN_M = 0.04
 
 # The legs go from squatting to kneeling between these heights of the eyes, in this time at least.
 _SQUATTING, _KNEELING, _KNEELING_S = 1.0, 0.8, 0.4
+_SLIDING_FROM, _SLIDING_PER_S = 0.2, 1.5
 _KNEE_RADIUS, _KNEELING_REACH = 0.08, 0.95
 _AHEAD_IN_A_SQUAT, _STANDING_HIPS, _SQUATTING_HIPS = 0.11, 0.95, 0.45
 _UPRIGHT_COS, _BOWED_COS = math.cos(math.radians(30)), math.cos(math.radians(55))
+_SOONER = 0.2
+_CRAWLING_HIPS = 0.42
+"""Under lower hips, a knee has no room to step, and slides."""
+
+_ON_THE_HEELS, _UNDER_THE_HEELS = 0.32, 0.26
+"""Upright hips that are lower than this are on their way to sitting, and cannot kneel."""
+
 _KNEELING_FOOT_RAD = math.radians(140)
 _ANKLE_UP_RAD = -HINGES[HINGE_INDEX["left_ankle_down"]].lower_rad - math.radians(5)
 """Short of the limit: an ankle that reached it would push the toes into the ground."""
@@ -105,6 +114,7 @@ class Gait:
         self._feet: list[Foot] = []
         self._ankles_in_pelvis = [ORIGIN, ORIGIN]
         self._walking, self._squat, self._lowered = False, 0.0, 0.0
+        self._ahead_m = 0.0
         self._walls: Sequence[Limit] = ()
         self._seated = SeatedLegs(body)
         self._last_centre = self._velocity_m_s = vec.ZERO
@@ -181,7 +191,8 @@ class Gait:
     ) -> None:
         self._walls = walls if posture in ("standing", "squatting") else ()
         self._seated.step(posture, not self._walking)
-        kneel = smoothstep(_SQUATTING, _KNEELING, (eyes[2] - base[2]) / self._usual_leg_m)
+        height = (pelvis.position[2] - base[2]) / self._leg_m
+        kneel = _kneeling(pelvis, height, (eyes[2] - base[2]) / self._usual_leg_m)
         most = TICK_S / _KNEELING_S if self._walking else 1.0
         kneel = self._lowered = move_toward(self._lowered, kneel, most)
         kneel = max(kneel, self._seated.kneeling) * (1.0 - self._seated.sitting)
@@ -201,7 +212,12 @@ class Gait:
             if foot.until_landing_s > _COMMITTED_S:
                 self._aim(foot, rest_poses[side], lead, footholds[2 * side : 2 * side + 2])
             foot.swing()
-        self._choose_steps(rest_poses, hips, lead, kneel, footholds)
+        if kneel < 1.0 or height > _CRAWLING_HIPS or posture == "standing":
+            self._choose_steps(rest_poses, hips, lead, kneel, footholds)
+        else:
+            for foot, rest in zip(self._feet, rest_poses, strict=True):
+                way = vec.level(vec.sub(rest.position, foot.sole.position))
+                foot.carry(Pose(vec.limit(way, _SLIDING_PER_S * self._leg_m * TICK_S)))
         for side, foot in enumerate(self._feet):
             self._ankles_in_pelvis[side] = pelvis.relative(self._ankle(foot, hips[side], kneel))
 
@@ -225,13 +241,23 @@ class Gait:
         upright = smoothstep(_BOWED_COS, _UPRIGHT_COS, quat.rotate(pelvis.rotation, vec.Z)[2])
         to_knees_m = math.sqrt(max(0.0, body.thigh_m**2 - thigh_drop_m**2))
         behind_m = kneel * (body.shank_m + (1.0 - 2.0 * upright) * to_knees_m)
+        self._slide(ahead_m - _KNEELING_REACH * behind_m, facing, kneel + self._seated.sitting)
         return [
             Pose(
-                centre.apply((ahead_m - _KNEELING_REACH * behind_m, _STANCE_WIDTH * hip[1], 0.0)),
+                centre.apply((self._ahead_m, _STANCE_WIDTH * hip[1], 0.0)),
                 quat.about(vec.Z, heading_rad + sign * _TOE_OUT_RAD),
             )
             for sign, hip in zip(SIDE_SIGNS, self._hips, strict=True)
         ]
+
+    def _slide(self, ahead_m: float, facing: Quat, off_the_feet: float) -> None:
+        """Feet slide out and in under a body that kneels or sits, which leaves no room to step."""
+        before_m, most_m = self._ahead_m, _SLIDING_PER_S * self._leg_m * TICK_S
+        self._ahead_m = move_toward(before_m, ahead_m, most_m) if self._walking else ahead_m
+        if off_the_feet > 0.0 and self._walking:
+            by_m = smoothstep(0.0, _SLIDING_FROM, off_the_feet) * (self._ahead_m - before_m)
+            for foot in self._feet:
+                foot.carry(Pose(quat.rotate(facing, (by_m, 0.0, 0.0))))
 
     def _touch_down(self, pelvis: Pose, rest_poses: Sequence[Pose], base: Vec3) -> None:
         self._walking, self._velocity_m_s = True, vec.ZERO
@@ -362,6 +388,15 @@ class Gait:
             Pose((0.0, 0.0, self._body.ankle_height_m), quat.about(vec.Y, pitch_rad))
         )
         return flat.moved((0.0, 0.0, heel_m + foot.arch_m))
+
+
+def _kneeling(pelvis: Pose, hips: float, eyes: float) -> float:
+    """From 0 on the feet to 1 on the knees. The heights are in leg lengths."""
+    upright = smoothstep(_BOWED_COS, _UPRIGHT_COS, quat.rotate(pelvis.rotation, vec.Z)[2])
+    # Low hips that are bowed cannot lift the knees, so the feet go back sooner.
+    eyes -= _SOONER * (1.0 - upright) * smoothstep(_CRAMPED, _SQUATTING_HIPS, hips)
+    sits_down = upright * smoothstep(_ON_THE_HEELS, _UNDER_THE_HEELS, hips)
+    return smoothstep(_SQUATTING, _KNEELING, eyes) * (1.0 - sits_down)
 
 
 def _is_in_a_step(foot: Foot, holds: Sequence[ProbeHit | None]) -> bool:

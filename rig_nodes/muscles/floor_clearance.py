@@ -34,9 +34,10 @@ class FloorClearance:
         body, height_m = skeleton.proportions, skeleton.measurements.height_m
         self._hip = BallJoint(f"{SIDES[side]}_hip_forward")
         self._hip_point = on_side(body.hip_in_pelvis, SIDE_SIGNS[side])
-        self._forward, self._out, _, self._knee, self._ankle, _ = HINGES[LEGS[side]]
+        self._forward, self._out, self._twist, self._knee, self._ankle, _ = HINGES[LEGS[side]]
         self._thigh_m: float = body.thigh_m
         self._shank_m: float = body.shank_m
+        self._knee_to_sole_m: float = body.shank_m + body.ankle_height_m
         self._knee_radius_m: float = _KNEE_RADIUS * height_m
         self._sole_ends = [
             (along * height_m, 0.0, -body.ankle_height_m)
@@ -55,6 +56,8 @@ class FloorClearance:
         splay_rad = self._splay_rad(pelvis.rotation, forward, out, twist, hips_m)
         is_splayed, out = splay_rad > out, max(out, splay_rad)
         goal_m = foot.position[2] + self._lowest(foot.rotation)[2] - floor_z_m
+        if forward >= self._forward.upper_rad:
+            twist = self._swung_aside_rad(pelvis.rotation, (forward, out, twist), knee, hips_m)
         for _ in range(_PASSES):
             thigh = quat.multiply(pelvis.rotation, self._hip.rotation((forward, out, twist)))
             shank = quat.multiply(thigh, quat.about(self._knee.axis, knee))
@@ -95,6 +98,16 @@ class FloorClearance:
         excess = 1.0 - (hips_m - self._knee_radius_m) / drop_m
         splay_rad = math.acos(clamp(1.0 - excess * excess / (excess + _ONSET_COS), 0.0, 1.0))
         return min(splay_rad, self._out.upper_rad)
+
+    def _swung_aside_rad(self, pelvis: Quat, hip_rad: Vec3, knee: float, hips_m: float) -> float:
+        """The hip's twist with which the shank passes under a knee that can rise no further."""
+        thigh = quat.multiply(pelvis, self._hip.rotation(hip_rad))
+        knee_m = hips_m - self._thigh_m * quat.rotate(thigh, vec.Z)[2]
+        shank = quat.multiply(thigh, quat.about(self._knee.axis, knee))
+        drop_m = self._knee_to_sole_m * quat.rotate(shank, vec.Z)[2]
+        if drop_m <= max(knee_m, 0.0):
+            return hip_rad[2]
+        return _within(self._twist, max(hip_rad[2], math.acos(max(knee_m, 0.0) / drop_m)))
 
     def _lowest(self, foot: Quat) -> Vec3:
         """From the ankle to the lower end of the sole."""

@@ -40,6 +40,8 @@ _DEAD_ZONE_M, _DEAD_ZONE_RAD = 3e-4, 1e-3
 # would drag the hand along the surface, and this is enough to saturate the weakest muscle.
 _PRESS_DEPTH_M = 0.04
 
+_FLOOR_COS = 0.7
+
 _WRIST = -3
 """Where the wrist's angles start among an arm's."""
 
@@ -136,7 +138,9 @@ class LimbTargets:
         if deflection.in_room != vec.ZERO:
             grip = grip.moved(vec.scale(deflection.in_room, -1.0))
         if state.contacts and state.warp == stance.warp:
-            grip = self._short_of_contacts(stance.room, grip, side, state)
+            grip = self._short_of_contacts(
+                stance.room, grip, side, state, target.posture == "prone"
+            )
             self._swivel_blocked_elbow(stance.room, target.elbows_toward[side], side, state)
         if state.hands[side].own_segment != NO_BODY:
             hold = state.room.unapply(state.hands[side].hold.position)
@@ -194,7 +198,9 @@ class LimbTargets:
             legs += solved
         return legs
 
-    def _short_of_contacts(self, room: Pose, grip: Pose, side: int, state: BodyState) -> Pose:
+    def _short_of_contacts(
+        self, room: Pose, grip: Pose, side: int, state: BodyState, is_prone: bool
+    ) -> Pose:
         actual = self._skeleton.grip(state.segments, side).position
         goal, tethered = room.apply(grip.position), state.hands[side].tethered
         for contact in state.contacts:
@@ -203,6 +209,8 @@ class LimbTargets:
                 depth_m = vec.dot(vec.sub(actual, goal), contact.normal) - max(contact.gap_m, 0.0)
                 goal = vec.add_scaled(goal, contact.normal, max(depth_m - _PRESS_DEPTH_M, 0.0))
                 if depth_m > 0.0 and contact.gap_m < _SWIVEL_CLEAR_M:
+                    # Prone by the stick, the real hands are far under the floor. That is no push-up.
+                    depth_m *= not (is_prone and contact.normal[2] > _FLOOR_COS)
                     self.pressing_m[side] = max(depth_m, self.pressing_m[side] or 0.0)
         return Pose(room.unapply(goal), grip.rotation)
 

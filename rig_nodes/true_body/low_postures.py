@@ -24,6 +24,8 @@ LYING_HIPS, _SIDE_HIPS, _SITTING_HIPS = 0.076, 0.097, 0.073
 _SQUATTING_HIPS, _ALL_FOURS_HIPS, _KNEELING_HIPS = 0.15, 0.245, 0.275
 _BENT_KNEES_HIPS, _DOWN_HIPS = 0.42, 0.115
 _HIPS_KNEE = 0.09
+_STICK_HIPS = 0.235
+"""The lowest in a stick crouch, so that on the way to a crawl the knees can pass under them."""
 
 # Heights of the head's joint, and of the eyes.
 _SQUATTING_HEAD, _ALL_FOURS_HEAD, _CRAWLING_HEAD = 0.48, 0.24, 0.40
@@ -48,7 +50,7 @@ class LowPostures:
         self._back = sum([z for _, _, z in spine]) / height_m
         self._resting, self._lying = Resting(), Lying()
         self._is_first = True
-        self._seated = self._reclined = self._upright = 0.0
+        self._seated = self._reclined = self._upright = self._by_stick = 0.0
         self._turn_rad = math.pi
         self._highest_hips = _KNEELING_HIPS
         self.posture: Posture = "standing"
@@ -69,6 +71,7 @@ class LowPostures:
         self._resting.step(cues, dt_s)
         if by_stick:
             self._resting.stand(cues.head)
+        self._by_stick = move_toward(self._by_stick, float(by_stick), dt_s / _SITTING_DOWN_S)
         self._ease(cues, trunk.heading_rad, dt_s)
         if self._upright:
             trunk = self._sitting_up(trunk, height)
@@ -147,7 +150,8 @@ class LowPostures:
 
         side_lean_rad = (1.0 - low) * trunk.side_lean_rad
         on_feet = height - back * math.cos(trunk.lean_rad)
-        squatting = _SQUATTING_HIPS + soft_positive(on_feet - _SQUATTING_HIPS, _HIPS_KNEE)
+        lowest = _SQUATTING_HIPS + _eased(self._by_stick) * (_STICK_HIPS - _SQUATTING_HIPS)
+        squatting = lowest + soft_positive(on_feet - lowest, _HIPS_KNEE)
         hips = squatting + on_hands * (
             LYING_HIPS + risen * (_ALL_FOURS_HIPS - LYING_HIPS) - squatting
         )

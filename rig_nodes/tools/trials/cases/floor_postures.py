@@ -10,7 +10,8 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose, turn_about
 from rig_nodes.spatial.vec import Vec3
 from rig_nodes.tools.trials.harness import Harness
-from rig_nodes.tools.trials.metric import Metric, at_most, never
+from rig_nodes.tools.trials.metric import Metric, at_least, at_most, never
+from rig_nodes.tools.trials.scene_parts import BACK, FORWARD
 from rig_nodes.tools.trials.trial_run import TrialRun, during, tick_at
 from rig_nodes.tracking.sources.script import Script
 
@@ -157,6 +158,22 @@ def rolls_over(harness: Harness) -> Iterator[Metric]:
     yield from _go_through(harness, LYING_DOWN)
 
 
+def crawls_by_stick(harness: Harness) -> Iterator[Metric]:
+    """Lock the crouch and walk in it, go on all fours, lie prone, and stand up."""
+    player = harness.script()
+    for _ in range(2):
+        player.sticks(0.15, right=BACK).wait(0.12)
+    player.wait(0.5).sticks(1.0, left=FORWARD).wait(0.5).sticks(0.3, right=BACK).wait(1.2)
+    rising_s = player.sticks(1.3, right=BACK).wait(1.0).time_s
+    run = harness.play(player.sticks(0.2, right=FORWARD).wait(2.5))
+    yield at_most("the eyes come down to", run.head[:, 2].min(), 25, "cm")
+    yield at_most(
+        "head error on the way down", run.view_error_m[during(0.0, rising_s)].max(), 10, "cm"
+    )
+    yield _legs_above_floor(run)
+    yield from run.invariants()
+
+
 def _go_through(harness: Harness, poses: Sequence[KeyPose]) -> Iterator[Metric]:
     player = harness.script()
     held = script_of(player, poses)
@@ -164,7 +181,13 @@ def _go_through(harness: Harness, poses: Sequence[KeyPose]) -> Iterator[Metric]:
     for end_s, pose in held:
         yield from _held(run, end_s, pose, player.scale)
     yield at_most("on the ways between: head error", run.view_error_m.max(), 10, "cm")
+    yield _legs_above_floor(run)
     yield from run.invariants()
+
+
+def _legs_above_floor(run: TrialRun) -> Metric:
+    joints = [segment for leg in LEG_SEGMENTS for segment in leg[1:]]
+    return at_least("the lowest knee or ankle", run.segments[:, joints, 2].min(), 0, "cm")
 
 
 def _held(run: TrialRun, end_s: float, pose: KeyPose, scale: float) -> Iterator[Metric]:
