@@ -12,7 +12,7 @@ _BY_PACKAGE = {
     "true_body": "smoothing trunk planted_hips hip_inertia lying resting low_postures torso"
     " chest_reach giving_way shoulder elbow upper_body jump_filter",
     "true_body.learned": "estimator",
-    "ground": "foot seated_legs gait terrain room",
+    "ground": "foot ankle seated_legs rest_poses gait terrain room",
     "muscles": "limb_targets torque_angle desired_motion self_clearance floor_clearance",
     "physics.drive": "hinge_drive pelvis_drive fast_motion rig_drive",
     "physics.rig": "ground_probes",

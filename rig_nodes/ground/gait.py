@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal
 
-from rig_nodes.anatomy import anthropometry
-from rig_nodes.anatomy.joints import HINGE_INDEX, HINGES, SIDE_SIGNS
+from rig_nodes.anatomy.joints import SIDE_SIGNS
 from rig_nodes.anatomy.proportions import on_side
 from rig_nodes.anatomy.segments import ANKLE_TO_TOE, FOOT_LENGTH
 from rig_nodes.anatomy.skeleton import Skeleton
+from rig_nodes.ground.ankle import Ankle
 from rig_nodes.ground.foot import Foot, on_slope
 from rig_nodes.ground.lean_over import Limit
-from rig_nodes.ground.seated_legs import SeatedLegs
+from rig_nodes.ground.relaxed_legs import Relaxed, relaxed_ankles
+from rig_nodes.ground.rest_poses import SLIDING_PER_S, UNDER_THE_HEAD, RestPoses
 from rig_nodes.signals.body_state import ProbeHit
 from rig_nodes.signals.body_target import Posture
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose
-from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp, move_toward, smoothstep, wrap_angle
 from rig_nodes.spatial.vec import Vec3
 
@@ -31,61 +30,23 @@ _OUT_OF_PLACE = 0.15
 _OUT_OF_LINE_RAD = math.radians(35)
 _TWISTED_RAD = math.radians(70)
 _CLEARANCE, _CLEARANCE_PER_M_S = 0.07, 0.035
-_STANCE_WIDTH = 1.15
-_TOE_OUT_RAD = math.radians(6)
-_REACH = 0.995
 _HIGHEST_HEEL = 0.12
 _SQUAT_WALK_M_S = 1.0
 _CRAMPED = 0.6
 """From hip to sole. Any nearer, the knee soon cannot fold over a foot that is out of place."""
 
-_UNDER_THE_HEAD = 0.45
-"""The centre of mass lies about this far along the way from the hips to the eyes."""
-
-_SQUAT_TOLERANCE, _UNSEEN_TOLERANCE = 0.5, 0.2
+_SQUAT_TOLERANCE, _TRACKED_TOLERANCE = 0.5, 0.2
 _MOST_OFF_WALL_M, _OFF_WALL_M = 0.25, 0.02
 _TOUCHDOWN_S = 0.2
 _COMMITTED_S, _UNDECIDED_S, _RETARGET_PER_TICK = 0.03, 0.3, 0.25
-_ARCH_FOR_THE_HEEL = 0.7
-"""The share of a swinging foot's lift that counts as heel lift. The rest keeps its toes clear."""
-
 _VELOCITY_SMOOTHING_PER_TICK = 0.12
 _FOOTHOLD_M_S = 5.0
 _STILL_M_S, _IN_A_STEP_M = 0.2, 0.08
 _RISER_MARGIN_M = 0.04
 """A heel lands at least this far from a riser, because it swings back as it lifts."""
 
-# The legs go from squatting to kneeling between these heights of the eyes, in this time at least.
-_SQUATTING, _KNEELING, _KNEELING_S = 1.0, 0.8, 0.4
-_SLIDING_FROM, _SLIDING_PER_S = 0.2, 1.5
-_KNEE_RADIUS, _KNEELING_REACH = 0.08, 0.95
-_AHEAD_IN_A_SQUAT, _STANDING_HIPS, _SQUATTING_HIPS = 0.11, 0.95, 0.45
-_UPRIGHT_COS, _BOWED_COS = math.cos(math.radians(30)), math.cos(math.radians(55))
-_SOONER = 0.2
 _CRAWLING_HIPS = 0.42
 """Under lower hips, a knee has no room to step, and slides."""
-
-_ON_THE_HEELS, _UNDER_THE_HEELS = 0.32, 0.26
-"""Upright hips that are lower than this are on their way to sitting, and cannot kneel."""
-
-_KNEELING_FOOT_RAD = math.radians(140)
-_ANKLE_UP_RAD = -HINGES[HINGE_INDEX["left_ankle_down"]].lower_rad - math.radians(5)
-"""Short of the limit: an ankle that reached it would push the toes into the ground."""
-
-_STEEPEST_TIPTOE_RAD = math.radians(60)
-_STEEPEST_INSTEP_SINE = 0.97
-
-_CLIMBING = ((0.06, 0.2, -0.955), math.radians(25))
-"""Knees wide, so that a wall keeps the body from turning about one hand."""
-
-_MANTLING = ((-0.3, 0.0, -0.9), math.radians(25))
-"""Feet back, so that the knees stay out of the ledge."""
-
-_HANGING = ((0.08, 0.0, -0.93), math.radians(25))
-_SITTING = ((0.62, 0.0, -0.45), 0.1)
-_LYING = ((0.0, 0.0, -0.995), math.radians(45))
-_ON_SIDE = ((0.15, 0.0, -0.75), math.radians(45))
-"""Knees drawn up, so that the body does not roll."""
 
 _RELAX_PER_TICK = 0.06
 
@@ -97,28 +58,20 @@ class Gait:
     def __init__(self, skeleton: Skeleton) -> None:
         self._body = body = skeleton.proportions
         self._leg_m = body.thigh_m + body.shank_m
-        # An avatar kneels when a person would whose eyes are as high, whatever its own legs.
-        usual_m = (
-            skeleton.eye_height_m * (anthropometry.HIP - anthropometry.ANKLE) / anthropometry.EYES
-        )
-        self._usual_leg_m = usual_m if skeleton.avatar else self._leg_m
         height_m = skeleton.measurements.height_m
         toe_m = ANKLE_TO_TOE * height_m
         self._sole_ends = ((toe_m - FOOT_LENGTH * height_m, 0.0, 0.0), (toe_m, 0.0, 0.0))
         heel_m = self._sole_ends[0][0] - _RISER_MARGIN_M
         self._probed = ((heel_m, 0.0, 0.0), (toe_m, 0.0, 0.0))
-        self._toe_to_ankle_m = math.hypot(toe_m, body.ankle_height_m)
-        self._instep_rad = math.atan2(body.ankle_height_m, toe_m)
         self._swing_s = _SWING_S * math.sqrt(self._leg_m)
         self._hips = [on_side(body.hip_in_pelvis, sign) for sign in SIDE_SIGNS]
         self._feet: list[Foot] = []
         self._ankles_in_pelvis = [ORIGIN, ORIGIN]
-        self._walking, self._squat, self._lowered = False, 0.0, 0.0
-        self._ahead_m = 0.0
+        self._walking = False
         self._walls: Sequence[Limit] = ()
-        self._seated = SeatedLegs(body)
+        self._rest, self._ankle = RestPoses(skeleton), Ankle(skeleton)
         self._last_centre = self._velocity_m_s = vec.ZERO
-        self.is_unseen = False
+        self.are_tracked = False
         """Trackers place both feet, so these can keep right under the body with small steps."""
 
     @property
@@ -145,40 +98,10 @@ class Gait:
         self._last_centre = motion.apply(self._last_centre)
         self._velocity_m_s = quat.rotate(motion.rotation, self._velocity_m_s)
 
-    def relax(
-        self,
-        pelvis: Pose,
-        how: Literal["hanging", "climbing", "mantling", "lying", "on_side", "sitting"],
-    ) -> None:
-        """With nothing to stand on, the legs hang, lie in line with the body, or sit."""
+    def relax(self, pelvis: Pose, how: Relaxed) -> None:
         self._walking = False
-        offset, toes_down_rad = {
-            "hanging": _HANGING,
-            "climbing": _CLIMBING,
-            "mantling": _MANTLING,
-            "lying": _LYING,
-            "on_side": _ON_SIDE,
-            "sitting": _SITTING,
-        }[how]
-        level = quat.about(vec.Z, quat.heading_rad(pelvis.rotation))
-        frame = (
-            quat.IDENTITY if how in ("lying", "on_side") else quat.relative(pelvis.rotation, level)
-        )
-        if how == "lying" and quat.rotate(pelvis.rotation, vec.X)[2] > 0.0:
-            # On the back, the legs stay on the floor as the body sits up.
-            up = quat.rotate(pelvis.rotation, vec.Z)
-            along = quat.unrotate(pelvis.rotation, vec.unit(vec.level(up), up))
-            frame = quat.shortest_arc(vec.Z, along)
-        for side, hip in enumerate(self._hips):
-            relaxed = Pose(
-                vec.add_scaled(
-                    hip, quat.rotate(frame, on_side(offset, SIDE_SIGNS[side])), self._leg_m
-                ),
-                quat.multiply(frame, quat.about(vec.Y, toes_down_rad)),
-            )
-            self._ankles_in_pelvis[side] = self._ankles_in_pelvis[side].blend(
-                relaxed, _RELAX_PER_TICK
-            )
+        pairs = zip(self._ankles_in_pelvis, relaxed_ankles(self._body, pelvis, how), strict=True)
+        self._ankles_in_pelvis = [now.blend(relaxed, _RELAX_PER_TICK) for now, relaxed in pairs]
 
     def walk(
         self,
@@ -190,15 +113,13 @@ class Gait:
         walls: Sequence[Limit] = (),
     ) -> None:
         self._walls = walls if posture in ("standing", "squatting") else ()
-        self._seated.step(posture, not self._walking)
-        height = (pelvis.position[2] - base[2]) / self._leg_m
-        kneel = _kneeling(pelvis, height, (eyes[2] - base[2]) / self._usual_leg_m)
-        most = TICK_S / _KNEELING_S if self._walking else 1.0
-        kneel = self._lowered = move_toward(self._lowered, kneel, most)
-        kneel = max(kneel, self._seated.kneeling) * (1.0 - self._seated.sitting)
-        rest_poses = self._rest_poses(pelvis, eyes, base, kneel)
+        rest_poses = self._rest.step(pelvis, eyes, base, posture, not self._walking)
+        kneel = self._rest.kneel
+        if self._rest.slid != vec.ZERO:
+            for foot in self._feet:
+                foot.carry(Pose(self._rest.slid))
         # In a squat the hips go back as the head goes forward, and that is no walk.
-        centre = vec.lerp(base, eyes, _UNDER_THE_HEAD)
+        centre = vec.lerp(base, eyes, UNDER_THE_HEAD)
         if not self._walking:
             self._touch_down(pelvis, rest_poses, base)
             self._last_centre = centre
@@ -212,52 +133,17 @@ class Gait:
             if foot.until_landing_s > _COMMITTED_S:
                 self._aim(foot, rest_poses[side], lead, footholds[2 * side : 2 * side + 2])
             foot.swing()
-        if kneel < 1.0 or height > _CRAWLING_HIPS or posture == "standing":
+        is_low = (pelvis.position[2] - base[2]) / self._leg_m <= _CRAWLING_HIPS
+        if kneel < 1.0 or not is_low or posture == "standing":
             self._choose_steps(rest_poses, hips, lead, kneel, footholds)
         else:
             for foot, rest in zip(self._feet, rest_poses, strict=True):
                 way = vec.level(vec.sub(rest.position, foot.sole.position))
-                foot.carry(Pose(vec.limit(way, _SLIDING_PER_S * self._leg_m * TICK_S)))
+                foot.carry(Pose(vec.limit(way, SLIDING_PER_S * self._leg_m * TICK_S)))
         for side, foot in enumerate(self._feet):
-            self._ankles_in_pelvis[side] = pelvis.relative(self._ankle(foot, hips[side], kneel))
-
-    def _rest_poses(self, pelvis: Pose, eyes: Vec3, base: Vec3, kneel: float) -> list[Pose]:
-        """Where each foot would be if the body stood still: under its weight, or behind a kneel."""
-        body = self._body
-        heading_rad = quat.heading_rad(pelvis.rotation)
-        facing = quat.about(vec.Z, heading_rad)
-        lean = vec.level(vec.sub(eyes, pelvis.position))
-        lean = vec.sub(lean, quat.rotate(facing, vec.level(body.eyes_in_head)))
-        on_feet = 1.0 - kneel - self._seated.sitting
-        centre = Pose(vec.add_scaled(base, lean, _UNDER_THE_HEAD * on_feet), facing)
-        squat = smoothstep(
-            _STANDING_HIPS, _SQUATTING_HIPS, (pelvis.position[2] - base[2]) / self._leg_m
-        )
-        self._squat = on_feet * squat
-        ahead_m = self._squat * _AHEAD_IN_A_SQUAT * self._leg_m
-        ahead_m += self._seated.feet_ahead_m(pelvis.position[2] - base[2])
-        thigh_drop_m = pelvis.position[2] - base[2] - _KNEE_RADIUS * self._leg_m
-        # Low hips sit back on the heels under an upright trunk, and go forward under a level one.
-        upright = smoothstep(_BOWED_COS, _UPRIGHT_COS, quat.rotate(pelvis.rotation, vec.Z)[2])
-        to_knees_m = math.sqrt(max(0.0, body.thigh_m**2 - thigh_drop_m**2))
-        behind_m = kneel * (body.shank_m + (1.0 - 2.0 * upright) * to_knees_m)
-        self._slide(ahead_m - _KNEELING_REACH * behind_m, facing, kneel + self._seated.sitting)
-        return [
-            Pose(
-                centre.apply((self._ahead_m, _STANCE_WIDTH * hip[1], 0.0)),
-                quat.about(vec.Z, heading_rad + sign * _TOE_OUT_RAD),
+            self._ankles_in_pelvis[side] = pelvis.relative(
+                self._ankle.pose(foot, hips[side], kneel)
             )
-            for sign, hip in zip(SIDE_SIGNS, self._hips, strict=True)
-        ]
-
-    def _slide(self, ahead_m: float, facing: Quat, off_the_feet: float) -> None:
-        """Feet slide out and in under a body that kneels or sits, which leaves no room to step."""
-        before_m, most_m = self._ahead_m, _SLIDING_PER_S * self._leg_m * TICK_S
-        self._ahead_m = move_toward(before_m, ahead_m, most_m) if self._walking else ahead_m
-        if off_the_feet > 0.0 and self._walking:
-            by_m = smoothstep(0.0, _SLIDING_FROM, off_the_feet) * (self._ahead_m - before_m)
-            for foot in self._feet:
-                foot.carry(Pose(quat.rotate(facing, (by_m, 0.0, 0.0))))
 
     def _touch_down(self, pelvis: Pose, rest_poses: Sequence[Pose], base: Vec3) -> None:
         self._walking, self._velocity_m_s = True, vec.ZERO
@@ -315,8 +201,8 @@ class Gait:
         wanted = rest.moved(lead)
         offset = vec.sub(foot.sole.position, vec.add(wanted.position, self._off_walls(wanted)))
         out_of_place = vec.norm(vec.level(offset)) + 0.5 * abs(offset[2])
-        tolerance_m = _OUT_OF_PLACE * self._leg_m * (1.0 + _SQUAT_TOLERANCE * self._squat)
-        tolerance_m *= _UNSEEN_TOLERANCE if self.is_unseen else 1.0
+        tolerance_m = _OUT_OF_PLACE * self._leg_m * (1.0 + _SQUAT_TOLERANCE * self._rest.squat)
+        tolerance_m *= _TRACKED_TOLERANCE if self.are_tracked else 1.0
         in_wall = vec.norm(self._off_walls(foot.sole)) / (2.0 * _OFF_WALL_M)
         in_wall = min(in_wall, out_of_place / _OFF_WALL_M)
         return max(out_of_place / tolerance_m, _twist(foot, rest) / _OUT_OF_LINE_RAD, in_wall)
@@ -339,7 +225,7 @@ class Gait:
         if is_cramped and vec.norm(self._velocity_m_s) < _SQUAT_WALK_M_S:
             return True
         trailing = vec.dot(offset, self._velocity_m_s) < 0.0
-        return trailing and self._heel_to_reach_m(foot, hip) > _HIGHEST_HEEL * self._leg_m
+        return trailing and self._ankle.heel_to_reach_m(foot, hip) > _HIGHEST_HEEL * self._leg_m
 
     def _swing_time_s(self, other: Foot, speed_m_s: float) -> float:
         """Land half a stride after the other foot, so that the two fall into step."""
@@ -349,54 +235,6 @@ class Gait:
         stance_s = (_LAND_AHEAD + _LEAVE_BEHIND) * self._leg_m / max(speed_m_s, 1.0)
         wanted_s = other.until_landing_s + 0.5 * (self._swing_s + stance_s)
         return self._swing_s * clamp(wanted_s / self._swing_s, _SHORTEST_SWING, _LONGEST_SWING)
-
-    def _heel_to_reach_m(self, foot: Foot, hip: Vec3) -> float:
-        """How far the ankle must rise from a flat foot for the leg to reach it."""
-        x, y, z = vec.sub(hip, foot.sole.apply((0.0, 0.0, self._body.ankle_height_m)))
-        return z - math.sqrt(max((_REACH * self._leg_m) ** 2 - x * x - y * y, 0.01))
-
-    def _shank_lean_rad(self, foot: Foot, hip: Vec3, raised_m: float) -> float:
-        """Forward over the flat foot, taking thigh and shank to be equally long."""
-        x, y, z = foot.sole.unapply(hip)
-        z -= self._body.ankle_height_m + raised_m
-        return math.atan2(x, z) + math.acos(min(math.hypot(x, y, z) / self._leg_m, 1.0))
-
-    def _ankle(self, foot: Foot, hip: Vec3, kneel: float) -> Pose:
-        ankle_m = self._body.ankle_height_m
-        heel_m = max(self._heel_to_reach_m(foot, hip), 0.0)
-        # The ankle bends only so far, so a shank that leans further lifts the heel.
-        # That leans the shank further still, so this takes two iterations.
-        for _ in range(2):
-            forced_rad = self._shank_lean_rad(foot, hip, heel_m + foot.arch_m) - _ANKLE_UP_RAD
-            if forced_rad <= 0.0:
-                break
-            forced_rad = (1.0 - kneel) * min(forced_rad, _STEEPEST_TIPTOE_RAD)
-            forced_m = self._toe_to_ankle_m * math.sin(self._instep_rad + forced_rad) - ankle_m
-            heel_m = max(heel_m, forced_m - _ARCH_FOR_THE_HEEL * foot.arch_m)
-        # Up on the toes, which stay on the ground. The leg trails a rising heel, so the foot waits.
-        risen_m, foot.heel_m = min(heel_m, 0.5 * (heel_m + foot.heel_m)), heel_m
-        tiptoe_rad = math.asin(
-            min((ankle_m + risen_m) / self._toe_to_ankle_m, _STEEPEST_INSTEP_SINE)
-        )
-        tiptoe_rad -= self._instep_rad
-        pitch_rad = tiptoe_rad + kneel * (_KNEELING_FOOT_RAD - tiptoe_rad)
-        if kneel > 0.0:
-            # The foot rolls over its toes, and must not dip them into the ground.
-            toes_m = self._sole_ends[1][0] * math.sin(pitch_rad)
-            heel_m = max(heel_m, toes_m + ankle_m * (max(math.cos(pitch_rad), 0.0) - 1.0))
-        flat = foot.sole.compose(
-            Pose((0.0, 0.0, self._body.ankle_height_m), quat.about(vec.Y, pitch_rad))
-        )
-        return flat.moved((0.0, 0.0, heel_m + foot.arch_m))
-
-
-def _kneeling(pelvis: Pose, hips: float, eyes: float) -> float:
-    """From 0 on the feet to 1 on the knees. The heights are in leg lengths."""
-    upright = smoothstep(_BOWED_COS, _UPRIGHT_COS, quat.rotate(pelvis.rotation, vec.Z)[2])
-    # Low hips that are bowed cannot lift the knees, so the feet go back sooner.
-    eyes -= _SOONER * (1.0 - upright) * smoothstep(_CRAMPED, _SQUATTING_HIPS, hips)
-    sits_down = upright * smoothstep(_ON_THE_HEELS, _UNDER_THE_HEELS, hips)
-    return smoothstep(_SQUATTING, _KNEELING, eyes) * (1.0 - sits_down)
 
 
 def _is_in_a_step(foot: Foot, holds: Sequence[ProbeHit | None]) -> bool:

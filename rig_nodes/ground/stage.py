@@ -3,15 +3,13 @@
 import math
 
 from rig_nodes.anatomy.segments import PELVIS
-from rig_nodes.ground.being_led import BeingLed
 from rig_nodes.ground.blocking import Contacts, LowObstacles
 from rig_nodes.ground.climbing import Climbing
 from rig_nodes.ground.gait import Gait
 from rig_nodes.ground.getting_up import GettingUp
 from rig_nodes.ground.handover import ground_underfoot, place_room
 from rig_nodes.ground.lean_over import LeanOver, Limit
-from rig_nodes.ground.riding import Rider
-from rig_nodes.ground.room import SETTLE_S, Room, velocity_under
+from rig_nodes.ground.room import SETTLE_S, Room
 from rig_nodes.ground.settings import GroundSettings
 from rig_nodes.ground.sitting import Sitting
 from rig_nodes.ground.sticks import Sticks
@@ -20,6 +18,7 @@ from rig_nodes.ground.support_state import ON_THE_GROUND, SupportMode, SupportSt
 from rig_nodes.ground.terrain import Footing, Terrain
 from rig_nodes.ground.tracked_feet import TrackedFeet
 from rig_nodes.ground.view_offset import ViewOffset
+from rig_nodes.ground.walk import Walk
 from rig_nodes.signals.body_state import BodyState, ProbeHit
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import NO_TICK, TICK_S
@@ -28,13 +27,10 @@ from rig_nodes.signals.stages import Setup
 from rig_nodes.signals.stance import NO_BODY, NO_SUPPORT, Stance, Support
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
-from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 
-_STEADY_M, _STUMBLING_M, _STUMBLING_PACE = 0.12, 0.3, 0.3
 _SUNK_M = 0.1
 _LYING_SLACK_M = 0.05
-_ONTO_LEDGE_M_S = 0.7
 _BESIDE_SEAT_M = 1.5
 _LEGS_CLEAR_S = 0.25
 
@@ -52,16 +48,14 @@ class GroundControl:
         self._sticks = Sticks(setup.skeleton, settings)
         self._terrain = Terrain(person, math.radians(settings.max_slope_deg))
         self._contacts = Contacts(setup.skeleton)
-        self._obstacles = LowObstacles(person.height_m)
         self._view = ViewOffset(person.mass_kg)
         self._lean_over = LeanOver(setup.skeleton)
         self._gait = Gait(setup.skeleton)
         self._tracked_feet = TrackedFeet(setup.skeleton.proportions.ankle_height_m)
         self._climbing = Climbing(person.mass_kg)
-        self._led = BeingLed(person.mass_kg)
-        self._rider = Rider(person.mass_kg)
         self._sitting: Sitting | None = None
         self._support_state = SupportState(person, self._room, self._climbing, self._terrain.step_m)
+        self._walk = Walk(setup, self._room, self._sticks, self._support_state, self._contacts)
         self._pending_turn_rad = 0.0
         self._warp = ORIGIN
         self._teleport: tuple[Vec3, float] | None = None
@@ -69,7 +63,6 @@ class GroundControl:
         self._first_ground: ProbeHit | None = None
         self._footing_tick = self._tick = NO_TICK
         self._falling_s, self._warp_tick = 0.0, NO_TICK
-        self._walk_m_s = self._stick_m_s = vec.ZERO
 
     def retune(self, settings: GroundSettings) -> None:
         self._settings = settings
@@ -115,7 +108,7 @@ class GroundControl:
 
         pelvis = self._pelvis(target)
         base, hips_z_m = self._probed_from(pelvis, current)
-        path = vec.scale(self._walk_m_s, SETTLE_S)
+        path = vec.scale(self._walk.velocity_m_s, SETTLE_S)
         by_hands = (
             self._support_state.mode in (SupportMode.HANGING, SupportMode.KNEELING)
             and self._climbing.holds
@@ -140,11 +133,11 @@ class GroundControl:
         self, target: BodyTarget, pelvis: Pose
     ) -> tuple[tuple[Pose, Pose], tuple[bool, bool]]:
         gait = self._gait
-        gait.is_unseen = min(target.feet_tracked) * self._tracked_feet.fraction == 1.0
+        gait.are_tracked = min(target.feet_tracked) * self._tracked_feet.fraction == 1.0
         if not any(target.feet_tracked):
             return gait.ankles(pelvis), gait.planted
         is_grounded = self._support_state.mode in ON_THE_GROUND and not self._sitting
-        self._tracked_feet.step(is_free=is_grounded and self._walk_m_s == vec.ZERO)
+        self._tracked_feet.step(is_free=is_grounded and self._walk.velocity_m_s == vec.ZERO)
         ground_z_m = gait.ground_z_m or [self._room.base[2]] * 2
         return self._tracked_feet.blended(
             gait.ankles(pelvis), gait.planted, target, self._room.pose, ground_z_m
@@ -167,7 +160,9 @@ class GroundControl:
 
     def _hip_limits(self, state: BodyState | None) -> list[Limit]:
         """Limits for a player who leans. One who walks by the stick is stopped or climbs."""
-        standing = self._support_state.mode is SupportMode.STANDING and self._stick_m_s == vec.ZERO
+        standing = (
+            self._support_state.mode is SupportMode.STANDING and self._walk.wanted_m_s == vec.ZERO
+        )
         if state is None or self._footing is None or not standing:
             return []
         return self._contacts.hip_limits(state) + LowObstacles.hip_limits(self._footing.obstacles)
@@ -179,7 +174,7 @@ class GroundControl:
                 self.teleport(event.point, 0.0)
         at_spawn = self._footing is None
         self._climbing.update(self._room, target, state)
-        self._led.update(state.pull_n)
+        self._walk.led.update(state.pull_n)
         self._footing = footing = self._support_state.with_ledge(self._terrain.read(state.probes))
         self._footing_tick = state.tick
         if footing.ground is not None and at_spawn:
@@ -203,7 +198,15 @@ class GroundControl:
             self._follow_body(target, state)
             return
         self._falling_s = 0.0
-        self._ride(target, footing, ground, _steadiness(target, state))
+        if carried := self._walk.travel(target, state, ground, footing.obstacles, self._settings):
+            self._gait.carry(carried)
+        age_ticks, highest_z_m = (
+            self._tick - self._footing_tick - 1,
+            self._climbing.highest_floor_z_m(room),
+        )
+        self._walk.follow_height(footing, ground, age_ticks, highest_z_m)
+        if self._settings.full_tilt:
+            room.tilt_toward(ground.normal, room.base)
         if state is not None:
             self._contacts.push_back(room, target, state)
         if self._support_state.mode is SupportMode.STANDING:
@@ -213,7 +216,7 @@ class GroundControl:
                     self._settings.max_view_offset_m,
                     state,
                     is_blocked=self._contacts.is_blocked,
-                    walks=self._stick_m_s != vec.ZERO,
+                    walks=self._walk.wanted_m_s != vec.ZERO,
                 )
                 self._view.limit(room, target, state, self._head_offset(target, state), most_m)
             self._step_feet(target, footing.footholds)
@@ -229,13 +232,19 @@ class GroundControl:
     ) -> None:
         """Support lifts the pelvis along its path, and the room follows the head."""
         room = self._room
-        self._falling_s, self._walk_m_s, room.velocity_m_s = 0.0, vec.ZERO, ground.velocity_m_s
+        self._falling_s, self._walk.velocity_m_s, room.velocity_m_s = (
+            0.0,
+            vec.ZERO,
+            ground.velocity_m_s,
+        )
         if state is None:
             return
         room.shift(self._climbing.view_shift(self._head_offset(target, state)))
         upright = room.pose.compose(target.pelvis).rotation
         hips_m = target.pelvis.position[2] - target.floor_z_m
-        path.crawl_if_pinned(state, ground, self._stick_velocity(target, ground), hips_m)
+        path.crawl_if_pinned(
+            state, ground, self._walk.stick_m_s(target, ground, self._settings), hips_m
+        )
         path.step(state, ground, upright, hips_m)
         x, y, _ = path.pelvis.position
         eyes = self._skeleton.eyes(state.segments).position
@@ -259,7 +268,7 @@ class GroundControl:
         self._falling_s = (
             self._falling_s + TICK_S if self._support_state.mode is SupportMode.FALLING else 0.0
         )
-        self._walk_m_s = vec.ZERO
+        self._walk.velocity_m_s = vec.ZERO
         if self._settings.full_tilt:
             room.tilt_toward(vec.Z, room.pose.apply(target.head.position))
         if state is None:
@@ -301,7 +310,7 @@ class GroundControl:
             self._sitting, self._support_state.mode = None, SupportMode.STANDING
 
     def _sit(self, target: BodyTarget, state: BodyState | None, sitting: Sitting) -> None:
-        self._falling_s, self._walk_m_s = 0.0, vec.ZERO
+        self._falling_s, self._walk.velocity_m_s = 0.0, vec.ZERO
         self._turn_smoothly(target)
         if state is not None:
             sitting.ride(self._room, state, self._head_offset(target, state))
@@ -313,53 +322,6 @@ class GroundControl:
         eyes = vec.add_scaled(eyes, state.pelvis_velocity_m_s, (target.tick - state.tick) * TICK_S)
         return vec.sub(eyes, self._room.pose.apply(target.head.position))
 
-    def _ride(
-        self, target: BodyTarget, footing: Footing, ground: ProbeHit, steadiness: float
-    ) -> None:
-        """Moves the room with the ground and the stick, within the legs' acceleration."""
-        room, settings = self._room, self._settings
-        stick_m_s = vec.ZERO
-        if self._support_state.mode is SupportMode.STANDING:
-            stick_m_s = vec.add(self._stick_velocity(target, ground), self._led.velocity_m_s)
-            stick_m_s = vec.scale(self._contacts.allowed(stick_m_s), steadiness)
-        if self._support_state.ledge is not None:
-            onto = vec.unit(vec.level(vec.sub(self._support_state.ledge.point, room.base)))
-            stick_m_s = vec.scale(onto, _ONTO_LEDGE_M_S)
-        base, self._stick_m_s = room.base, stick_m_s
-        carried_m_s = velocity_under(ground, base)
-        coupling = self._rider.coupling(ground)
-        if carried_m_s != vec.ZERO or ground.spin_rad_s != vec.ZERO:
-            turn = turn_about(base, quat.about(vec.Z, coupling * ground.spin_rad_s[2] * TICK_S))
-            room.move(turn)
-            self._gait.carry(turn.moved(vec.scale(carried_m_s, TICK_S)))
-        wanted_m_s = self._rider.next_m_s(
-            ground, room.velocity_m_s, vec.add(carried_m_s, stick_m_s)
-        )
-        room.travel(wanted_m_s, settings.walk_acceleration_m_s2 * min(settings.total_strength, 1.0))
-        self._obstacles.push_back(room, footing.obstacles, ground.point[2], stick_m_s)
-        self._walk_m_s = vec.level(vec.sub(room.velocity_m_s, carried_m_s))
-
-        risen_m = carried_m_s[2] * (self._tick - self._footing_tick - 1) * TICK_S
-        height_m = footing.path_z_m
-        if stick_m_s == vec.ZERO and self._support_state.mode is SupportMode.STANDING:
-            height_m = max(height_m, footing.lower_foot_z_m)  # The hips may overhang a step.
-        height_m = max(height_m + risen_m, self._obstacles.clambering_to_z_m)
-        height_m = min(height_m, self._climbing.highest_floor_z_m(room))
-        room.settle(height_m, coupling * carried_m_s[2], self._gravity_m_s2)
-        if settings.full_tilt:
-            room.tilt_toward(ground.normal, room.base)
-
-    def _stick_velocity(self, target: BodyTarget, ground: ProbeHit) -> Vec3:
-        """The level part of a walk at the stick's speed along the slope or the stairs."""
-        room, in_room = self._room, self._sticks.velocity_in_room(target)
-        speed_m_s = vec.norm(in_room) * self._settings.speed
-        if speed_m_s == 0.0:
-            return vec.ZERO
-        climb_m_s = room.velocity_m_s[2] - ground.velocity_m_s[2]
-        gradient = climb_m_s / max(vec.norm(self._walk_m_s), 0.5 * speed_m_s)
-        direction = vec.unit(vec.level(quat.rotate(room.pose.rotation, in_room)))
-        return vec.scale(direction, speed_m_s / math.hypot(1.0, gradient))
-
     def _step_feet(self, target: BodyTarget, footholds: tuple[ProbeHit | None, ...]) -> None:
         room = self._room
         pelvis, eyes = room.pose.compose(target.pelvis), room.pose.apply(target.head.position)
@@ -367,9 +329,9 @@ class GroundControl:
         if self._footing is not None and self._footing.ground is not None:
             base = (base[0], base[1], self._footing.ground.point[2])
         # A player who sits on a real chair, or kneels, still walks by the stick.
-        walks = self._stick_m_s != vec.ZERO and target.posture != "sitting_on_floor"
+        walks = self._walk.wanted_m_s != vec.ZERO and target.posture != "sitting_on_floor"
         posture = "standing" if walks else target.posture
-        walls = self._obstacles.walls(self._footing.obstacles) if self._footing else ()
+        walls = self._walk.obstacles.walls(self._footing.obstacles) if self._footing else ()
         self._gait.walk(pelvis, eyes, base, footholds, posture, walls)
 
     def _snap_turn(self, target: BodyTarget) -> None:
@@ -383,14 +345,14 @@ class GroundControl:
         room, was_standing = self._room, self._support_state.mode is SupportMode.STANDING
         turn = turn_about(room.base, quat.about(vec.Z, turn_rad))
         self._warp_by(turn.moved(vec.sub(point, room.base)))
-        self._obstacles.reset()
+        self._walk.obstacles.reset()
         self._support_state.stand()
         ground = self._footing.ground if self._footing and was_standing else None
         ground = (ground or ProbeHit(NO_BODY, point, vec.Z, vec.ZERO, vec.ZERO))._replace(
             point=point
         )
         self._footing, self._footing_tick = Footing(ground, point[2]), self._tick - 1
-        room.velocity_m_s = vec.add(self._walk_m_s, ground.velocity_m_s)
+        room.velocity_m_s = vec.add(self._walk.velocity_m_s, ground.velocity_m_s)
 
     def _warp_by(self, motion: Pose) -> None:
         self._warp_tick = self._tick
@@ -398,7 +360,7 @@ class GroundControl:
         self._gait.carry(motion)
         self._climbing.follower.turn(motion.rotation)
         self._contacts.reset()
-        self._walk_m_s = quat.rotate(motion.rotation, self._walk_m_s)
+        self._walk.velocity_m_s = quat.rotate(motion.rotation, self._walk.velocity_m_s)
         position, rotation = motion.compose(self._warp)
         self._warp = Pose(position, quat.normalised(rotation))
         if self._footing is not None and (ground := self._footing.ground) is not None:
@@ -415,12 +377,3 @@ class GroundControl:
             return self._limits.in_flight()
         ground = self._footing.ground if self._footing else self._first_ground
         return self._support_state.support(ground, self._limits, self._contacts.arms_braced)
-
-
-def _steadiness(target: BodyTarget, state: BodyState | None) -> float:
-    """A factor on the walk. Hips that have to catch up with the head cannot run as well."""
-    if state is None:
-        return 1.0
-    behind = vec.sub(state.room.apply(target.pelvis.position), state.segments[PELVIS].position)
-    stumbling = smoothstep(_STEADY_M, _STUMBLING_M, vec.norm(vec.level(behind)))
-    return 1.0 - stumbling * (1.0 - _STUMBLING_PACE)

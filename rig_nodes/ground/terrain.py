@@ -11,7 +11,7 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
 _STEP_HEIGHT, _STEP_DOWN_REACH, _KNEE_ABOVE_HIPS, _KNEE_REACH = 0.175, 0.33, 0.3, 0.35
-_HIPS_FROM_FEET, _SQUATTING_HIPS = 0.25, 0.47
+_HIPS_FROM_FEET, _SQUATTING_HIPS = 0.25, 0.505
 """As fractions of the body's height."""
 
 _THIGH_HEIGHT, _UNDER_THE_HIPS = 0.36, 0.05

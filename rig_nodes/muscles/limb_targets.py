@@ -209,7 +209,7 @@ class LimbTargets:
                 depth_m = vec.dot(vec.sub(actual, goal), contact.normal) - max(contact.gap_m, 0.0)
                 goal = vec.add_scaled(goal, contact.normal, max(depth_m - _PRESS_DEPTH_M, 0.0))
                 if depth_m > 0.0 and contact.gap_m < _SWIVEL_CLEAR_M:
-                    # Prone by the stick, the real hands are far under the floor. That is no push-up.
+                    # Prone by the stick, the real hands are under the floor. That is no push-up.
                     depth_m *= not (is_prone and contact.normal[2] > _FLOOR_COS)
                     self.pressing_m[side] = max(depth_m, self.pressing_m[side] or 0.0)
         return Pose(room.unapply(goal), grip.rotation)

@@ -114,7 +114,8 @@ def test_without_a_first_player_the_first_to_join_takes_the_spawn_point():
     joined = []
     with Rig(RigConfig(settings={"first_player": False})) as rig:
         rig.attach_game(Greeting)
-        assert run(rig, script := iter(HOLDING), 3).state.is_absent
+        script = iter(HOLDING)
+        assert run(rig, script, 3).state.is_absent
         bob = rig.add_player("bob")
         run(rig, script, 30)
         assert bob.state.grounded

@@ -1,6 +1,5 @@
 """Checks a launch file's arguments, and turns them into processes and parameter files."""
 
-import json
 import logging
 import re
 from collections import defaultdict
@@ -12,11 +11,12 @@ from rig_nodes.anatomy.avatar import Avatar
 from rig_nodes.character.avatar.document import avatar_document
 from rig_nodes.character.avatar.file import load_avatar
 from rig_nodes.errors import InputError
-from rig_nodes.files import check_new_folder, check_readable, quoted
+from rig_nodes.files import check_new_folder, quoted
 from rig_nodes.game.loading import compile_game
 from rig_nodes.graph.description import NODE_NAMES, ROLES, Process, compose, processes_of
 from rig_nodes.graph.hosting import HOST_SETTINGS, HOST_SOURCE, NOT_HOSTED
 from rig_nodes.graph.joining import OWN, WORLD, Joining, player_namespace
+from rig_nodes.graph.launch.parameter_files import parameter_file, without_parameters
 from rig_nodes.graph.transport.domain import checked_namespace
 from rig_nodes.graph.transport.frame_names import checked_frame_prefix
 from rig_nodes.package_data import CONFIG
@@ -90,14 +90,12 @@ def plan_launch(kind: str, given: Mapping[str, str], folder: Path) -> Plan:
     elif run["source"] in _RECORDINGS:
         base_settings = _apply_recording(run, folder)
     run["avatar"] = _avatar_file(arguments["avatar"], run.get("avatar"), folder)
-    own_file = [Path(arguments["params_file"])] if arguments["params_file"] else []
-    for path in own_file:
-        check_readable(path)
+    own = [Path(arguments["params_file"])] if arguments["params_file"] else []
     parameter_files = [
         CONFIG / "parameters.yaml",
-        _parameter_file(folder / "base.yaml", _typed(base_settings)),
-        *own_file,
-        _parameter_file(folder / "arguments.yaml", run | _typed(settings)),
+        parameter_file(folder / "base.yaml", _typed(base_settings)),
+        *(without_parameters(path, settings, folder / "params_file.yaml") for path in own),
+        parameter_file(folder / "arguments.yaml", run | _typed(settings)),
     ]
     return Plan(processes, checked_namespace(arguments["namespace"]), parameter_files)
 
@@ -213,12 +211,3 @@ def _avatar_file(given: str, recorded: object, folder: Path) -> str:
         return ""
     (folder / "avatar.json").write_text(avatar_document(avatar), encoding="utf-8")
     return str(folder / "avatar.json")
-
-
-def _parameter_file(path: Path, parameters: Mapping[str, object]) -> Path:
-    """Writes JSON, a subset of YAML in which a string is never read as a number."""
-    # ROS refuses a file with no parameter in it.
-    values = {"use_sim_time": False, **parameters}
-    text = json.dumps({"/**": {"ros__parameters": values}}, ensure_ascii=False)
-    path.write_text(text, encoding="utf-8", errors="replace")
-    return path

@@ -106,7 +106,7 @@ def extent_m(body: SceneBody, point: Vec3) -> float:
 
 
 def _primitives_at(body: SceneBody, surface: Vec3, normal: Vec3) -> Iterator[Shape]:
-    """The shapes that have a point of the body's surface. Meshes count as flat, and are left out."""
+    """The shapes that have a point of the body's surface. Meshes count as flat."""
     outside, inward = vec.add_scaled(surface, normal, _NEAR_M), vec.scale(normal, -1.0)
     for shape in body.shapes:
         hit = None if isinstance(shape, Mesh) else rays.entry(shape, ORIGIN, outside, inward)

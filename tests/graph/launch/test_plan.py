@@ -1,6 +1,7 @@
 """What the launch files' arguments come to."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ import yaml
 from rig_nodes.errors import InputError
 from rig_nodes.graph.launch.plan import plan_launch
 from rig_nodes.graph.nodes.state_publisher import PublisherSettings
+from rig_nodes.graph.runtime.parameters import given_value
+from rig_nodes.graph.transport.endpoint import open_endpoint
 from rig_nodes.package_data import CONFIG
 from rig_nodes.plugins.config import DEFAULT_PLUGINS, RigConfig
 from rig_nodes.tracking.profile import read_profile
@@ -58,6 +61,18 @@ def test_arguments_override_a_parameter_file_which_overrides_the_defaults(plan):
     _, parameters = plan("desktop", params_file="own.yaml", settings="speed=0.5, ghosts=true")
     chosen = [parameters[name] for name in ("strength", "speed", "video_fps", "correction_hz")]
     assert chosen == [3.0, 0.5, 20, 12.0]
+
+
+@pytest.mark.parametrize("section", ["/**", "muscle_controller"])
+def test_in_ros_an_argument_overrides_an_integer_in_any_section(section, tmp_path, domain):
+    Path("own.yaml").write_text(
+        f"{section}:\n  ros__parameters:\n    strength: 2\n    speed: 1.5e0\n"
+    )
+    given = {"source": "desktop", "params_file": "own.yaml", "settings": "strength=3.5"}
+    files = plan_launch("desktop", given, tmp_path).parameter_files
+    arguments = ("--ros-args", *(word for path in files for word in ("--params-file", str(path))))
+    with open_endpoint("muscle_controller", replace(domain, arguments=arguments), None) as ros:
+        assert [given_value(ros.node, name, 0.0) for name in ("strength", "speed")] == [3.5, 1.5]
 
 
 def test_the_frame_prefix_comes_from_its_argument_or_else_from_a_parameter_file(plan):

@@ -1,7 +1,7 @@
 """Failures that the random player found, each cut down to a few moves."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -267,7 +267,7 @@ def gets_up_under_shelf(harness: Harness) -> Iterator[Metric]:
         x, y, _ = rig.world.rigs.states[PLAYER_RIG].centre_of_mass
         rig.world.move("shelf", (x, y, shelf.pose.position[2]))
 
-    events = {
+    events: dict[int, Callable[[Rig], None]] = {
         tick_at(0.1): partial(Rig.retune, strength=0.0),
         tick_at(1.6): put_shelf_over_body,
         tick_at(1.7): partial(Rig.retune, strength=1.0),
