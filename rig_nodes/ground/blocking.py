@@ -27,6 +27,7 @@ _CREEP_M_S, _CREEP_S = 0.06, 0.6
 """Arms that have bounced off a wall come back to it this slowly, or they would bounce again."""
 
 _BLOCKED_S = 0.5
+_ON_THE_FEET = ("standing", "squatting")
 
 _ARM_BELOW_SHOULDER = frozenset((*ARM_SEGMENTS[0][1:], *ARM_SEGMENTS[1][1:], *FINGERS))
 _PART_OF_SEGMENT = {
@@ -68,7 +69,7 @@ class Contacts:
 
     @property
     def is_blocked(self) -> bool:
-        """Whether the upper body has recently pressed on something static, other than a floor."""
+        """Whether the upper body has recently pressed on something static that it does not lie on."""
         return self._blocked_left_s > 0.0
 
     def reset(self) -> None:
@@ -96,7 +97,8 @@ class Contacts:
         carried = [hand.holding for hand in state.hands if not hand.tethered]
         touching = [contact for contact in state.contacts if contact.body not in carried]
         self._blocked_left_s -= TICK_S
-        if any(c.static and c.force_n > 0.0 and c.normal[2] < _UPWARD for c in touching):
+        most_normal_z = math.inf if target.posture in _ON_THE_FEET else _UPWARD
+        if any(c.static and c.force_n > 0.0 and c.normal[2] < most_normal_z for c in touching):
             self._blocked_left_s = _BLOCKED_S
         arms = [contact for contact in touching if contact.segment in _ARM_BELOW_SHOULDER]
         push_n = sum(contact.force_n * vec.norm(vec.level(contact.normal)) for contact in arms)
