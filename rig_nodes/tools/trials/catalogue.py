@@ -74,6 +74,7 @@ SCRIPTED = _by_name(
     obstacles.lying_down,
     floor_postures.sits_down,
     floor_postures.rolls_over,
+    floor_postures.jumps_up,
     floor_postures.crawls_by_stick,
     terrain.stairs,
     terrain.stands_on_slope,

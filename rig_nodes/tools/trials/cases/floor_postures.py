@@ -134,7 +134,9 @@ LYING_DOWN = (
 )
 
 
-def script_of(player: Script, poses: Sequence[KeyPose]) -> list[tuple[float, KeyPose]]:
+def script_of(
+    player: Script, poses: Sequence[KeyPose], move_s: float = _MOVE_S
+) -> list[tuple[float, KeyPose]]:
     """Adds the poses to a script. Returns each held one, with the time at which it ends."""
     held = []
     for pose in poses:
@@ -142,7 +144,7 @@ def script_of(player: Script, poses: Sequence[KeyPose]) -> list[tuple[float, Key
             Pose(vec.scale(position, player.scale), rotation)
             for position, rotation in (pose.eyes, *pose.hands)
         )
-        player.move(_MOVE_S, eyes, (left, right))
+        player.move(move_s, eyes, (left, right))
         if pose.posture:
             held.append((player.wait(_HOLD_S).time_s, pose))
     return held
@@ -171,6 +173,20 @@ def crawls_by_stick(harness: Harness) -> Iterator[Metric]:
         "head error on the way down", run.view_error_m[during(0.0, rising_s)].max(), 10, "cm"
     )
     yield _legs_above_floor(run)
+    yield from run.invariants()
+
+
+def jumps_up(harness: Harness) -> Iterator[Metric]:
+    """Pushes up from prone, and stands within a second."""
+    player = harness.script()
+    pushing = _PRONE._replace(hands=_ALL_FOURS.moved(Pose((0.15, 0.0, 0.0))).hands)
+    script_of(player, [_ALL_FOURS._replace(posture=None), pushing])
+    raised = pushing._replace(eyes=_ALL_FOURS.eyes.moved((0.1, 0.0, 0.1)), posture=None)
+    script_of(player, [raised], move_s=0.4)
+    script_of(player, [_STAND.moved(Pose((0.6, 0.0, 0.0)))], move_s=0.6)
+    run = harness.play(player.wait(1.0))
+    yield at_most("the room ends off by", math.dist(run.room[0], run.room[-1]), 5, "cm")
+    yield at_most("on the way it sinks", -run.room[:, 2].min(), 25, "cm")
     yield from run.invariants()
 
 
