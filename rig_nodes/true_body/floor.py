@@ -11,7 +11,7 @@ from rig_nodes.true_body.low_postures import PRONE_EYES_M
 
 # Eye heights, as fractions of the standing one.
 _CROUCHING_EYES, _CRAWLING_EYES, _TALLEST_SITTING_EYES = 0.62, 0.34, 0.78
-_KNEELING_EYES = 0.5
+_KNEELING_EYES = 0.58
 
 _SPEED_M_S, _NEAR_FLOOR_M_S = 1.4, 0.55
 """Between lying and a squat, the spine and the legs need more time."""

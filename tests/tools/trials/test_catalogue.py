@@ -24,10 +24,7 @@ LONG = {
     *("heaves_too_much", "wedged_in_gap", "rests_hand_in_wall", "parts_from_hold"),
 }
 QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
-MISSED = {
-    "shortest": {"survives_placed_body", "gets_up", "pushes_cart", "wipes_table"},
-    "tallest": {"rides_cart"},
-}
+MISSED = {"shortest": {"wipes_table"}}
 EXPECTED_MISS = pytest.mark.xfail(raises=AssertionError, reason="see docs/reference/trials.md")
 
 
