@@ -31,6 +31,9 @@ from rig_nodes.spatial.vec import Vec3
 
 _SUNK_M = 0.1
 _LYING_SLACK_M = 0.05
+_SITS_ON_LEDGE = 0.2
+"""Hips under this fraction of the eyes' height leave no room for the feet beneath them."""
+
 _BESIDE_SEAT_M = 1.5
 _LEGS_CLEAR_S = 0.25
 
@@ -292,7 +295,11 @@ class GroundControl:
         is_up = min(self._gait.ground_z_m, default=-math.inf) > room.base[2] + self._terrain.step_m
         if ledge and (is_over_it or is_up) and pelvis.position[2] > ledge.point[2]:
             eyes = room.pose.apply(target.head.position)
-            self._gait.walk(pelvis, eyes, (*room.base[:2], ledge.point[2]), ())
+            is_low = (
+                pelvis.position[2] - ledge.point[2] < _SITS_ON_LEDGE * self._skeleton.eye_height_m
+            )
+            base = (*room.base[:2], ledge.point[2])
+            self._gait.walk(pelvis, eyes, base, (), "sitting_on_floor" if is_low else "standing")
         else:
             self._gait.relax(pelvis, "mantling")
 

@@ -223,11 +223,11 @@ def holds_wall_with_rail(harness: Harness) -> Iterator[Metric]:
 def stops_in_mantle(harness: Harness) -> Iterator[Metric]:
     """Presses down on a ledge until the hips are at its edge, rests, and goes on until on top."""
     size = harness.script().scale
-    edge_x, top_z, apart_m = 0.3 * size, 1.3 * size, 0.5 * size
-    player = holding(harness, *BOTH).move(0.0, hands=on_bar(0.48 * size, top_z + 0.035, 0, apart_m))
+    edge_x, top_z, apart_m = 0.28 * size, 1.15 * size, 0.5 * size
+    player = holding(harness, *BOTH).move(0.0, hands=on_bar(0.42 * size, top_z + 0.035, -30, apart_m))
     player.wait(0.2).move(1.0, hands=on_bar(0.28 * size, 0.85 * size, -60, apart_m)).wait(1.5)
     player.move(0.5, hands=on_bar(0.28 * size, 0.7 * size, -80, apart_m))
-    player.move(0.5, hands=on_bar(0.14 * size, 0.75 * size, -90, apart_m)).wait(1.5)
+    player.move(0.5, hands=on_bar(0.1 * size, 0.75 * size, -90, apart_m)).wait(1.5)
     run = harness.play(player, on_floor(block("ledge", (edge_x, edge_x + 3.0), (0.0, top_z))))
     yield at_least("the hips are past the edge by", run.pelvis[-1, 0] - edge_x, 5, "cm")
     yield from _checked(run)
