@@ -69,7 +69,7 @@ class Contacts:
 
     @property
     def is_blocked(self) -> bool:
-        """Whether the upper body has recently pressed on something static that it does not lie on."""
+        """Whether the upper body has just pressed on something static that it does not lie on."""
         return self._blocked_left_s > 0.0
 
     def reset(self) -> None:

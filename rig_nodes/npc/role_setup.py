@@ -33,6 +33,12 @@ def per_rig_setting_names(config: RigConfig) -> set[str]:
     return names
 
 
+def per_rig_settings(config: RigConfig) -> dict[str, object]:
+    """Those of a first player's settings that another player can be given."""
+    names = per_rig_setting_names(config)
+    return {name: value for name, value in config.settings.items() if name in names}
+
+
 def retuned(member: RigMember, changes: Mapping[str, object]) -> RigMember:
     """With changed settings. Refuses those that need a restart."""
     assert member.role is not None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from rig_nodes.errors import InputError
 from rig_nodes.files import check_new_folder
+from rig_nodes.npc.role_setup import per_rig_settings
 from rig_nodes.plugins.config import RigConfig
 from rig_nodes.runner.embedded import Rig, Tick
 from rig_nodes.runner.pacing import MAX_BEHIND_TICKS, Pacer
@@ -84,7 +85,7 @@ class EmbeddedWorld:
     def _drive_guest(self, seat: Seat, tracking: Tracking) -> None:
         if not (seat in self._guests and self._guests[seat].is_present):
             self._guests[seat] = self.rig.add_player(
-                seat.player, measurements=seat.person, settings=self._config.settings
+                seat.player, measurements=seat.person, settings=per_rig_settings(self._config)
             )
         self._guests[seat].rebuild(seat.person)
         self._guests[seat].track(tracking)

@@ -43,7 +43,7 @@ def get(world, path, method="GET", **headers):
 def seated(world, client, visitor):
     client.hello(visitor)
     assert client.notice("seat")["plays"]
-    return next(seat for seat in world.lobby.seats if seat.visitor.strip() == visitor)
+    return next(seat for seat in world.lobby.playable_seats if seat.visitor.strip() == visitor)
 
 
 def exchange(world, client, seat, devices):
@@ -215,6 +215,14 @@ def test_an_engine_for_one_rig_lets_a_second_browser_watch(serve, connect):
     world.step()
     assert "You are watching, because" in bob.notice("seat")["reason"]
     assert len(world.lobby.seats) == 1
+
+
+def test_without_a_first_player_each_browser_joins_with_only_a_players_settings(serve, connect):
+    world = serve(settings={"first_player": False, "volume": 0, "strength": 2})
+    seat = seated(world, connect(world), "ann")
+    world.step(2)
+    assert world.state.is_absent
+    assert world.world.rig.other_players[seat.player].settings == {"strength": 2}
 
 
 def test_wild_but_valid_poses_never_stop_the_world(serve, connect):

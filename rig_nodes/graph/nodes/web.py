@@ -18,6 +18,7 @@ from rig_nodes.graph.runtime.parameters import declare_settings, with_overrides
 from rig_nodes.graph.sources.device_topics import DeviceTopics
 from rig_nodes.graph.sources.tracking_publisher import TrackingPublisher
 from rig_nodes.graph.transport import topics
+from rig_nodes.npc.role_setup import per_rig_settings
 from rig_nodes.scene.model import Scene
 from rig_nodes.scene.other_rigs import PLAYER_RIG
 from rig_nodes.signals.body_state import BodyState
@@ -74,7 +75,7 @@ def serve(tracker: NodeContext, renderer: NodeContext) -> None:
     server = _start_server(renderer, lobby)
     source, publisher = SeatSource(lobby), TrackingPublisher(tracker)
     device_topics, keeper = DeviceTopics(tracker.ros, source), BodyKeeper(renderer, lobby)
-    guests = renderer.cleanup.enter_context(closing(Guests(ros, lobby, config.settings)))
+    guests = renderer.cleanup.enter_context(closing(Guests(ros, lobby, per_rig_settings(config))))
     controls, statuses = WorldControls(renderer, lobby, config), ros.subscribe(topics.SIM_STATUS)
     tracker.join_graph()
     tracker.in_background(lambda: publisher.follow(source, partial(device_topics.send, source)))

@@ -30,7 +30,9 @@ _MAX_INTEGER = 2**63 - 1
 
 
 def given_value(node: Node, name: str, default: object) -> Any:
-    """A parameter's value in the node's ROS arguments, of any type. It stays undeclared."""
+    """A parameter's value in the node's ROS arguments, of any type. It is not declared by this."""
+    if node.has_parameter(name):
+        return node.get_parameter(name).value
     untyped = ParameterDescriptor(dynamic_typing=True)
     value: Any = node.declare_parameter(name, default, untyped).value
     node.undeclare_parameter(name)

@@ -45,3 +45,22 @@ def test_a_player_survives_crashes_and_is_removed_when_all_their_nodes_die(
             bob.kill(name)
         states = world.until(lambda state: not state.bodies)
         assert all(state.grounded for state in states)
+
+
+@pytest.mark.long
+def test_a_first_player_whose_controller_dies_vanishes_and_comes_back(launch_rig, recording):
+    standing = {"input": recording(600), "renderer": "none", "state_publisher": "none"}
+    with (
+        launch_rig(**standing, namespace="lab") as world,
+        launch_rig("join", **standing, world="lab", name="bob", compose="true") as bob,
+    ):
+        bob.until(lambda state: len(state.bodies) == 2 * len(SEGMENT_NAMES))
+        world.kill("muscle_controller")
+        left_at = world.until(lambda state: state.is_absent)[-1].segments[PELVIS].position
+        states = bob.until(lambda state: len(state.bodies) == len(SEGMENT_NAMES))
+        assert all(state.grounded for state in states[1:])
+
+        world.start("muscle_controller")
+        back = world.until(lambda state: state.grounded and not state.is_absent)[-1]
+        assert back.segments[PELVIS].position == pytest.approx(left_at, abs=0.1)
+        bob.until(lambda state: len(state.bodies) == 2 * len(SEGMENT_NAMES))

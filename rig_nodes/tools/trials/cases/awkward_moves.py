@@ -224,7 +224,9 @@ def stops_in_mantle(harness: Harness) -> Iterator[Metric]:
     """Presses down on a ledge until the hips are at its edge, rests, and goes on until on top."""
     size = harness.script().scale
     edge_x, top_z, apart_m = 0.28 * size, 1.15 * size, 0.5 * size
-    player = holding(harness, *BOTH).move(0.0, hands=on_bar(0.42 * size, top_z + 0.035, -30, apart_m))
+    player = holding(harness, *BOTH).move(
+        0.0, hands=on_bar(0.42 * size, top_z + 0.035, -30, apart_m)
+    )
     player.wait(0.2).move(1.0, hands=on_bar(0.28 * size, 0.85 * size, -60, apart_m)).wait(1.5)
     player.move(0.5, hands=on_bar(0.28 * size, 0.7 * size, -80, apart_m))
     player.move(0.5, hands=on_bar(0.1 * size, 0.75 * size, -90, apart_m)).wait(1.5)
