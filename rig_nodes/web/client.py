@@ -104,6 +104,8 @@ class Client:
         if lobby.snapshot and lobby.snapshot.epoch != self._epoch:
             self._epoch = lobby.snapshot.epoch
             self._announce_seat()
+        if (seat := self.seat) is lobby.seats[0] and seat not in lobby.playable_seats:
+            self._leave_absent_body(lobby.seats[0])
         if (seat := self.seat) and seat.refusal:
             lobby.vacate(seat)
             self.unseat(f"You are watching, because the world refused a player: {seat.refusal}")
@@ -148,6 +150,15 @@ class Client:
         if seat is not self.seat:
             self.seat = seat
             self._announce_seat()
+
+    def _leave_absent_body(self, first: Seat) -> None:
+        """Joins as a guest instead. A page may connect before the world's first tick."""
+        visitor, name = first.visitor, first.name
+        self._lobby.vacate(first)
+        self.seat = self._lobby.seat_for(visitor) if visitor else None
+        if self.seat:
+            self.seat.name = name
+        self._announce_seat()
 
     def _announce_seat(self) -> None:
         """A keyboard player's page goes on from where the body is looking."""

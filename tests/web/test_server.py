@@ -225,6 +225,14 @@ def test_without_a_first_player_each_browser_joins_with_only_a_players_settings(
     assert world.world.rig.other_players[seat.player].settings == {"strength": 2}
 
 
+def test_a_browser_whose_first_player_is_removed_joins_as_a_guest(serve, connect):
+    world = serve()
+    seated(world, connect(world), "ann")
+    world.world.rig.world.remove("player")
+    until(lambda: world.world.rig.other_players, world.step)
+    assert [seat.visitor.strip() for seat in world.lobby.playable_seats] == ["ann"]
+
+
 def test_wild_but_valid_poses_never_stop_the_world(serve, connect):
     world, chance = serve(), random.Random(0)
     clients = [connect(world), connect(world)]
