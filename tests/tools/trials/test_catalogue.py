@@ -21,6 +21,7 @@ LONG = {
     *("touches_itself", "never_traps_itself"),
     *("crawls", "swings_on_rope", "settles_on_rope", "stick_crouch", "sits_down"),
     *("falls_far", "runs_into_wall", "walks_holding_ledge", "clears_stair_edges"),
+    *("gets_up_under_shelf", "jumps_up", "holds_wall_with_rail"),
     *("heaves_too_much", "wedged_in_gap", "rests_hand_in_wall", "parts_from_hold"),
 }
 QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
@@ -66,10 +67,7 @@ def test_scripted_trial(name, player):
 
 @pytest.mark.long
 def test_ten_minutes_of_random_handling():
-    misses = missed(random_handling(Harness()))
-    assert [miss for miss in misses if not miss.startswith("the lowest centre")] == []
-    if misses:
-        pytest.xfail(f"a hand can press a light prop into the floor: {misses[0]}")
+    assert missed(random_handling(Harness())) == []
 
 
 def test_one_run_of_random_handling():
