@@ -166,6 +166,8 @@ def test_vrm_0_is_rotated_and_its_bones_get_the_names_of_vrm_1(handmade, load):
         ("nodes.2.translation", [0, math.nan, 0], "nodes[2].translation: should be 3 finite"),
         ("nodes.2.translation", [0, 1e9, 0], "check the model's scale"),
         ("nodes.2.rotation", [0, 0, 0, 0], "should be a unit quaternion"),
+        ("nodes.2.rotation", [0, 0, 0, 1e-200], "should be a unit quaternion"),
+        ("nodes.2.rotation", [0, 0, 0, 1e200], "should be a unit quaternion"),
         ("nodes", [{}] * 10_001, "10,001 bones; the limit is 10,000"),
         ("nodes", [{"mesh": 0}] * 1001, "1,001 meshes; the limit is 1,000"),
         (

@@ -78,7 +78,7 @@ class Nodes:
             matrix[:3] = numbers(part.matrix, 16, f"{place}.matrix").reshape(4, 4).T[:3]
             return matrix
         x, y, z, w = numbers(part.rotation or quat.IDENTITY, 4, f"{place}.rotation").tolist()
-        if not 0.0 < math.hypot(x, y, z, w) < math.inf:
+        if not 0.0 < x * x + y * y + z * z + w * w < math.inf:
             raise self._document.error(f"{place}.rotation", "should be a unit quaternion")
         rotation = quat.normalised((x, y, z, w))
         turned = np.array([quat.rotate(rotation, axis) for axis in (vec.X, vec.Y, vec.Z)]).T
