@@ -3,6 +3,7 @@
 import math
 
 from rig_nodes.anatomy.segments import PELVIS
+from rig_nodes.anatomy.self_pairs import THIGHS_AND_SHANKS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.signals.body_state import BodyState
 from rig_nodes.signals.body_target import BodyTarget
@@ -12,7 +13,7 @@ from rig_nodes.signals.stance import Stance
 from rig_nodes.signals.tracking import GRIP_OPENS, Controls
 from rig_nodes.spatial.vec import ZERO
 
-_HELD_DOWN_M, _CARRIED_M = 0.45, 0.15
+_HELD_DOWN_M, _CARRIED_M, _BENT_M = 0.45, 0.15, 0.12
 _PARTED, _PARTED_S = 0.3, 0.5
 """The distance is a fraction of the body's height."""
 
@@ -32,6 +33,7 @@ class LettingGo:
         if state is not None and state.warp == stance.warp:
             self._drop_heavy_load(target, stance, state)
             self._leave_distant_holds(target, stance, state)
+            self._release_own_leg(target, stance, state)
         if not any(self._opened):
             return target.controls
         pairs = list(zip(self._opened, target.controls, strict=True))
@@ -58,6 +60,12 @@ class LettingGo:
                 is_parted = is_parted or _walks_onto_hold(target, stance, state)
             self._parted_s[side] = self._parted_s[side] + TICK_S if is_parted else 0.0
             self._opened[side] |= self._parted_s[side] > _PARTED_S
+
+    def _release_own_leg(self, target: BodyTarget, stance: Stance, state: BodyState) -> None:
+        """It keeps the back bent, and the hips would run after a head that they cannot reach."""
+        for side, hand in enumerate(state.hands):
+            if hand.own_segment in THIGHS_AND_SHANKS:
+                self._opened[side] |= self._head_error_m(target, stance, state) > _BENT_M
 
     def _head_error_m(self, target: BodyTarget, stance: Stance, state: BodyState) -> float:
         eyes = self._skeleton.eyes(state.segments).position

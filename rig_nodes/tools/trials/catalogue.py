@@ -140,6 +140,7 @@ SELF_CONTACT = _by_name(
     self_contact.pins_box_to_chest,
     self_contact.held_thing_meets_body,
     self_contact.grabs_itself,
+    self_contact.stands_up_holding_shin,
 )
 
 ROUGH_PLAY = _by_name(

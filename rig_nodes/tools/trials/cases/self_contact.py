@@ -168,3 +168,17 @@ def grabs_itself(harness: Harness) -> Iterator[Metric]:
         yield at_most(f"{name}: the hips rise by", np.ptp(run.pelvis[held, 2]), 1, "cm")
         yield at_most(f"{name}: error after letting go", run.hand_error_m[-1].max(), 1, "cm")
         yield from run.invariants()
+
+
+def stands_up_holding_shin(harness: Harness) -> Iterator[Metric]:
+    """Squats, takes a shin, and stands up with that hand kept low. The hold cannot last."""
+    player, shank = harness.script(), LEG_SEGMENTS[RIGHT][1]
+    player.move(0.7, player.head((0.4, 0.0, 0.9), 50), player.hands((0.45, 0.3, 0.5))).wait(0.6)
+    on_shin = _settled(harness, player, shank).apply(vec.scale((0.03, -0.08, -0.25), player.scale))
+    hand = Pose(on_shin, player.head(vec.ZERO, 0).rotation)
+    held_s = player.move(0.5, hands=(None, hand)).wait(0.2).press(RIGHT, grip=1.0).wait(0.1).time_s
+    raised = hand.moved((0.0, 0.0, 0.2 * player.scale))
+    run = harness.play(player.move(0.8, player.upright, (player.ready[0], raised)).wait(1.2))
+    yield never("not held", run.ticks[tick_at(held_s)].state.hands[RIGHT].own_segment == NO_BODY)
+    yield at_most("the room is carried", spread(run.room), 10, "cm")
+    yield from run.invariants()
