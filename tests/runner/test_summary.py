@@ -19,7 +19,7 @@ def errors_of(misses_m, first_tick):
     errors = HandErrors(Measurements())
     for tick, miss_m in enumerate(misses_m, first_tick):
         tracked = ROOM.relative(SKELETON.grip(SEGMENTS, 1).moved((0, miss_m, 0)))
-        state = SimpleNamespace(tick=tick, room=ROOM, segments=SEGMENTS)
+        state = SimpleNamespace(tick=tick, room=ROOM, segments=SEGMENTS, is_absent=False)
         errors.add(Tick(Tracking(tick, 0, None, (None, tracked)), None, state))
     return errors
 
