@@ -12,10 +12,7 @@ from rig_nodes.tools.trials.catalogue import (
 )
 
 EXPECTED_MISS = pytest.mark.xfail(raises=AssertionError, reason="see docs/how-it-works/engines.md")
-MISSED = {
-    *("rolls_over", "teleports_while_falling", "walks_holding_ledge"),
-    *("wedged_in_gap", "heaves_too_much"),
-}
+MISSED = {"teleports_while_falling"}
 
 QUICK = {
     *("hands_meet", "snap_turn", "low_ceiling", "fall"),
