@@ -295,11 +295,11 @@ class GroundControl:
         is_up = min(self._gait.ground_z_m, default=-math.inf) > room.base[2] + self._terrain.step_m
         if ledge and (is_over_it or is_up) and pelvis.position[2] > ledge.point[2]:
             eyes = room.pose.apply(target.head.position)
-            is_low = (
-                pelvis.position[2] - ledge.point[2] < _SITS_ON_LEDGE * self._skeleton.eye_height_m
-            )
+            below_m = ledge.point[2] - footing.ground.point[2] if footing.ground else 0.0
+            above_m = pelvis.position[2] - ledge.point[2]
+            sits = below_m < _SUNK_M and above_m < _SITS_ON_LEDGE * self._skeleton.eye_height_m
             base = (*room.base[:2], ledge.point[2])
-            self._gait.walk(pelvis, eyes, base, (), "sitting_on_floor" if is_low else "standing")
+            self._gait.walk(pelvis, eyes, base, (), "sitting_on_floor" if sits else "standing")
         else:
             self._gait.relax(pelvis, "mantling")
 

@@ -14,7 +14,7 @@ from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 
 _LIGHT_KG, _HEAVY_KG = 12.0, 20.0
-_STIFFNESS_N_M, _DAMPING_N_S_M = 400.0, 2500.0
+_STIFFNESS_N_M, _DAMPING_N_S_M = 400.0, 1800.0
 _MAX_M, _MAX_M_S, _RELEASE_M_S = 0.06, 0.07, 0.2
 _SMOOTHING_PER_TICK = 0.1
 
