@@ -35,10 +35,8 @@ def relaxed_ankles(body: Proportions, pelvis: Pose, how: Relaxed) -> list[Pose]:
         up = quat.rotate(pelvis.rotation, vec.Z)
         along = quat.unrotate(pelvis.rotation, vec.unit(vec.level(up), up))
         frame = quat.shortest_arc(vec.Z, along)
-    rotation, leg_m = (
-        quat.multiply(frame, quat.about(vec.Y, toes_down_rad)),
-        body.thigh_m + body.shank_m,
-    )
+    rotation = quat.multiply(frame, quat.about(vec.Y, toes_down_rad))
+    leg_m = body.thigh_m + body.shank_m
     ankles = []
     for sign in SIDE_SIGNS:
         hip, way = on_side(body.hip_in_pelvis, sign), quat.rotate(frame, on_side(offset, sign))

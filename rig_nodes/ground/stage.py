@@ -203,10 +203,8 @@ class GroundControl:
         self._falling_s = 0.0
         if carried := self._walk.travel(target, state, ground, footing.obstacles, self._settings):
             self._gait.carry(carried)
-        age_ticks, highest_z_m = (
-            self._tick - self._footing_tick - 1,
-            self._climbing.highest_floor_z_m(room),
-        )
+        age_ticks = self._tick - self._footing_tick - 1
+        highest_z_m = self._climbing.highest_floor_z_m(room)
         self._walk.follow_height(footing, ground, age_ticks, highest_z_m)
         if self._settings.full_tilt:
             room.tilt_toward(ground.normal, room.base)
@@ -235,11 +233,8 @@ class GroundControl:
     ) -> None:
         """Support lifts the pelvis along its path, and the room follows the head."""
         room = self._room
-        self._falling_s, self._walk.velocity_m_s, room.velocity_m_s = (
-            0.0,
-            vec.ZERO,
-            ground.velocity_m_s,
-        )
+        self._falling_s = 0.0
+        self._walk.velocity_m_s, room.velocity_m_s = vec.ZERO, ground.velocity_m_s
         if state is None:
             return
         room.shift(self._climbing.view_shift(self._head_offset(target, state)))

@@ -210,7 +210,8 @@ class LimbTargets:
                 goal = vec.add_scaled(goal, contact.normal, max(depth_m - _PRESS_DEPTH_M, 0.0))
                 if depth_m > 0.0 and contact.gap_m < _SWIVEL_CLEAR_M:
                     # Prone by the stick, the real hands are under the floor. That is no push-up.
-                    depth_m *= not (is_prone and contact.normal[2] > _FLOOR_COS)
+                    if is_prone and contact.normal[2] > _FLOOR_COS:
+                        depth_m = 0.0
                     self.pressing_m[side] = max(depth_m, self.pressing_m[side] or 0.0)
         return Pose(room.unapply(goal), grip.rotation)
 

@@ -145,8 +145,9 @@ class Hand:
             nearby = self._in_the_way(grip)
             for link_id in nearby.link_ids:
                 context.collision_exceptions.allow(link_id, segments)
+            passing = self._passing_rungs(grip, contacts) if nearby.rungs else ()
             for link_id in nearby.rungs:
-                context.collision_exceptions.allow(link_id, self._passing_rungs(grip, contacts))
+                context.collision_exceptions.allow(link_id, passing)
         elif grip:
             # The other fist must be able to take hold. Its forearm is solid until it is there.
             is_shared = other and other.body in context.physics_scene.assembly(grip.body)
@@ -176,7 +177,7 @@ class Hand:
             each.force_n for each in contacts if each.body == grip.body and each.segment in own
         )
         is_jammed = pressing_n > _JAMMED_N_PER_KG * self._context.ragdoll.mass_kg
-        return own * is_jammed + others * self._is_other_free
+        return (own if is_jammed else ()) + (others if self._is_other_free else ())
 
     def _in_the_way(self, grip: Grip) -> _NearbyLinks:
         """The held body's links near the forearm. On a ladder it overlaps the next rung."""

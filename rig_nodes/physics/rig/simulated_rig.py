@@ -212,11 +212,8 @@ class SimulatedRig:
         )
 
     def press_on_ground(self) -> None:
-        physics_scene, ground, force_n = (
-            self._physics_scene,
-            self._support.ground_body,
-            self._reaction_n,
-        )
+        physics_scene = self._physics_scene
+        ground, force_n = self._support.ground_body, self._reaction_n
         under_weight = (*self.ragdoll.centre_of_mass[:2], self._support.ground_point[2])
         if not physics_scene.is_tethered(ground):
             away_m_s = vec.sub(
