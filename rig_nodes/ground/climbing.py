@@ -54,7 +54,7 @@ class Climbing:
         """Rising ground lifts the room only as far as a hand on something immovable allows."""
         if not self._immovable:
             return math.inf
-        return room.base[2] + max(self.hands_offset[2] + _STANDING_SLACK_M, 0.0)
+        return room.base[2] + max(self.hands_offset[2], 0.0)
 
     def view_shift(self, head_offset: Vec3) -> Vec3:
         """The room's shift for this tick, while the feet are off the ground."""

@@ -27,9 +27,12 @@ _RING = tuple(
     for angle in (math.tau * eighth / 8 for eighth in range(8))
 )
 _PATH_PARTS = (0.5, 1.0, 1.5)
+_BACKLASH_M = 0.04
+"""At rest the path's rays trail the hips, so that a sway over a step's edge keeps one height."""
+
 _UNDER_THE_EDGE_M = 0.01
 _LEVEL_M = 0.02
-_SAME_FACE_COS = math.cos(math.radians(5))
+_SAME_FACE_COS, _LEAST_FACE_M = math.cos(math.radians(5)), 0.005
 
 # The order of the rays. Those that look for the sides of obstacles come last, as needed.
 _CENTRE = 0
@@ -87,7 +90,12 @@ class Terrain:
         self._steepest = math.tan(max_slope_rad)
         self._side_rays: list[Ray] = []
         self._thighs: Vec3 = vec.ZERO
+        self._path_start: Vec3 = vec.ZERO
+        self._backlash: Vec3 = vec.ZERO
         self._last_hits: Sequence[ProbeHit] = ()
+        self._first_on_face: Sequence[ProbeHit] = ()
+        """For each ray, its first hit on the face that it hits now."""
+
         self._stands = self._squats = False
 
     def rays(
@@ -97,7 +105,10 @@ class Terrain:
         x, y, z = base
         path_m = vec.norm(path)
         places = [(x, y, 0.0)] + [(x + dx, y + dy, 0.0) for dx, dy, _ in _RING]
-        places += [(x + path[0] * part, y + path[1] * part, path_m * part) for part in _PATH_PARTS]
+        behind = vec.level(vec.sub(self._path_start, base))
+        self._backlash = vec.limit(behind, max(_BACKLASH_M - path_m, 0.0))
+        sx, sy, _ = self._path_start = vec.add(base, self._backlash)
+        places += [(sx + path[0] * at, sy + path[1] * at, path_m * at) for at in _PATH_PARTS]
         places += [(fx, fy, math.hypot(fx - x, fy - y)) for fx, fy, _ in landings]
         down = [
             Ray((px, py, hips_z_m), (px, py, z - self._reach_m - further_m * self._steepest))
@@ -128,7 +139,11 @@ class Terrain:
             return self.read(self._last_hits) if self._last_hits else Footing(None)
         ground = self._ground(hits[_CENTRE], hits[_AROUND]) or self._under_the_feet(hits)
         self._stands = ground is not None
-        before, self._last_hits, self._side_rays = self._last_hits or hits, hits, []
+        self._last_hits, self._side_rays = hits, []
+        before = self._first_on_face = [
+            first if vec.dot(first.normal, hit.normal) > _SAME_FACE_COS else hit
+            for first, hit in zip(self._first_on_face or hits, hits[: _ON_PATH.stop], strict=False)
+        ]
         ledge = hits[_FOR_KNEE] if self._walkable(hits[_FOR_KNEE]) else None
         if ground is None:
             return Footing(None, ledge=ledge)
@@ -146,8 +161,9 @@ class Terrain:
                 break
             path.append(last := hit)
         obstacles += self._post(ground, hits, path)
-        path += [last] * (len(_PATH_PARTS) - len(path))
-        path_z_m = sum([hit.point[2] for hit in path]) / len(path)
+        heights_m = [hit.height_at(vec.sub(hit.point, self._backlash)) for hit in path]
+        heights_m += [last.point[2]] * (len(_PATH_PARTS) - len(path))
+        path_z_m = sum(heights_m) / len(heights_m)
         footholds = [hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET]]
         return Footing(ground, path_z_m, tuple(obstacles), tuple(footholds), ledge)
 
@@ -169,13 +185,13 @@ class Terrain:
     def _in_the_way(
         self, start: ProbeHit, hit: ProbeHit, earlier: ProbeHit, most_rise_m: float
     ) -> list[Obstacle]:
-        """A slope is known at once. For a high top, a ray is sent to find its side."""
+        """For a high top, a ray is sent to find its side."""
         rise_m = hit.point[2] - start.point[2]
         if rise_m < _LEVEL_M or hit.body == NO_BODY:
             return []
         if not self._walkable(hit):
-            # A ray that grazes a stair's edge reads as steep too, but not twice alike.
-            is_slope = vec.dot(hit.normal, earlier.normal) > _SAME_FACE_COS
+            # A ray that grazes a stair's edge reads as steep too, but only at one height.
+            is_slope = abs(hit.point[2] - earlier.point[2]) > _LEAST_FACE_M
             faces_us = vec.dot(vec.level(hit.normal), vec.sub(hit.point, start.point)) < 0.0
             return [self._foot_of_slope(hit, rise_m)] if is_slope and faces_us else []
         if rise_m > most_rise_m:

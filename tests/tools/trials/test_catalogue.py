@@ -25,7 +25,7 @@ LONG = {
     *("heaves_too_much", "wedged_in_gap", "rests_hand_in_wall", "parts_from_hold"),
 }
 QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
-MISSED = {"shortest": {"wipes_table"}, "tallest": {"heaves_too_much"}}
+MISSED = {"shortest": {"wipes_table"}}
 EXPECTED_MISS = pytest.mark.xfail(raises=AssertionError, reason="see docs/reference/trials.md")
 
 

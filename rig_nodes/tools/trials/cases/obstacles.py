@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rig_nodes.anatomy.segments import ANKLE_TO_TOE
 from rig_nodes.errors import UnsupportedError
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.spatial import vec
@@ -137,3 +138,13 @@ def lying_down(harness: Harness) -> Iterator[Metric]:
     touching = run.each(lambda t: any(c.body == FIRST_PROP and c.force_n for c in t.state.contacts))
     yield never("in the gap: touches the roof", touching.sum())
     yield at_most("in the gap: highest joint", run.segments[:, :, 2].max(), 40, "cm")
+
+
+def stops_at_wall(harness: Harness) -> Iterator[Metric]:
+    """Walks up to a waist-high wall, and leans over it."""
+    player = harness.script()
+    player.move(0.0, hands=player.hands((0.3, 0.2, 1.4))).sticks(1.0, left=FORWARD).wait(0.3)
+    player.move(0.6, player.head((0.35, 0.0, 1.5), 30), player.hands((0.5, 0.2, 1.3))).wait(1.5)
+    run = harness.play(player, on_floor(block("wall", (1.0, 2.0), (0.0, 0.8 * player.scale))))
+    toes_m = run.ankles[-1, :, 0].max() + ANKLE_TO_TOE * harness.person.height_m
+    yield at_most("the toes end in it by", toes_m - 1.0, 3, "cm")

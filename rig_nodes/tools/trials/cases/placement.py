@@ -1,5 +1,6 @@
 """Trials of whatever sets the body's pose: turns, teleports, the spawn and a change of avatar."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -9,19 +10,22 @@ import numpy as np
 from rig_nodes.anatomy.avatar import Avatar
 from rig_nodes.anatomy.segments import UPPER_SEGMENTS
 from rig_nodes.runner.embedded import Rig
-from rig_nodes.scene.model import Scene
+from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.signals.events import Event
-from rig_nodes.spatial.pose import Pose
-from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, rod, weight
+from rig_nodes.spatial import quat, vec
+from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
+from rig_nodes.spatial.shapes import capsule_between
+from rig_nodes.tools.trials.equipment import (
+    BOTH,
+    RIGHT,
+    holding,
+    rod,
+    weight,
+)
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, between, never
-from rig_nodes.tools.trials.scene_parts import (
-    BACK,
-    FIRST_PROP,
-    block,
-    on_floor,
-    side_wall,
-)
+from rig_nodes.tools.trials.random_play.checks import every_tick_metrics
+from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, block, on_floor, side_wall
 from rig_nodes.tools.trials.trial_run import TrialRun, during, length, speed, spread, tick_at
 
 _TURN_RIGHT = (1.0, 0.0)
@@ -151,3 +155,31 @@ def falls_out_of_world(harness: Harness) -> Iterator[Metric]:
     yield at_most("ends off the spawn by", length(run.pelvis[-1, :2] - (2.0, 0.0)), 1, "cm")
     yield at_most("and off its floor by", abs(run.room[-1, 2] - 5.0), 1, "cm")
     yield at_most("final speed", speed(run.pelvis)[-1], 0.01, "m/s")
+
+
+def turns_by_post(harness: Harness) -> Iterator[Metric]:
+    """A snap turn would swing an outstretched forearm from one side of a 2 cm pole to the other."""
+    player = harness.script()
+    hand = player.head((0.66, -0.2, 1.4), -65)
+    player.move(0.0, hands=(None, hand)).wait(0.2).sticks(0.1, right=(1.0, 0.0)).wait(1.2)
+    eyes = player.upright.position
+    x, y, _ = turn_about(eyes, quat.about(vec.Z, -math.pi / 8)).apply(vec.lerp(eyes, hand[0], 0.85))
+    pole = SceneBody("pole", "static", ORIGIN, (capsule_between((x, y, 0.0), (x, y, 3.0), 0.01),))
+    run = harness.play(player, on_floor(pole))
+    turned = int(np.flatnonzero(run.room_yaw_rad)[0])
+    before, after = run.hands[turned - 1 : turned + 1, RIGHT, :2] - eyes[:2]
+    to_pole = np.array((x, y)) - eyes[:2]
+    sides = [np.sign(to_pole[0] * way[1] - to_pole[1] * way[0]) for way in (before, after)]
+    yield never("swept through it", sides[0] != sides[1] and length(after) > length(to_pole))
+    yield at_least("turned by", -run.room_yaw_rad[-1], 44.5, "deg")
+    yield at_most("final hand error", run.hand_error_m[-1, RIGHT], 1, "cm")
+
+
+def rests_hand_in_wall(harness: Harness) -> Iterator[Metric]:
+    """A hand that is caught behind a board is let through, and the real hand stops inside it."""
+    size, player = harness.script().scale, harness.script()
+    board = block("board", (0.45 * size, 0.9 * size), (1.15 * size, 1.3 * size))
+    above, below, inside = (player.head((0.55, -0.2, z_m), -65) for z_m in (1.4, 1.07, 1.22))
+    player.move(0.0, hands=(player.hands((0.0, 0.3, 0.85), 20)[0], below)).wait(0.1)
+    player.move(0.2, hands=(None, above)).wait(0.52).move(0.05, hands=(None, inside)).wait(2.0)
+    yield from every_tick_metrics(harness.play(player, on_floor(board)))

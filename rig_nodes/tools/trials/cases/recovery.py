@@ -1,15 +1,22 @@
 """Trials of a player who falls far, is knocked down, or is held back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from rig_nodes.runner.embedded import Rig
+from rig_nodes.scene.other_rigs import PLAYER_RIG
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, on_bar, rod
+from rig_nodes.tools.trials.equipment import (
+    BOTH,
+    RIGHT,
+    holding,
+    on_bar,
+    rod,
+)
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, never
 from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, FORWARD, block, on_floor
@@ -116,3 +123,25 @@ def runs_into_wall(harness: Harness) -> Iterator[Metric]:
             )
             yield at_most(f"{how} m/s: the view enters", run.view[:, 0].max() - 2.5, 0, "cm")
             yield from run.invariants()
+
+
+def gets_up_under_shelf(harness: Harness) -> Iterator[Metric]:
+    """Goes limp, and a low shelf is put over the body. With strength back, the stick leads out."""
+    size, player = harness.script().scale, harness.script()
+    shelf = block("shelf", (-0.6 * size, 0.6 * size), (0.45 * size, 0.55 * size), 1.2 * size)
+
+    def put_shelf_over_body(rig: Rig) -> None:
+        x, y, _ = rig.world.rigs.states[PLAYER_RIG].centre_of_mass
+        rig.world.move("shelf", (x, y, shelf.pose.position[2]))
+
+    events: dict[int, Callable[[Rig], None]] = {
+        tick_at(0.1): partial(Rig.retune, strength=0.0),
+        tick_at(1.6): put_shelf_over_body,
+        tick_at(1.7): partial(Rig.retune, strength=1.0),
+    }
+    player.wait(3.0).sticks(5.0, left=FORWARD).wait(3.0)
+    scene = on_floor(replace(shelf, pose=shelf.pose.moved((0.0, 5.0, 0.0))))
+    run = harness.play(player, scene, events=events)
+    eyes = run.head[:, 2] / harness.person.eye_height_m
+    yield at_most("under the shelf, the eyes rise to", eyes[tick_at(3.0)], 60, "%")
+    yield at_least("eye height at the end", eyes[-1], 99, "%")

@@ -8,13 +8,22 @@ import numpy as np
 from rig_nodes.anatomy.joints import TORSO
 from rig_nodes.anatomy.segments import ARM_SEGMENTS
 from rig_nodes.scene.model import SceneBody
+from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import Box
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.tools.trials.equipment import BOTH, RIGHT, hammer, holding, scaled_kg, weight
+from rig_nodes.tools.trials.equipment import (
+    BOTH,
+    RIGHT,
+    hammer,
+    holding,
+    scaled_kg,
+    weight,
+)
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, between, never
+from rig_nodes.tools.trials.random_play.checks import every_tick_metrics
 from rig_nodes.tools.trials.scene_parts import FIRST_PROP, FORWARD, block, on_floor
 from rig_nodes.tools.trials.trial_run import Array, TrialRun, during, length, speed, spread, tick_at
 
@@ -181,3 +190,23 @@ def speed_modifier(harness: Harness) -> Iterator[Metric]:
     run = harness.play(harness.script().sticks(1.6, left=FORWARD), events=halved)
     walked = speed(run.room)
     yield between("afterwards", walked[-1] / walked[tick_at(0.9)], 49, 51, "%")
+
+
+def heaves_too_much(harness: Harness) -> Iterator[Metric]:
+    """Stands up from a crouch with 40 kg, which bends the back, and with 60 kg, which slips."""
+    player, radius_m = harness.script(), 0.13
+    size = player.scale
+    left, right = (
+        Pose((0.4 * size, y_m, 2 * radius_m + 0.03), quat.about(vec.Y, 0.3))
+        for y_m in (0.03, -0.03)
+    )
+    player.move(0.7, player.head((0.35, 0.0, 0.76), 50), (left, right)).press(*BOTH, grip=1.0)
+    player.wait(0.15).move(0.8, player.upright, player.ready).wait(1.0).press(*BOTH, grip=0.0)
+    player.wait(0.5)
+    for kg in (40, 60):
+        ball = weight(scaled_kg(harness, kg), (0.4 * size, 0.0, radius_m), radius_m=radius_m)
+        run = harness.play(player, on_floor(ball))
+        held_s = (run.holding(RIGHT) == FIRST_PROP).sum() * TICK_S
+        yield at_least(f"{kg} kg: held for", held_s, 0.5, "s")
+        yield at_most(f"{kg} kg: the room is carried", spread(run.room), 50, "cm")
+        yield from every_tick_metrics(run)

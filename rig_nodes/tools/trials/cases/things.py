@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rig_nodes.scene.joint_fitting import joint_at
 from rig_nodes.scene.model import Handle, SceneBody
 from rig_nodes.scene.shipped import shipped_scene
 from rig_nodes.signals.stance import NO_BODY
@@ -11,7 +12,13 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import Box, Sphere
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, on_bar, rod
+from rig_nodes.tools.trials.equipment import (
+    BOTH,
+    RIGHT,
+    holding,
+    on_bar,
+    rod,
+)
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, never
 from rig_nodes.tools.trials.scene_parts import FIRST_PROP, block, on_floor
@@ -109,3 +116,22 @@ def pushes_cart_askew(harness: Harness) -> Iterator[Metric]:
     yield at_least("the cart rolls", length(run.path(cart)[-1] - run.path(cart)[0]), 2, "m")
     yield at_most("it leans by", roll_rad, 3, "deg")
     yield from run.invariants()
+
+
+def stands_by_jointed_bodies(harness: Harness) -> Iterator[Metric]:
+    """Holds a bat beside a rope that is just under its beam, and a door just above the floor."""
+    player = holding(harness, RIGHT).wait(0.6)
+    fist = player.ready[RIGHT]
+    bat = rod("bat", fist.position, fist.apply((0.7, 0.0, 0.0)), "dynamic", 0.9)
+    rope = rod("rope", (0.3, 0.15, 1.0), (0.3, 0.15, 3.0), "dynamic")
+    beam = block("beam", (0.2, 0.4), (3.03, 3.2))
+    door = block("door", (0.45, 0.5), (0.005, 2.0), 0.9, "dynamic", 20.0)
+    door = replace(door, pose=door.pose.moved((0.0, 0.5, 0.0)))
+    upright = quat.about(vec.Y, -math.pi / 2)
+    for how, body, joint in (
+        ("rope", rope, joint_at("knot", "ball", None, rope, Pose((0.3, 0.15, 3.0)))),
+        ("door", door, joint_at("hinge", "hinge", None, door, Pose((0.5, 0.95, 1.0), upright))),
+    ):
+        run = harness.play(player, replace(on_floor(bat, beam, body), joints=(joint,)))
+        yield never(f"{how}: not held", (run.holding(RIGHT)[1:] != FIRST_PROP).sum())
+        yield at_most(f"{how}: the wrist gives by", run.hand_error_rad[:, RIGHT].max(), 5, "deg")

@@ -14,7 +14,7 @@ from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import Box
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, between, never
-from rig_nodes.tools.trials.scene_parts import FIRST_PROP, FORWARD, block, on_floor
+from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, FORWARD, block, on_floor
 from rig_nodes.tools.trials.trial_run import Array, TrialRun, during, length, speed, spread, tick_at
 
 _RIGHT, _DOWN, _UP = (1.0, 0.0), (0.0, -1.0), (0.0, 1.0)
@@ -182,3 +182,12 @@ def leg_collision(harness: Harness) -> Iterator[Metric]:
             else at_most("off: the box moves", moved_m, 0.5, "cm")
         )
         yield from run.invariants()
+
+
+def turns_while_crouching(harness: Harness) -> Iterator[Metric]:
+    """The right stick is rolled from down to the side and back, twice. That locks no crouch."""
+    player = harness.script().sticks(0.5, right=BACK)
+    for _ in range(2):
+        player.sticks(0.12, right=(1.0, 0.0)).sticks(0.12, right=BACK)
+    run = harness.play(player.wait(1.5))
+    yield at_least("eye height at the end", run.head[-1, 2] / harness.person.eye_height_m, 99, "%")

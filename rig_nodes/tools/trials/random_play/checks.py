@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rig_nodes.anatomy.segments import (
-    PELVIS,
-)
+from rig_nodes.anatomy.segments import PELVIS
 from rig_nodes.ground.view_offset import STRAIGHTENING_S
 from rig_nodes.signals.clock import TICK_RATE_HZ
 from rig_nodes.signals.events import EVENT_KINDS
 from rig_nodes.signals.hand_state import lifts_heavy_load
 from rig_nodes.spatial import quat
-from rig_nodes.tools.trials.metric import at_most, never
+from rig_nodes.tools.trials.metric import Metric, at_most, never
 from rig_nodes.tools.trials.random_play import geometry
 from rig_nodes.tools.trials.random_play.energy import body_energy, prop_energy
 from rig_nodes.tools.trials.random_play.finding import Finding, worst
@@ -46,6 +44,10 @@ def check_every_tick(run: TrialRun, teleport_ticks: Sequence[int] = ()) -> Itera
     yield from body_energy(motion)
     yield from prop_energy(motion)
     yield from _view(motion, teleport_ticks)
+
+
+def every_tick_metrics(run: TrialRun) -> Iterator[Metric]:
+    return (finding.metric for finding in check_every_tick(run))
 
 
 def _not_a_number(motion: WorldMotion) -> Finding:
