@@ -161,7 +161,7 @@ class Gait:
         x, y, z = vec.add(vec.add(rest.position, ahead), self._off_walls(rest.moved(ahead)))
         rotation = rest.rotation
         # On a stair, the foot rests on the higher of the treads that it spans.
-        if planes := [(hold.height_at((x, y, z)), hold.normal) for hold in holds if hold]:
+        if planes := [(_height_at(hold, x, y), hold.normal) for hold in holds if hold]:
             z, normal = max(planes)
             rotation = on_slope(rotation, normal)
         z = move_toward(foot.landing.position[2], z, _FOOTHOLD_M_S * TICK_S)
@@ -239,11 +239,19 @@ class Gait:
 
 def _is_in_a_step(foot: Foot, holds: Sequence[ProbeHit | None]) -> bool:
     """As after a teleport, which puts both feet at the height of the ground under the hips."""
-    sole = foot.sole.position
+    x, y, z = foot.sole.position
     for hold in holds:
-        if hold and not hold.mass_kg and hold.height_at(sole) > sole[2] + _IN_A_STEP_M:
+        if hold and not hold.mass_kg and _height_at(hold, x, y) > z + _IN_A_STEP_M:
             return foot.planted
     return False
+
+
+def _height_at(ground: ProbeHit, x: float, y: float) -> float:
+    """The height at (x, y) of the plane through a hit."""
+    return (
+        ground.point[2]
+        - vec.dot(vec.sub((x, y, ground.point[2]), ground.point), ground.normal) / ground.normal[2]
+    )
 
 
 def _twist(foot: Foot, rest: Pose) -> float:

@@ -91,7 +91,6 @@ class Terrain:
         self._side_rays: list[Ray] = []
         self._thighs: Vec3 = vec.ZERO
         self._path_start: Vec3 = vec.ZERO
-        self._backlash: Vec3 = vec.ZERO
         self._last_hits: Sequence[ProbeHit] = ()
         self._first_on_face: Sequence[ProbeHit] = ()
         """For each ray, its first hit on the face that it hits now."""
@@ -106,8 +105,8 @@ class Terrain:
         path_m = vec.norm(path)
         places = [(x, y, 0.0)] + [(x + dx, y + dy, 0.0) for dx, dy, _ in _RING]
         behind = vec.level(vec.sub(self._path_start, base))
-        self._backlash = vec.limit(behind, max(_BACKLASH_M - path_m, 0.0))
-        sx, sy, _ = self._path_start = vec.add(base, self._backlash)
+        behind = vec.limit(behind, max(_BACKLASH_M - path_m, 0.0))
+        sx, sy, _ = self._path_start = vec.add(base, behind)
         places += [(sx + path[0] * at, sy + path[1] * at, path_m * at) for at in _PATH_PARTS]
         places += [(fx, fy, math.hypot(fx - x, fy - y)) for fx, fy, _ in landings]
         down = [
@@ -161,9 +160,8 @@ class Terrain:
                 break
             path.append(last := hit)
         obstacles += self._post(ground, hits, path)
-        heights_m = [hit.height_at(vec.sub(hit.point, self._backlash)) for hit in path]
-        heights_m += [last.point[2]] * (len(_PATH_PARTS) - len(path))
-        path_z_m = sum(heights_m) / len(heights_m)
+        path += [last] * (len(_PATH_PARTS) - len(path))
+        path_z_m = sum([hit.point[2] for hit in path]) / len(path)
         footholds = [hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET]]
         return Footing(ground, path_z_m, tuple(obstacles), tuple(footholds), ledge)
 

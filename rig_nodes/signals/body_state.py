@@ -42,11 +42,6 @@ class ProbeHit(NamedTuple):
     mass_kg: float = 0.0
     """The mass of a dynamic body, with what is jointed to it if that is loose; 0 for any other."""
 
-    def height_at(self, place: Vec3) -> float:
-        """The height of its tangent plane, straight above or below a place."""
-        (x, y, z), (nx, ny, nz) = self.point, self.normal
-        return z - ((place[0] - x) * nx + (place[1] - y) * ny) / nz
-
 
 class BodyPose(NamedTuple):
     body: int

@@ -37,7 +37,7 @@ def sways_over_step_edge(harness: Harness) -> Iterator[Metric]:
         player.move(0.6, player.upright.moved((0.0, y_m, 0.0)))
     step = block("step", (-1.0, 1.0), (0.0, 0.18), 2.0)
     run = harness.play(player, on_floor(replace(step, pose=step.pose.moved((0.0, 1.0, 0.0)))))
-    yield at_most("after one sway, the view bobs by", np.ptp(run.room[during(2.3), 2]), 1, "cm")
+    yield at_most("the view bobs by", np.ptp(run.room[during(1.7), 2]), 1, "cm")
 
 
 def creeps_up_to_step(harness: Harness) -> Iterator[Metric]:
