@@ -1,8 +1,4 @@
-"""Lets the hands' targets yield sideways to a heavy thing that is pushed or pulled.
-
-A cart or a sledge goes its own way. Arms that held their targets to the millimetre would fight it
-with their whole strength, and tip it over.
-"""
+"""Lets the hands' targets yield sideways to a heavy thing that travels over the ground."""
 
 from collections.abc import Sequence
 
@@ -10,10 +6,8 @@ from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.hand_state import HandState
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 
-_LIGHT_KG, _HEAVY_KG = 12.0, 20.0
 _STIFFNESS_N_M, _DAMPING_N_S_M = 400.0, 1800.0
 _MAX_M, _MAX_M_S, _RELEASE_M_S = 0.06, 0.07, 0.2
 _SMOOTHING_PER_TICK = 0.1
@@ -29,17 +23,20 @@ class ArmCompliance:
         self._forces_n = [vec.ZERO, vec.ZERO]
 
     def applied(
-        self, goals: tuple[Pose, Pose], hands: Sequence[HandState], room: Pose
+        self,
+        goals: tuple[Pose, Pose],
+        hands: Sequence[HandState],
+        room: Pose,
+        resting: Sequence[float],
     ) -> tuple[Pose, Pose]:
         """The goals are in the room frame. With nothing to change, this returns them."""
         before, self._holds = self._holds, [hand.hold.position for hand in hands]
         for side, hand in enumerate(hands):
-            if hand.held_mass_kg > _LIGHT_KG and not hand.tethered:
+            if resting[side]:
                 way = vec.level(vec.sub(hand.hold.position, before[side]))
                 if vec.norm(way) > _TRAVELLING_M_S * TICK_S:
                     force_n = quat.unrotate(room.rotation, vec.level(hand.grip_force_n))
-                    heavy = smoothstep(_LIGHT_KG, _HEAVY_KG, hand.held_mass_kg)
-                    self._yield(side, vec.scale(force_n, heavy))
+                    self._yield(side, vec.scale(force_n, resting[side]))
             elif self._offsets[side] != vec.ZERO:
                 self._forces_n[side] = vec.ZERO
                 self._offsets[side] = vec.shortened(self._offsets[side], _RELEASE_M_S * TICK_S)

@@ -7,7 +7,6 @@ spend their strength working against each other.
 import math
 from collections.abc import Sequence
 
-from rig_nodes.muscles.arm_compliance import ArmCompliance
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.hand_state import APART_M, ONE_SPOT_M, SLIDE_M_S, HandState
 from rig_nodes.signals.stance import NO_BODY
@@ -26,8 +25,6 @@ class HandGoals:
         self._spread = vec.ZERO
         """Added to the right hand, and taken from the left."""
 
-        self._compliance = ArmCompliance()
-
     def step(self, tracked: Pair, hands: Sequence[HandState], room: Pose, hanging: bool) -> Pair:
         """`room` is that of the hands' own tick. With nothing to change, this returns `tracked`."""
         left, right = hands
@@ -41,10 +38,9 @@ class HandGoals:
                 line = _steered(tracked, holds, hands)
         wanted = vec.scale(vec.sub(line, tracked_line), 0.5)
         self._spread = vec.toward(self._spread, wanted, _FASTEST_CHANGE_M_S * TICK_S)
-        goals = tracked
-        if self._spread != vec.ZERO:
-            goals = tracked[0].moved(vec.scale(self._spread, -1.0)), tracked[1].moved(self._spread)
-        return self._compliance.applied(goals, hands, room)
+        if self._spread == vec.ZERO:
+            return tracked
+        return tracked[0].moved(vec.scale(self._spread, -1.0)), tracked[1].moved(self._spread)
 
 
 def _line(hands: Pair) -> Vec3:

@@ -16,9 +16,11 @@ from rig_nodes.anatomy.leg import Leg
 from rig_nodes.anatomy.segments import ARM_SEGMENTS, CHEST, FINGERS, HANDS, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.muscles.anchored_chest import AnchoredChest
+from rig_nodes.muscles.arm_compliance import ArmCompliance
 from rig_nodes.muscles.floor_clearance import FloorClearance
 from rig_nodes.muscles.hand_goals import HandGoals
 from rig_nodes.muscles.hanging_arms import HangingArms
+from rig_nodes.muscles.resting_load import RestingLoad
 from rig_nodes.muscles.self_clearance import SelfClearance
 from rig_nodes.muscles.wrist_deflection import WristDeflection
 from rig_nodes.signals.body_state import BodyState
@@ -33,6 +35,9 @@ from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
 _REMEMBERED_TICKS, _FORGET_PER_TICK = 16, 0.1
+_RESTING_FOLLOW_PER_TICK = 0.05
+"""Arms on a load that rests on the ground move the chest. Following it at once, they oscillate."""
+
 _FASTEST_LEG_RAD_S = 22.0
 _DEAD_ZONE_M, _DEAD_ZONE_RAD = 3e-4, 1e-3
 
@@ -68,13 +73,13 @@ def _past_dead_zone(error: Pose) -> Pose:
 
 
 class LimbTargets:
-    def __init__(self, skeleton: Skeleton) -> None:
+    def __init__(self, skeleton: Skeleton, gravity_m_s2: Vec3) -> None:
         self._skeleton = skeleton
         self._arms = [Arm(skeleton.proportions, side) for side in range(2)]
         self._legs = [Leg(skeleton.proportions, side) for side in range(2)]
         self._floor = [FloorClearance(skeleton, side) for side in range(2)]
         self._goals, self._anchored = HandGoals(), AnchoredChest(skeleton)
-        self._hanging = HangingArms()
+        self._hanging, self._compliance = HangingArms(), ArmCompliance()
         self._deflections = [WristDeflection(skeleton.proportions, side) for side in range(2)]
         self._arms_rad: list[Sequence[float]] = [(), ()]
         self._aims: deque[_Aim] = deque(maxlen=_REMEMBERED_TICKS)
@@ -82,6 +87,10 @@ class LimbTargets:
         self._swivels = [vec.ZERO, vec.ZERO]
         self._last_legs_rad: list[Sequence[float]] = [(), ()]
         self.clearance = SelfClearance(skeleton)
+        self.load = RestingLoad(gravity_m_s2)
+        self.goals = (ORIGIN, ORIGIN)
+        """The hands' targets in the room, before contacts are allowed for."""
+
         self.pressing_m: list[float | None] = [None, None]
         """For each hand that is blocked, how far past the obstacle its target lies."""
 
@@ -95,7 +104,9 @@ class LimbTargets:
         )
         angles = list(target.angles_rad[TORSO])
         hands, room = (state.hands, state.room) if state else (EMPTY_HANDS, stance.room)
+        self.load.step(hands)
         goals = self._goals.step(target.hands, hands, room, not stance.support.grounded)
+        self.goals = goals = self._compliance.applied(goals, hands, room, self.load.resting)
         anchored_chest = None
         if state is not None and (hands[0].tethered or hands[1].tethered):
             if len(self._aims) <= 2 and not stance.support.grounded:
@@ -245,6 +256,11 @@ class LimbTargets:
             return
         for aim in self._aims:
             if aim.tick == state.tick and aim.warp == state.warp:
-                self._chest_error = _past_dead_zone(aim.chest.relative(state.segments[CHEST]))
+                error = _past_dead_zone(aim.chest.relative(state.segments[CHEST]))
+                if resting := max(self.load.resting):
+                    error = self._chest_error.blend(
+                        error, 1.0 - resting * (1.0 - _RESTING_FOLLOW_PER_TICK)
+                    )
+                self._chest_error = error
                 self._pelvis_error = aim.pelvis.relative(state.segments[PELVIS])
                 return

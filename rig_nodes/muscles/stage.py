@@ -19,11 +19,13 @@ from rig_nodes.muscles.torque_angle import cap_factors
 from rig_nodes.signals.body_state import BodyState, Contact
 from rig_nodes.signals.body_target import BodyTarget
 from rig_nodes.signals.clock import NO_TICK, TICK_S
+from rig_nodes.signals.hand_state import HandState
 from rig_nodes.signals.muscle_command import Floats, MuscleCommand
 from rig_nodes.signals.stages import Setup, StrengthSettings
 from rig_nodes.signals.stance import NO_BODY, Stance
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.scalar import clamp
+from rig_nodes.spatial.vec import Vec3
 
 _LIGHTEST_PRESS, _PRESS_PER_M, _PRESS_DAMPING_S = 0.3, 1.75, 0.2
 _LIGHTEST_CARRY, _WRIST_HINGES = 0.55, 3
@@ -54,7 +56,7 @@ class MuscleController:
         self._lightest_press = _LIGHTEST_PRESS * min(self._height_m / DEFAULT_HEIGHT_M, 1.0)
         self._heaviest_held_kg = _HEAVIEST_HELD_KG * self._cap_scale
         self._own_strength = setup.skeleton.strength
-        self._limb_targets = LimbTargets(setup.skeleton)
+        self._limb_targets = LimbTargets(setup.skeleton, setup.scene.gravity_m_s2)
         self._dynamics = Dynamics(setup.skeleton, setup.scene.gravity_m_s2)
         self._fatigue = Fatigue(setup.skeleton.measurements.mass_kg)
         self._letting_go = LettingGo(setup.skeleton)
@@ -123,15 +125,23 @@ class MuscleController:
                 activation[arm] = clamp(lightest + press, lightest, 1.0)
                 if state is not None and knuckle_rad(state.hands[side].curls) > HOOKED_RAD:
                     activation[arm][-_WRIST_HINGES:] = 1.0
-        # Likewise a hand that rests on a rail, or on the body itself, does not pull on it.
-        for side, hand in enumerate(state.hands if state else ()):
+        if state is not None:
+            self._relax_on_holds(activation, target, stance, state)
+        return activation
+
+    def _relax_on_holds(
+        self, activation: Floats, target: BodyTarget, stance: Stance, state: BodyState
+    ) -> None:
+        """A hand on a rail, on a cart or on the body itself pulls only as its target moves off."""
+        for side, hand in enumerate(state.hands):
             if hand.own_segment != NO_BODY:
                 activation[ARMS[side]] = self._lightest_press
             elif hand.tethered and stance.support.grounded:
                 tracked = stance.room.apply(target.hands[side].position)
-                pull = vec.norm(vec.sub(tracked, hand.hold.position)) / _FULL_PULL_M
-                activation[ARMS[side]] = min(_LIGHTEST_PULL + pull, 1.0)
-        return activation
+                activation[ARMS[side]] = min(_pull(hand, tracked), 1.0)
+            elif resting := self._limb_targets.load.resting[side]:
+                goal = state.room.apply(self._limb_targets.goals[side].position)
+                activation[ARMS[side]] *= min(_pull(hand, goal) + 1.0 - resting, 1.0)
 
     def _motion_to(self, stance: Stance, angles_rad: Floats) -> DesiredMotion:
         if self._last is None or stance.tick <= self._last[0].tick:
@@ -144,6 +154,10 @@ class MuscleController:
         motion = motion.then(stance.pelvis, angles_rad, after_s)
         # Physics sets the velocity at a warp, so no force is needed to change it.
         return motion._replace(acceleration=motion.acceleration._replace(linear=vec.ZERO))
+
+
+def _pull(hand: HandState, goal: Vec3) -> float:
+    return _LIGHTEST_PULL + vec.norm(vec.sub(goal, hand.hold.position)) / _FULL_PULL_M
 
 
 def _may_carry(contacts: Sequence[Contact], pressed_m: Sequence[float | None]) -> bool:

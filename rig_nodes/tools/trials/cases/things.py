@@ -115,6 +115,8 @@ def pushes_cart_askew(harness: Harness) -> Iterator[Metric]:
     roll_rad = max(abs(quat.rotate(pose.rotation, vec.Y)[2]) for pose in run.body(cart))
     yield at_least("the cart rolls", length(run.path(cart)[-1] - run.path(cart)[0]), 2, "m")
     yield at_most("it leans by", roll_rad, 3, "deg")
+    forces_n = length(run.each(lambda tick: [hand.grip_force_n for hand in tick.state.hands]))
+    yield at_most("the mean force on a hand", forces_n[during(1.0)].mean(axis=0).max(), 200, "N")
     yield from run.invariants()
 
 
