@@ -41,7 +41,9 @@ _LEGS_RADIUS_M = 0.11
 _CLAMBER_HEIGHT = 0.35
 """As a fraction of the body's height."""
 
-_BRAKING_M_S2 = 9.0
+_BRAKING_M_S2, _HARDEST_BRAKING_M_S2 = 9.0, 14.0
+"""The second is for an obstacle that is found late. Any harder, the body would leave the view."""
+
 _FASTEST_PUSH_BACK_M_S, _STEPPING_ASIDE_M_S = 2.8, 1.2
 """The second is for an obstacle that has come to the legs, such as a box that has been dropped."""
 
@@ -151,7 +153,7 @@ class LowObstacles:
         self._pressed_s = 0.0
         self._clamber_left_s = 0.0
         self._top_z_m = -math.inf
-        self._last_base = vec.ZERO
+        self._last_base = self._last_m_s = vec.ZERO
 
     def reset(self) -> None:
         self._pressed_s = self._clamber_left_s = 0.0
@@ -182,9 +184,14 @@ class LowObstacles:
             if obstacle.top_z_m - base[2] < _NEARLY_UP_M:
                 continue
             # No contact would stop the hips, so the legs must, and in good time.
-            room.brake(obstacle.normal, math.sqrt(2.0 * _BRAKING_M_S2 * max(-depth_m, 0.0)))
+            most_m_s = math.sqrt(2.0 * _BRAKING_M_S2 * max(-depth_m, 0.0))
             if depth_m < -_TOUCHING_M:
+                least_m_s = (
+                    -vec.dot(self._last_m_s, obstacle.normal) - _HARDEST_BRAKING_M_S2 * TICK_S
+                )
+                room.brake(obstacle.normal, max(most_m_s, least_m_s))
                 continue
+            room.brake(obstacle.normal, most_m_s)
             depth_m = clamp(depth_m, 0.0, spare_m)
             spare_m -= depth_m
             room.push_out(obstacle.normal, depth_m)
@@ -192,7 +199,7 @@ class LowObstacles:
             head_on = pressing_m_s > max(_PRESSING_M_S, _HEAD_ON_COS * vec.norm(stick_m_s))
             if head_on and obstacle.has_top and obstacle.top_z_m - ground_z_m <= self._clamber_m:
                 pressed = obstacle
-        self._last_base = room.base
+        self._last_base, self._last_m_s = room.base, room.velocity_m_s
         self._pressed_s = (
             self._pressed_s + TICK_S if pressed else max(0.0, self._pressed_s - TICK_S)
         )

@@ -160,7 +160,9 @@ class SupportState:
         if self.mode in ON_THE_GROUND:
             carried = self._climbing.force_n[2] > _LIFTED_WEIGHT * limits.weight_n
             return carried and above_m > _LIFTED_M and self.mode is SupportMode.STANDING
-        return above_m > 0.0
+        # Legs that took over from arms that still pull would throw the body up again.
+        pulls = self.mode is SupportMode.HANGING and self._climbing.hands_offset[2] > _LANDING_M
+        return above_m > (-_LANDING_M if pulls else 0.0)
 
     def support(self, ground: ProbeHit | None, limits: SupportLimits, braced: bool) -> Support:
         climbing, base = self._climbing, self._room.base

@@ -51,6 +51,8 @@ def pull_up(harness: Harness) -> Iterator[Metric]:
     run = harness.play(player, on_floor(bar))
     yield at_most("one hand lifts", np.ptp(run.centre_of_mass[:, 2]), 10, "cm")
     yield at_most("one hand lifts the head", run.head[:, 2].max() - run.head[0, 2], 10, "cm")
+    travel_m = np.abs(np.diff(run.view[:, 2])).sum()
+    yield at_most("one hand: the view's travel up and down", travel_m, 20, "cm")
 
     overhead = on_bar(x_m, z_m, 85, 0.2 * size)
     player = holding(harness, RIGHT).move(0.0, hands=_only(RIGHT, overhead)).wait(5.0)
