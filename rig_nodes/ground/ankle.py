@@ -8,12 +8,16 @@ from rig_nodes.anatomy.skeleton import Skeleton
 from rig_nodes.ground.foot import Foot
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.scalar import soft_positive
 from rig_nodes.spatial.vec import Vec3
 
 _REACH = 0.995
 """As a fraction of the leg's length."""
 
-_ARCH_FOR_THE_HEEL = 0.7
+_HEEL_EASING_S = 0.02
+"""The heel starts to rise this early, since a straight knee cannot start to bend at once."""
+
+_ARCH_FOR_THE_HEEL = 0.3
 """The share of a swinging foot's lift that counts as heel lift. The rest keeps its toes clear."""
 
 _ANKLE_UP_RAD = -HINGES[HINGE_INDEX["left_ankle_down"]].lower_rad - math.radians(5)
@@ -44,10 +48,10 @@ class Ankle:
         z -= self._ankle_m + raised_m
         return math.atan2(x, z) + math.acos(min(math.hypot(x, y, z) / self._leg_m, 1.0))
 
-    def pose(self, foot: Foot, hip: Vec3, kneel: float) -> Pose:
+    def pose(self, foot: Foot, hip: Vec3, kneel: float, speed_m_s: float) -> Pose:
         """`kneel` is from 0 to 1."""
         ankle_m = self._ankle_m
-        heel_m = max(self.heel_to_reach_m(foot, hip), 0.0)
+        heel_m = soft_positive(self.heel_to_reach_m(foot, hip), _HEEL_EASING_S * speed_m_s)
         # The ankle bends only so far, so a shank that leans further lifts the heel.
         # That leans the shank further still, so this takes two iterations.
         for _ in range(2):

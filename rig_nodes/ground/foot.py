@@ -9,9 +9,9 @@ from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.quat import Quat
 from rig_nodes.spatial.scalar import clamp, smoothstep
 
-# Steps lie up to a riser above the straight line between two footholds. The foot gains that much
-# over the first part of its swing, before it gets going, and gives it up over the last.
-_RISER_M, _RISEN_AT, _DROPS_FROM, _WAITS_TO_RISE = 0.21, 0.28, 0.63, 0.1
+# Steps lie above the straight line between two footholds. The foot rises to clear them over the
+# first part of its swing, before it gets going, and comes down over the last.
+_RISER_M, _RISEN_AT, _DROPS_FROM, _WAITS_TO_RISE = 0.21, 0.28, 0.63, 0.08
 
 # The foot leaves sharply, to be clear before it moves, and lands softly, as the knee straightens.
 _LIFTING_POWER, _LANDING_POWER = 1.4, 1.8
@@ -37,6 +37,9 @@ class Foot:
     swing_s: float = 0.0
     since_lift_s: float = math.inf
     clearance_m: float = 0.0
+    travelled: float = 0.0
+    """The share of the way from `start` to `landing`."""
+
     arch_m: float = 0.0
     """How far a swinging foot is above `sole`."""
 
@@ -54,9 +57,10 @@ class Foot:
 
     def lift(self, swing_s: float, clearance_m: float) -> None:
         self.start = self.landing = self.sole
+        self.travelled = 0.0
         self.swing_s, self.since_lift_s, self.clearance_m = swing_s, 0.0, clearance_m
 
-    def swing(self) -> None:
+    def swing(self, step_clearance_m: float) -> None:
         """Advances one tick. The foot leaves and meets the ground at rest, so it never scuffs."""
         was_planted = self.planted
         self.since_lift_s += TICK_S
@@ -68,8 +72,9 @@ class Foot:
         riser = min(abs(rise_m) / _RISER_M, 1.0)
         leaves_at = _LEAVES_AT + (_WAITS_TO_RISE * riser if rise_m > 0.0 else 0.0)
         lifted = smoothstep(0.0, _RISEN_AT, part) * smoothstep(1.0, _DROPS_FROM, part)
-        sole = self.start.blend(self.landing, _travelled(part, leaves_at))
-        self.sole = sole.moved((0.0, 0.0, _RISER_M * riser * lifted))
+        self.travelled = _travelled(part, leaves_at)
+        sole = self.start.blend(self.landing, self.travelled)
+        self.sole = sole.moved((0.0, 0.0, step_clearance_m * riser * lifted))
         self.arch_m = self.clearance_m * arch
 
     def carry(self, motion: Pose) -> None:

@@ -40,10 +40,17 @@ _MOST_OFF_WALL_M, _OFF_WALL_M = 0.25, 0.02
 _TOUCHDOWN_S = 0.2
 _COMMITTED_S, _UNDECIDED_S, _RETARGET_PER_TICK = 0.03, 0.3, 0.25
 _VELOCITY_SMOOTHING_PER_TICK = 0.12
-_FOOTHOLD_M_S = 5.0
+_FOOTHOLD_M_S, _LEAST_TRAVELLED, _TREAD_CHOSEN_AT = 1.0, 0.05, 0.1
+"""A change of foothold moves the foot this fast at most. Any faster, the hip would overshoot."""
+
+_STEP_CLEARANCE = 0.12
+"""As a fraction of the body's height, since the toes of a longer foot reach over higher steps."""
+
 _STILL_M_S, _IN_A_STEP_M = 0.2, 0.08
 _RISER_MARGIN_M = 0.04
 """A heel lands at least this far from a riser, because it swings back as it lifts."""
+
+_TOE_MARGIN_S = 0.02
 
 _CRAWLING_HIPS = 0.42
 """Under lower hips, a knee has no room to step, and slides."""
@@ -61,8 +68,7 @@ class Gait:
         height_m = skeleton.measurements.height_m
         toe_m = ANKLE_TO_TOE * height_m
         self._sole_ends = ((toe_m - FOOT_LENGTH * height_m, 0.0, 0.0), (toe_m, 0.0, 0.0))
-        heel_m = self._sole_ends[0][0] - _RISER_MARGIN_M
-        self._probed = ((heel_m, 0.0, 0.0), (toe_m, 0.0, 0.0))
+        self._step_clearance_m = _STEP_CLEARANCE * height_m
         self._swing_s = _SWING_S * math.sqrt(self._leg_m)
         self._hips = [on_side(body.hip_in_pelvis, sign) for sign in SIDE_SIGNS]
         self._feet: list[Foot] = []
@@ -81,7 +87,9 @@ class Gait:
     @property
     def landings(self) -> list[Vec3]:
         """Where each foot's heel and toes will come down."""
-        return [foot.landing.apply(end) for foot in self._feet for end in self._probed]
+        (heel_m, _, _), (toe_m, _, _) = self._sole_ends
+        ends_m = (heel_m - _RISER_MARGIN_M, toe_m + _TOE_MARGIN_S * vec.norm(self._velocity_m_s))
+        return [foot.landing.apply((x_m, 0.0, 0.0)) for foot in self._feet for x_m in ends_m]
 
     @property
     def ground_z_m(self) -> list[float]:
@@ -132,7 +140,7 @@ class Gait:
         for side, foot in enumerate(self._feet):
             if foot.until_landing_s > _COMMITTED_S:
                 self._aim(foot, rest_poses[side], lead, footholds[2 * side : 2 * side + 2])
-            foot.swing()
+            foot.swing(self._step_clearance_m)
         is_low = (pelvis.position[2] - base[2]) / self._leg_m <= _CRAWLING_HIPS
         if kneel < 1.0 or not is_low or posture == "standing":
             self._choose_steps(rest_poses, hips, lead, kneel, footholds)
@@ -141,9 +149,8 @@ class Gait:
                 way = vec.level(vec.sub(rest.position, foot.sole.position))
                 foot.carry(Pose(vec.limit(way, SLIDING_PER_S * self._leg_m * TICK_S)))
         for side, foot in enumerate(self._feet):
-            self._ankles_in_pelvis[side] = pelvis.relative(
-                self._ankle.pose(foot, hips[side], kneel)
-            )
+            ankle = self._ankle.pose(foot, hips[side], kneel, vec.norm(self._velocity_m_s))
+            self._ankles_in_pelvis[side] = pelvis.relative(ankle)
 
     def _touch_down(self, pelvis: Pose, rest_poses: Sequence[Pose], base: Vec3) -> None:
         self._walking, self._velocity_m_s = True, vec.ZERO
@@ -161,10 +168,15 @@ class Gait:
         x, y, z = vec.add(vec.add(rest.position, ahead), self._off_walls(rest.moved(ahead)))
         rotation = rest.rotation
         # On a stair, the foot rests on the higher of the treads that it spans.
-        if planes := [(_height_at(hold, x, y), hold.normal) for hold in holds if hold]:
-            z, normal = max(planes)
+        if hits := [hold for hold in holds if hold]:
+            # A ray that grazes an edge has a tilted normal, so the more upright one counts.
+            _, normal = max([(hit.normal[2], hit.normal) for hit in hits])
+            z = max([_height_at(hit._replace(normal=normal), x, y) for hit in hits])
             rotation = on_slope(rotation, normal)
-        z = move_toward(foot.landing.position[2], z, _FOOTHOLD_M_S * TICK_S)
+        before_z = foot.landing.position[2]
+        if foot.travelled > _TREAD_CHOSEN_AT and z < before_z - _IN_A_STEP_M:
+            return
+        z = move_toward(before_z, z, _FOOTHOLD_M_S * TICK_S / max(foot.travelled, _LEAST_TRAVELLED))
         # Retargeting fades out: the foot would overshoot a landing point that stopped suddenly.
         gain = _RETARGET_PER_TICK * smoothstep(_COMMITTED_S, _UNDECIDED_S, foot.until_landing_s)
         if foot.since_lift_s > 0.0:

@@ -1,5 +1,6 @@
 import pytest
 
+from rig_nodes.anatomy.measurements import Measurements, default_mass_kg
 from rig_nodes.tools.trials.cases.random_handling import random_handling
 from rig_nodes.tools.trials.catalogue import (
     ASSEMBLIES,
@@ -72,3 +73,10 @@ def test_ten_minutes_of_random_handling():
 
 def test_one_run_of_random_handling():
     assert missed(random_handling(Harness(), seconds=1.0, seed=1)) == []
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("height_m", [1.35, 1.42, 1.62, 1.8, 1.98, 2.02])
+def test_feet_clear_stair_edges_however_the_stride_meets_them(height_m):
+    person = Measurements(height_m, default_mass_kg(height_m))
+    assert missed(TRIALS["clears_stair_edges"](Harness(person))) == []
