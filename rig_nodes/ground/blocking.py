@@ -26,6 +26,7 @@ _BRACED_N_PER_KG, _BRACED_S = 2.0, 0.25
 _CREEP_M_S, _CREEP_S = 0.06, 0.6
 """Arms that have bounced off a wall come back to it this slowly, or they would bounce again."""
 
+_SAME_WALL_COS = 0.5
 _BLOCKED_S = 0.5
 _ON_THE_FEET = ("standing", "squatting")
 
@@ -112,6 +113,8 @@ class Contacts:
             self._braced_normal = None
         elif hardest and hardest.static and push_n > _STOPS_WALK_N_PER_KG * mass_kg:
             self._braced_normal = vec.unit(vec.level(hardest.normal))
+        elif push_n and not _any_faces(arms, self._braced_normal or vec.ZERO):
+            self._braced_normal = None  # They press on something else now.
         # A body that has shoved itself off a wall takes the room along, though it touches nothing.
         contacts = [*touching, *self._bracing] if self.arms_braced else touching
         if not contacts:
@@ -143,6 +146,10 @@ class Contacts:
                 depth_m = min(depth_m, risen_m - slack_m, _PUSHING_UP_M_S * TICK_S)
             if depth_m > 0.0:
                 room.push_out(contact.normal, depth_m)
+
+
+def _any_faces(contacts: Sequence[Contact], normal: Vec3) -> bool:
+    return any(vec.dot(contact.normal, normal) > _SAME_WALL_COS for contact in contacts)
 
 
 class LowObstacles:

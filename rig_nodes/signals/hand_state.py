@@ -11,6 +11,9 @@ from rig_nodes.spatial.vec import ZERO, Vec3
 SLIDE_M_S = 2.0
 """The fastest that a hand slides along a handle."""
 
+HEAVY_LOAD = 0.1
+"""A load of over this share of the body's mass bends the back."""
+
 ONE_SPOT_M, APART_M = 0.03, 0.08
 """Two hands this near steer a body by the firm hand's rotation; this far, by their line."""
 
@@ -57,5 +60,4 @@ class Haptics:
 
 
 def lifts_heavy_load(hand: HandState, body_mass_kg: float) -> bool:
-    """Whether it holds a loose thing of over a tenth of the body's mass, which bends the back."""
-    return hand.held_mass_kg > 0.1 * body_mass_kg and not hand.tethered
+    return hand.held_mass_kg > HEAVY_LOAD * body_mass_kg and not hand.tethered

@@ -13,13 +13,15 @@ from rig_nodes.physics.interface.proximity import LinkContact
 from rig_nodes.physics.interface.ragdoll import CONTACT_MARGIN_M
 from rig_nodes.physics.interface.rig_segments import RigInstance
 from rig_nodes.physics.interface.scene import PhysicsScene
+from rig_nodes.scene.model import EARTH_GRAVITY_M_S2
 from rig_nodes.signals.body_state import Contact
 from rig_nodes.signals.contact_forces import ContactForceRow
+from rig_nodes.signals.hand_state import HEAVY_LOAD
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.vec import Vec3
 
-_MAX_NORMAL_Z = 0.5
-"""A body that rests on something, or is dragged over it, does not block the hand."""
+_MAX_NORMAL_Z, _PRESSED_WEIGHTS = 0.5, 2.0
+"""A body that rests on something blocks the hand only if it is light, and is pressed down."""
 
 
 class _Touch(NamedTuple):
@@ -66,8 +68,12 @@ class HeldContacts:
     ) -> list[Contact]:
         physics_scene, pose = self._physics_scene, self._physics_scene.pose(grip.body)
         by_wall: dict[int, Contact] = {}
+        pressed_n = _PRESSED_WEIGHTS * grip.mass_kg * EARTH_GRAVITY_M_S2
+        is_light = grip.mass_kg <= HEAVY_LOAD * self._instance.ragdoll.mass_kg
+        is_pressed = is_light and sum(each.force_n for each in pressing) > pressed_n
         for wall, point, normal, force_n, _ in pressing:
-            if physics_scene.scene.bodies[wall].kind == "static" and abs(normal[2]) < _MAX_NORMAL_Z:
+            blocks = is_pressed or abs(normal[2]) < _MAX_NORMAL_Z
+            if blocks and physics_scene.scene.bodies[wall].kind == "static":
                 total_n = force_n + (by_wall[wall].force_n if wall in by_wall else 0.0)
                 by_wall[wall] = Contact(0, wall, point, normal, 0.0, total_n)
                 self._touches[grip.body, wall] = _Touch(pose.unapply(point), normal)

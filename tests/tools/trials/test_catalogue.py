@@ -26,14 +26,11 @@ LONG = {
     *("heaves_too_much", "wedged_in_gap", "rests_hand_in_wall", "parts_from_hold"),
 }
 QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
-MISSED = {"shortest": {"wipes_table"}}
-EXPECTED_MISS = pytest.mark.xfail(raises=AssertionError, reason="see docs/reference/trials.md")
 
 
 def case(name, player="default"):
     is_quick = name not in LONG and (player == "default" or name in QUICK_FOR_EVERY_SIZE)
     marks = [] if is_quick else [pytest.mark.long]
-    marks += [EXPECTED_MISS] if name in MISSED.get(player, ()) else []
     return pytest.param(name, player, marks=marks)
 
 
@@ -51,18 +48,15 @@ def test_recorded_trial(name, player, data):
 @pytest.mark.parametrize(
     ("name", "player"),
     [
-        *(case(name, player) for name in SCRIPTED for player in PLAYERS),
         *(
             case(name, player)
-            for name in HANDLING | ROUGH_PLAY | ASSEMBLIES | FORCES | SELF_CONTACT
-            for player in ("default", "shortest", "tallest")
+            for name in SCRIPTED | HANDLING | ROUGH_PLAY | ASSEMBLIES | FORCES | SELF_CONTACT
+            for player in PLAYERS
             if name != "random_handling" and (name != "random_play" or player == "default")
         ),
     ],
 )
 def test_scripted_trial(name, player):
-    if (name, player) == ("lean_over_table", "shortest"):
-        pytest.skip("the back is shorter than the lean")
     assert missed(TRIALS[name](Harness(PLAYERS[player]))) == []
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from rig_nodes.anatomy.segments import ANKLE_TO_TOE
-from rig_nodes.errors import UnsupportedError
 from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import ORIGIN
@@ -43,19 +42,26 @@ def wall_stops_walking(harness: Harness) -> Iterator[Metric]:
 
 
 def lean_over_table(harness: Harness) -> Iterator[Metric]:
-    """The head goes 42 cm past the edge of a 75 cm table: bowed low, and as high as it can be."""
-    edge_x, eyes_x = 0.3, 0.72
-    scene = on_floor(block("table", (edge_x, edge_x + 1.0), (0.0, 0.75)))
+    """The head goes 42 cm past the edge of a 75 cm table: bowed low, and as high as it can be.
+
+    Under 1.50 m the hips are below such a table, so it and the lean shrink with the player.
+    """
+    size = min(harness.person.height_m / 1.5, 1.0)
+    edge_x, eyes_x, lean_m = 0.3 * size, 0.72 * size, 0.54 * size
+    scene = on_floor(block("table", (edge_x, edge_x + 1.0), (0.0, 0.75 * size)))
     hips_z, back_m = 0.53 * harness.person.height_m, 0.406 * harness.person.height_m
-    if back_m <= eyes_x - edge_x + 0.12:
-        raise UnsupportedError("no one so short can lean that far over such a table")
-    highest_z = hips_z + math.sqrt(back_m**2 - (eyes_x - edge_x + 0.12) ** 2)
-    for how, eyes_z, pitch_deg in (("bowed", highest_z - 0.1, 50), ("head up", highest_z, 20)):
+    highest_z = hips_z + math.sqrt(back_m**2 - lean_m**2)
+    for how, eyes_z, pitch_deg in (
+        ("bowed", highest_z - 0.1 * size, 50),
+        ("head up", highest_z, 20),
+    ):
         player = harness.script()
         head = player.head(vec.ZERO, pitch_deg).moved((eyes_x, 0.0, eyes_z))
-        left, right = (hand.moved((eyes_x, 0, 0.95)) for hand in player.hands((0, 0.25, 0), -40))
+        over = (eyes_x, 0.0, 0.95 * size)
+        left, right = (hand.moved(over) for hand in player.hands((0, 0.25, 0), -40))
         run = harness.play(player.wait(0.3).move(1.5, head, (left, right)).wait(0.7), scene)
-        yield at_least(f"{how}: the head is past the edge by", run.head[-1, 0] - edge_x, 40, "cm")
+        past_m = run.head[-1, 0] - edge_x
+        yield at_least(f"{how}: the head is past the edge by", past_m, 40 * size, "cm")
         yield at_most(f"{how}: the room moves", spread(run.room), 3, "cm")
         yield at_most(f"{how}: final hand error", run.hand_error_m[-1].max(), 5, "mm")
 
