@@ -37,7 +37,7 @@ _CRAMPED = 0.6
 
 _SQUAT_TOLERANCE, _TRACKED_TOLERANCE = 0.5, 0.2
 _MOST_OFF_WALL_M, _OFF_WALL_M = 0.25, 0.02
-_TOUCHDOWN_S = 0.2
+_TOUCHDOWN_S, _BELOW_LEDGE_M = 0.2, 0.25
 _COMMITTED_S, _UNDECIDED_S, _RETARGET_PER_TICK = 0.03, 0.3, 0.25
 _VELOCITY_SMOOTHING_PER_TICK = 0.12
 _FOOTHOLD_M_S, _LEAST_TRAVELLED, _TREAD_CHOSEN_AT = 1.0, 0.05, 0.1
@@ -128,8 +128,9 @@ class Gait:
                 foot.carry(Pose(self._rest.slid))
         # In a squat the hips go back as the head goes forward, and that is no walk.
         centre = vec.lerp(base, eyes, UNDER_THE_HEAD)
+        is_low = (pelvis.position[2] - base[2]) / self._leg_m <= _CRAWLING_HIPS
         if not self._walking:
-            self._touch_down(pelvis, rest_poses, base)
+            self._touch_down(pelvis, rest_poses, base, is_low)
             self._last_centre = centre
         travel = vec.scale(vec.level(vec.sub(centre, self._last_centre)), 1.0 / TICK_S)
         self._velocity_m_s = vec.lerp(self._velocity_m_s, travel, _VELOCITY_SMOOTHING_PER_TICK)
@@ -141,7 +142,6 @@ class Gait:
             if foot.until_landing_s > _COMMITTED_S:
                 self._aim(foot, rest_poses[side], lead, footholds[2 * side : 2 * side + 2])
             foot.swing(self._step_clearance_m)
-        is_low = (pelvis.position[2] - base[2]) / self._leg_m <= _CRAWLING_HIPS
         if kneel < 1.0 or not is_low or posture == "standing":
             self._choose_steps(rest_poses, hips, lead, kneel, footholds)
         else:
@@ -152,15 +152,20 @@ class Gait:
             ankle = self._ankle.pose(foot, hips[side], kneel, vec.norm(self._velocity_m_s))
             self._ankles_in_pelvis[side] = pelvis.relative(ankle)
 
-    def _touch_down(self, pelvis: Pose, rest_poses: Sequence[Pose], base: Vec3) -> None:
+    def _touch_down(
+        self, pelvis: Pose, rest_poses: Sequence[Pose], base: Vec3, is_low: bool
+    ) -> None:
         self._walking, self._velocity_m_s = True, vec.ZERO
         if not self._feet:
             self._feet = [Foot(rest, rest, rest) for rest in rest_poses]
             return
         for foot, ankle, rest in zip(self._feet, self.ankles(pelvis), rest_poses, strict=True):
             x, y, z = ankle.position
-            foot.sole = Pose((x, y, max(z - self._body.ankle_height_m, base[2])), rest.rotation)
-            foot.lift(_TOUCHDOWN_S, 0.0)
+            z -= self._body.ankle_height_m
+            # Under hips that are low over a ledge, a foot that rose first would meet the hip.
+            swings_under = is_low and z < base[2] - _BELOW_LEDGE_M
+            foot.sole = Pose((x, y, z if swings_under else max(z, base[2])), rest.rotation)
+            foot.lift(self._swing_s if swings_under else _TOUCHDOWN_S, 0.0)
             foot.landing = rest
 
     def _aim(self, foot: Foot, rest: Pose, lead: Vec3, holds: Sequence[ProbeHit | None]) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from rig_nodes.scene.model import Scene
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
@@ -93,6 +95,8 @@ def stops_in_mantle(harness: Harness) -> Iterator[Metric]:
     player.move(0.5, hands=on_bar(0.1 * size, 0.75 * size, -90, apart_m)).wait(1.5)
     run = harness.play(player, on_floor(block("ledge", (edge_x, edge_x + 3.0), (0.0, top_z))))
     yield at_least("the hips are past the edge by", run.pelvis[-1, 0] - edge_x, 5, "cm")
+    inside_m = np.minimum(run.ankles[..., 0] - edge_x, top_z - run.ankles[..., 2])
+    yield at_most("an ankle passes through the edge by", inside_m.max(), 10, "cm")
     yield from every_tick_metrics(run)
 
 
