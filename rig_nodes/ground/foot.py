@@ -69,7 +69,8 @@ class Foot:
         part = min(self.since_lift_s / self.swing_s, 1.0)
         rise_m = self.landing.position[2] - self.start.position[2]
         arch = abs(math.sin(math.pi * part)) ** (_LIFTING_POWER if part < 0.5 else _LANDING_POWER)
-        riser = min(abs(rise_m) / _RISER_M, 1.0)
+        comes_from_the_air = self.clearance_m == 0.0 and rise_m < 0.0
+        riser = 0.0 if comes_from_the_air else min(abs(rise_m) / _RISER_M, 1.0)
         leaves_at = _LEAVES_AT + (_WAITS_TO_RISE * riser if rise_m > 0.0 else 0.0)
         lifted = smoothstep(0.0, _RISEN_AT, part) * smoothstep(1.0, _DROPS_FROM, part)
         self.travelled = _travelled(part, leaves_at)

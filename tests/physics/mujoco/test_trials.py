@@ -11,9 +11,6 @@ from rig_nodes.tools.trials.catalogue import (
     TRIALS,
 )
 
-EXPECTED_MISS = pytest.mark.xfail(raises=AssertionError, reason="see docs/how-it-works/engines.md")
-MISSED = {"teleports_while_falling"}
-
 QUICK = {
     *("hands_meet", "snap_turn", "low_ceiling", "fall"),
     *("arms_length", "mantles_ledge", "holds_with_forearms"),
@@ -32,9 +29,7 @@ def missed(name, harness):
     [
         pytest.param(name, marks=() if name in QUICK else pytest.mark.long)
         for name in SCRIPTED | HANDLING | ROUGH_PLAY | ASSEMBLIES
-        if name not in MISSED
-    ]
-    + [pytest.param(name, marks=[pytest.mark.long, EXPECTED_MISS]) for name in sorted(MISSED)],
+    ],
 )
 @pytest.mark.timeout(900)
 def test_scripted_trial(name, harness):
