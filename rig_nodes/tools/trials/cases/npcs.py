@@ -87,10 +87,11 @@ def _falls_and_rises(harness: Harness, how: str, pair: Pair, shoved_s: float) ->
 
 
 def npc_resists_push(harness: Harness) -> Iterator[Metric]:
-    """The player slowly presses both hands into another rig's chest, and keeps them there."""
+    """The player slowly presses both hands into another rig's chest, and then leans in."""
     player, size = harness.script(), harness.script().scale
     player.move(0.0, hands=player.hands((0.46, 0.08, 1.32), -110))
-    player.move(1.2, hands=player.hands((0.62, 0.08, 1.32), -110)).wait(0.6)
+    player.move(1.2, hands=player.hands((0.62, 0.08, 1.32), -110))
+    player.move(0.6, player.upright.moved((0.03, 0.0, 0.0)), player.hands((0.65, 0.08, 1.32), -110))
     pair = play_with(harness, player, facing(0.68 * size, 0.0, 180))
     push_n = _push_n(pair)[during(1.3)].mean()
     yield at_least("pushed with, of its weight,", push_n / harness.weight_n, 20, "%")
