@@ -238,6 +238,8 @@ class Gait:
         offset = vec.level(vec.sub(foot.sole.position, rest.position))
         if vec.norm(offset) > _LEAVE_BEHIND * self._leg_m or _twist(foot, rest) > _TWISTED_RAD:
             return True
+        if vec.norm(self._off_walls(foot.sole)) > _IN_A_STEP_M:
+            return True
         is_cramped = math.dist(hip, foot.sole.position) < _CRAMPED * self._leg_m
         if is_cramped and vec.norm(self._velocity_m_s) < _SQUAT_WALK_M_S:
             return True

@@ -1,5 +1,6 @@
 """The desired pose, with the velocities and accelerations that lead to it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,10 @@ class DesiredMotion(NamedTuple):
     velocity: Coordinates = STILL
     acceleration: Coordinates = STILL
 
-    def then(self, pelvis: Pose, angles_rad: Floats, after_s: float) -> "DesiredMotion":
+    def then(
+        self, pelvis: Pose, angles_rad: Floats, after_s: float, stepped: Sequence[slice] = ()
+    ) -> "DesiredMotion":
+        """`stepped` are the hinges whose targets are known to have jumped."""
         per_s = 1.0 / after_s
         velocity = Coordinates(
             vec.scale(vec.sub(pelvis.position, self.pelvis.position), per_s),
@@ -28,6 +32,8 @@ class DesiredMotion(NamedTuple):
         )
         # A step in the target is an error to be closed, not a speed to be matched.
         velocity.hinges[np.abs(velocity.hinges) > MAX_JOINT_SPEED_RAD_S] = 0.0
+        for hinges in stepped:
+            velocity.hinges[hinges] = 0.0
         return DesiredMotion(
             pelvis, angles_rad, velocity, velocity.minus(self.velocity).times(per_s)
         )

@@ -91,6 +91,10 @@ class LimbTargets:
         self.goals = (ORIGIN, ORIGIN)
         """The hands' targets in the room, before contacts are allowed for."""
 
+        self._short_m = [0.0, 0.0]
+        self.stepped: list[slice] = []
+        """The arms whose targets jumped on this tick, as a contact began or ended."""
+
         self.pressing_m: list[float | None] = [None, None]
         """For each hand that is blocked, how far past the obstacle its target lies."""
 
@@ -102,6 +106,7 @@ class LimbTargets:
         self._aims.appendleft(
             _Aim(target.tick, stance.room.compose(target.chest), stance.pelvis, stance.warp)
         )
+        self.stepped = []
         angles = list(target.angles_rad[TORSO])
         hands, room = (state.hands, state.room) if state else (EMPTY_HANDS, stance.room)
         self.load.step(hands)
@@ -148,11 +153,16 @@ class LimbTargets:
         deflection.measure(state, self._arms_rad[side] or target.angles_rad[ARMS[side]])
         if deflection.in_room != vec.ZERO:
             grip = grip.moved(vec.scale(deflection.in_room, -1.0))
+        unblocked = grip.position
         if state.contacts and state.warp == stance.warp:
             grip = self._short_of_contacts(
                 stance.room, grip, side, state, target.posture == "prone"
             )
             self._swivel_blocked_elbow(stance.room, target.elbows_toward[side], side, state)
+        short_m = vec.norm(vec.sub(grip.position, unblocked))
+        if abs(short_m - self._short_m[side]) > _PRESS_DEPTH_M:
+            self.stepped.append(ARMS[side])
+        self._short_m[side] = short_m
         if state.hands[side].own_segment != NO_BODY:
             hold = state.room.unapply(state.hands[side].hold.position)
             grip = Pose(vec.toward(hold, grip.position, _PRESS_DEPTH_M), grip.rotation)

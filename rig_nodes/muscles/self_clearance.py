@@ -39,6 +39,7 @@ _MOST_M_PER_RAD = 0.8
 
 _FISTS = 1 << [(pair.segment, pair.other) for pair in SELF_PAIRS].index((HANDS[0], HANDS[1]))
 _BELOW_ELBOWS = {segment: side for side, arm in enumerate(ARM_SEGMENTS) for segment in arm[2:]}
+_LOWER_ARM_PAIRS = sum(1 << i for i, pair in enumerate(SELF_PAIRS) if pair.other in _BELOW_ELBOWS)
 
 
 class ArmClearance:
@@ -139,6 +140,8 @@ class SelfClearance:
         right.begin(poses, movable[1])
         for index, approach in near.items():
             self._keep_apart(index, approach, was_solid, movable)
+        if not self.solid_pairs & _FISTS:  # Fists that are in each other would snag on the wrists.
+            self.solid_pairs &= ~_LOWER_ARM_PAIRS
         left.finish()
         right.finish()
 

@@ -148,10 +148,11 @@ class MuscleController:
             return DesiredMotion(stance.pelvis, angles_rad)
         before, motion = self._last
         after_s = (stance.tick - before.tick) * TICK_S
+        stepped = self._limb_targets.stepped
         if stance.warp == before.warp:
-            return motion.then(stance.pelvis, angles_rad, after_s)
+            return motion.then(stance.pelvis, angles_rad, after_s, stepped)
         motion = motion.warped(stance.warp.compose(before.warp.inverse()))
-        motion = motion.then(stance.pelvis, angles_rad, after_s)
+        motion = motion.then(stance.pelvis, angles_rad, after_s, stepped)
         # Physics sets the velocity at a warp, so no force is needed to change it.
         return motion._replace(acceleration=motion.acceleration._replace(linear=vec.ZERO))
 

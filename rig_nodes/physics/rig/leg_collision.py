@@ -1,6 +1,7 @@
 """When the legs collide, and with what."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from rig_nodes.anatomy.segments import LEG_SEGMENTS
 from rig_nodes.physics.collision import Group, LinkId
@@ -9,11 +10,13 @@ from rig_nodes.physics.interface.scene import PhysicsScene
 from rig_nodes.signals.body_state import Contact
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.stance import NO_BODY
+from rig_nodes.spatial import vec
 
 _SEGMENTS = tuple(segment for leg in LEG_SEGMENTS for segment in leg)
 _FEET = tuple(leg[-1] for leg in LEG_SEGMENTS)
 _INSIDE_M, _UPRIGHT_FACE = 0.02, 0.5
 _JAMMED_N_PER_KG, _JAMMED_S, _FREED_S = 15.0, 0.1, 0.4
+_PINCHED_N_PER_KG, _OPPOSED_COS = 2.0, -0.5
 
 
 class LegCollision:
@@ -27,12 +30,21 @@ class LegCollision:
     def climb(self, contacts: Sequence[Contact]) -> None:
         """Legs keep the hips off the rungs. One that is wedged between two of them slips out."""
         hardest_n = max([each.force_n for each in contacts if each.segment in _SEGMENTS], default=0)
-        is_jammed = hardest_n > _JAMMED_N_PER_KG * self._ragdoll.mass_kg
-        self._jammed_s = max(self._jammed_s + (TICK_S if is_jammed else -TICK_S), 0.0)
-        self._freed_left_s -= TICK_S
-        if self._jammed_s > _JAMMED_S:
-            self._jammed_s, self._freed_left_s = 0.0, _FREED_S
-        self.collide(Group.NOTHING if self._freed_left_s > 0.0 else Group.FIXED, climbing=True)
+        is_freed = self._is_freed(is_jammed=hardest_n > _JAMMED_N_PER_KG * self._ragdoll.mass_kg)
+        self.collide(Group.NOTHING if is_freed else Group.FIXED, climbing=True)
+
+    def rest(self, contacts: Sequence[Contact], *, falls: bool) -> None:
+        """A foot that is pinched behind a ladder would tip a falling body onto its head."""
+        least_n = _PINCHED_N_PER_KG * self._ragdoll.mass_kg
+        pressing = [
+            c for c in contacts if c.segment in _SEGMENTS and c.static and c.force_n > least_n
+        ]
+        is_pinched = any(
+            one.segment == other.segment and vec.dot(one.normal, other.normal) < _OPPOSED_COS
+            for one, other in combinations(pressing, 2)
+        )
+        is_freed = self._is_freed(is_jammed=falls and is_pinched)
+        self.collide(Group.NOTHING if is_freed else Group.FIXED | Group.LOOSE)
 
     def collide(self, mask: Group, but_not_with: int = NO_BODY, *, climbing: bool = False) -> None:
         """While `climbing` the feet are left out, because they would catch under the rungs."""
@@ -43,6 +55,13 @@ class LegCollision:
     def after_warp(self) -> None:
         """Legs may have been put in a wall, so they wait again before they collide."""
         self._set_masks(Group.NOTHING, False)
+
+    def _is_freed(self, *, is_jammed: bool) -> bool:
+        self._jammed_s = max(self._jammed_s + (TICK_S if is_jammed else -TICK_S), 0.0)
+        self._freed_left_s -= TICK_S
+        if self._jammed_s > _JAMMED_S:
+            self._jammed_s, self._freed_left_s = 0.0, _FREED_S
+        return self._freed_left_s > 0.0
 
     def _set_masks(self, mask: Group, climbing: bool) -> None:
         self._settled = mask, climbing

@@ -265,7 +265,7 @@ class SimulatedRig:
 
     def _choose_leg_collisions(self, stance: Stance, feet_tracked: bool) -> None:
         if stance.legs_rest:
-            self._legs.collide(Group.FIXED | Group.LOOSE)
+            self._legs.rest(self._contacts, falls=stance.support.ground_body == NO_BODY)
         elif not stance.support.grounded and any(g and g.tethered for g in self.grabbing.grips):
             self._legs.climb(self._contacts)
         elif self._leg_collision or feet_tracked:

@@ -171,6 +171,7 @@ ROUGH_PLAY = _by_name(
     underfoot.sways_over_step_edge,
     underfoot.creeps_up_to_step,
     underfoot.squats_at_edge,
+    underfoot.falls_past_ladder,
     underfoot.teleports_off_board,
     underfoot.drops_things_underfoot,
     terrain.clears_stair_edges,

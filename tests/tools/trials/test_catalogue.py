@@ -22,7 +22,7 @@ LONG = {
     *("touches_itself", "never_traps_itself"),
     *("crawls", "swings_on_rope", "settles_on_rope", "stick_crouch", "sits_down"),
     *("falls_far", "runs_into_wall", "walks_holding_ledge", "clears_stair_edges"),
-    *("gets_up_under_shelf", "jumps_up", "holds_wall_with_rail"),
+    *("gets_up_under_shelf", "jumps_up", "holds_wall_with_rail", "falls_past_ladder"),
     *("heaves_too_much", "wedged_in_gap", "rests_hand_in_wall", "parts_from_hold"),
 }
 QUICK_FOR_EVERY_SIZE = {"lean_over_table", "hands_meet"}
@@ -58,6 +58,11 @@ def test_recorded_trial(name, player, data):
 )
 def test_scripted_trial(name, player):
     assert missed(TRIALS[name](Harness(PLAYERS[player]))) == []
+
+
+@pytest.mark.parametrize("name", ["hands_meet", "two_hands_on_pole"])
+def test_thick_forearms_let_the_hands_meet(name):
+    assert missed(TRIALS[name](Harness(Measurements(1.55, 60.0)))) == []
 
 
 @pytest.mark.long

@@ -10,14 +10,7 @@ from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import capsule_between
-from rig_nodes.tools.trials.equipment import (
-    BOTH,
-    RIGHT,
-    holding,
-    ladder,
-    on_bar,
-    rod,
-)
+from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, ladder, on_bar, rod
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most
 from rig_nodes.tools.trials.random_play.checks import every_tick_metrics

@@ -15,13 +15,7 @@ from rig_nodes.signals.events import Event
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import ORIGIN, Pose, turn_about
 from rig_nodes.spatial.shapes import capsule_between
-from rig_nodes.tools.trials.equipment import (
-    BOTH,
-    RIGHT,
-    holding,
-    rod,
-    weight,
-)
+from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, rod, weight
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, between, never
 from rig_nodes.tools.trials.random_play.checks import every_tick_metrics

@@ -10,13 +10,7 @@ from rig_nodes.runner.embedded import Rig
 from rig_nodes.scene.other_rigs import PLAYER_RIG
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.tools.trials.equipment import (
-    BOTH,
-    RIGHT,
-    holding,
-    on_bar,
-    rod,
-)
+from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, on_bar, rod
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, never
 from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, FORWARD, block, on_floor

@@ -13,14 +13,7 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import Box
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.tools.trials.equipment import (
-    BOTH,
-    RIGHT,
-    hammer,
-    holding,
-    scaled_kg,
-    weight,
-)
+from rig_nodes.tools.trials.equipment import BOTH, RIGHT, hammer, holding, scaled_kg, weight
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, between, never
 from rig_nodes.tools.trials.random_play.checks import every_tick_metrics

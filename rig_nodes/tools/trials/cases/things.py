@@ -12,13 +12,7 @@ from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
 from rig_nodes.spatial.shapes import Box, Sphere
 from rig_nodes.spatial.vec import Vec3
-from rig_nodes.tools.trials.equipment import (
-    BOTH,
-    RIGHT,
-    holding,
-    on_bar,
-    rod,
-)
+from rig_nodes.tools.trials.equipment import BOTH, RIGHT, holding, on_bar, rod
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, never
 from rig_nodes.tools.trials.scene_parts import FIRST_PROP, block, on_floor

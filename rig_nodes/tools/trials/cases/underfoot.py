@@ -1,5 +1,6 @@
 """Trials of what is under the feet: edges, gaps and loose things."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,10 +9,9 @@ import numpy as np
 
 from rig_nodes.runner.embedded import Rig
 from rig_nodes.scene.model import Scene
+from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
-from rig_nodes.tools.trials.equipment import (
-    rod,
-)
+from rig_nodes.tools.trials.equipment import ladder, rod
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most
 from rig_nodes.tools.trials.random_play.checks import check
@@ -89,3 +89,12 @@ def drops_things_underfoot(harness: Harness) -> Iterator[Metric]:
         yield at_most(
             f"{prop.id}: it ends aside by", length(run.path(FIRST_PROP)[-1, :2]), 20, "cm"
         )
+
+
+def falls_past_ladder(harness: Harness) -> Iterator[Metric]:
+    """Drops side on past a ladder on a tower, with one leg in the 15 cm between the two."""
+    rungs = ladder(0.15, [0.3 * n for n in range(1, 12)])
+    spawn = Pose((0.25, -0.06, 3.4), quat.about(vec.Z, math.pi / 2))
+    scene = replace(on_floor(block("tower", (-2.0, 0.0), (0.0, 3.3)), rungs), spawn=spawn)
+    run = harness.play(harness.script().wait(6.0), scene)
+    yield from (finding.metric for finding in check(run))
