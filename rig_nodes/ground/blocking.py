@@ -27,6 +27,7 @@ _CREEP_M_S, _CREEP_S = 0.06, 0.6
 """Arms that have bounced off a wall come back to it this slowly, or they would bounce again."""
 
 _SAME_WALL_COS = 0.5
+_SQUEEZING_SHARE, _OPPOSED_COS = 0.3, -0.3
 _BLOCKED_S = 0.5
 _ON_THE_FEET = ("standing", "squatting")
 
@@ -126,7 +127,7 @@ class Contacts:
         }
         age_s = (target.tick - state.tick) * TICK_S
         for contact in contacts:
-            if contact.segment not in _PART_OF_SEGMENT:
+            if contact.segment not in _PART_OF_SEGMENT or _squeezes(contact, touching):
                 continue
             actual, in_room = places[_PART_OF_SEGMENT[contact.segment]]
             if contact.static and contact.segment not in _ARM_BELOW_SHOULDER:
@@ -150,6 +151,16 @@ class Contacts:
 
 def _any_faces(contacts: Sequence[Contact], normal: Vec3) -> bool:
     return any(vec.dot(contact.normal, normal) > _SAME_WALL_COS for contact in contacts)
+
+
+def _squeezes(contact: Contact, contacts: Sequence[Contact]) -> bool:
+    """A loose thing in a clasp does not block. Following its push, the body would run with it."""
+    return not contact.static and any(
+        other.body == contact.body
+        and other.force_n > _SQUEEZING_SHARE * contact.force_n
+        and vec.dot(other.normal, contact.normal) < _OPPOSED_COS
+        for other in contacts
+    )
 
 
 class LowObstacles:

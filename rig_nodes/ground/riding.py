@@ -3,9 +3,11 @@
 from rig_nodes.signals.body_state import ProbeHit
 from rig_nodes.signals.clock import TICK_S
 from rig_nodes.spatial import vec
+from rig_nodes.spatial.scalar import smoothstep
 from rig_nodes.spatial.vec import Vec3
 
-_DYNAMIC_COUPLING = 0.25
+_DYNAMIC_COUPLING, _HELD_COUPLING = 0.25, 0.08
+_STILL_M_S, _SLIPPING_M_S = 0.02, 0.1
 _INTEGRAL_PER_S, _MOST_INTEGRAL_M_S = 3.0, 0.03
 
 
@@ -18,7 +20,10 @@ class Rider:
         """The share of the ground's motion to match per tick. More would kick a light body away."""
         if ground.mass_kg == 0.0:
             return 1.0
-        return _DYNAMIC_COUPLING * ground.mass_kg / (ground.mass_kg + self._mass_kg)
+        # A board that lies still is held by its friction, however light it is.
+        held = smoothstep(_SLIPPING_M_S, _STILL_M_S, vec.norm(ground.velocity_m_s))
+        by_mass = _DYNAMIC_COUPLING * ground.mass_kg / (ground.mass_kg + self._mass_kg)
+        return max(by_mass, held * _HELD_COUPLING)
 
     def next_m_s(self, ground: ProbeHit, now_m_s: Vec3, wanted_m_s: Vec3) -> Vec3:
         """A PI controller, so that the rider of a cart that is slowing down does not creep."""

@@ -173,6 +173,7 @@ ROUGH_PLAY = _by_name(
     underfoot.squats_at_edge,
     underfoot.falls_past_ladder,
     underfoot.teleports_off_board,
+    underfoot.walks_on_light_board,
     underfoot.drops_things_underfoot,
     terrain.clears_stair_edges,
     obstacles.stops_at_wall,

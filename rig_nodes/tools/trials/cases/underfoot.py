@@ -15,7 +15,7 @@ from rig_nodes.tools.trials.equipment import ladder, rod
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most
 from rig_nodes.tools.trials.random_play.checks import check
-from rig_nodes.tools.trials.scene_parts import FIRST_PROP, block, on_floor
+from rig_nodes.tools.trials.scene_parts import FIRST_PROP, FORWARD, block, on_floor
 from rig_nodes.tools.trials.trial_run import during, length, speed, spread, tick_at
 
 
@@ -98,3 +98,11 @@ def falls_past_ladder(harness: Harness) -> Iterator[Metric]:
     scene = replace(on_floor(block("tower", (-2.0, 0.0), (0.0, 3.3)), rungs), spawn=spawn)
     run = harness.play(harness.script().wait(6.0), scene)
     yield from (finding.metric for finding in check(run))
+
+
+def walks_on_light_board(harness: Harness) -> Iterator[Metric]:
+    """Walks onto a board of 1 kg that lies on the floor, and lets go of the stick."""
+    board = block("board", (1.0, 5.0), (0.0, 0.02), 1.5, "dynamic", 1.0)
+    run = harness.play(harness.script().sticks(1.0, left=FORWARD).wait(1.5), on_floor(board))
+    yield at_most("stops within", spread(run.room[during(1.0)]), 70, "cm")
+    yield at_most("the board slides by", spread(run.path(FIRST_PROP)), 10, "cm")
