@@ -32,6 +32,7 @@ _BACKLASH_M = 0.04
 
 _UNDER_THE_EDGE_M = 0.01
 _LEVEL_M = 0.02
+_ROLLING_RAD_S, _ROLLING_STEPS = 2.0, 1.5
 _SAME_FACE_COS, _LEAST_FACE_M = math.cos(math.radians(5)), 0.005
 
 # The order of the rays. Those that look for the sides of obstacles come last, as needed.
@@ -95,6 +96,7 @@ class Terrain:
         self._first_on_face: Sequence[ProbeHit] = ()
         """For each ray, its first hit on the face that it hits now."""
 
+        self._base_z_m = 0.0
         self._stands = self._squats = False
 
     def rays(
@@ -102,6 +104,7 @@ class Terrain:
     ) -> tuple[Ray, ...]:
         """Down from the hips' height, which is sure to be in the open even under a low roof."""
         x, y, z = base
+        self._base_z_m = z
         path_m = vec.norm(path)
         places = [(x, y, 0.0)] + [(x + dx, y + dy, 0.0) for dx, dy, _ in _RING]
         behind = vec.level(vec.sub(self._path_start, base))
@@ -136,6 +139,7 @@ class Terrain:
     def read(self, hits: Sequence[ProbeHit]) -> Footing:
         if len(hits) <= _FOR_KNEE:  # They answer the rays of another publisher's stance.
             return self.read(self._last_hits) if self._last_hits else Footing(None)
+        hits = self._without_rolling(hits)
         ground = self._ground(hits[_CENTRE], hits[_AROUND]) or self._under_the_feet(hits)
         self._stands = ground is not None
         self._last_hits, self._side_rays = hits, []
@@ -165,6 +169,24 @@ class Terrain:
         footholds = [hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET]]
         return Footing(ground, path_z_m, tuple(obstacles), tuple(footholds), ledge)
 
+    def _without_rolling(self, hits: Sequence[ProbeHit]) -> Sequence[ProbeHit]:
+        """A low, loose thing that rolls or tumbles is replaced by the fixed ground beside it."""
+        rolling = [
+            index
+            for index, hit in enumerate(hits[:_FOR_KNEE])
+            if hit.mass_kg and vec.norm(vec.level(hit.spin_rad_s)) > _ROLLING_RAD_S
+        ]
+        if not rolling:
+            return hits
+        floors = [hit for hit in hits[_AROUND] if self._walkable(hit) and not hit.mass_kg]
+        kept = list(hits)
+        for index in rolling:
+            x, y, z = hits[index].point
+            for floor in floors:
+                if 0.0 < z - floor.point[2] < _ROLLING_STEPS * self.step_m:
+                    kept[index] = floor._replace(point=(x, y, floor.point[2]))
+        return kept
+
     def _post(
         self, ground: ProbeHit, hits: Sequence[ProbeHit], path: Sequence[ProbeHit]
     ) -> list[Obstacle]:
@@ -185,7 +207,7 @@ class Terrain:
     ) -> list[Obstacle]:
         """For a high top, a ray is sent to find its side."""
         rise_m = hit.point[2] - start.point[2]
-        if rise_m < _LEVEL_M or hit.body == NO_BODY:
+        if rise_m < (self.step_m if hit.mass_kg else _LEVEL_M) or hit.body == NO_BODY:
             return []
         if not self._walkable(hit):
             # A ray that grazes a stair's edge reads as steep too, but only at one height.
@@ -215,7 +237,10 @@ class Terrain:
         half = len(ring) // 2
         for near, far in zip(ring[:half], ring[half:], strict=True):
             lower = near if near.point[2] < far.point[2] else far
-            in_a_gap = ground is None or lower.point[2] - ground.point[2] > self.step_m
+            # Two tables are no gap to someone who walks on the floor between them.
+            in_a_gap = ground is None or (
+                ground.point[2] < lower.point[2] - self.step_m < self._base_z_m
+            )
             if in_a_gap and self._walkable(near) and self._leads_to(near, far):
                 return lower._replace(point=vec.lerp(near.point, far.point, 0.5))
         return ground

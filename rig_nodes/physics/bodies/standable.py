@@ -7,7 +7,7 @@ from rig_nodes.spatial.shapes import outer_radius_m
 _LIGHTEST_GROUND_KG = 10.0
 _SHORTEST_GROUND_M, _NARROWEST_GROUND_M = 0.6, 0.12
 _LARGEST_BALL_RADIUS_M = 0.2
-"""A larger ball is higher than a step, and so is an obstacle."""
+"""A larger ball is higher than a step, and if heavy it is an obstacle."""
 
 _ROUND = 0.33
 """The least moment of inertia over mass times radius squared. A ball has 0.4, a cube 0.22."""
@@ -22,8 +22,9 @@ def can_be_stood_on(rigid_body: RigidBody) -> bool:
 
 
 def _is_loose_ball(rigid_body: RigidBody) -> bool:
-    """However heavy, it would roll away with the player on it."""
+    """It would roll away with the player on it."""
     radii_m = (vec.norm(each.pose.position) + outer_radius_m(each) for each in rigid_body.shapes)
     radius_m = max(radii_m, default=0.0)
     is_round = rigid_body.width_m**2 / 12.0 > _ROUND * radius_m**2
-    return is_round and radius_m < _LARGEST_BALL_RADIUS_M and not rigid_body.jointed
+    is_obstacle = radius_m >= _LARGEST_BALL_RADIUS_M and rigid_body.mass_kg >= _LIGHTEST_GROUND_KG
+    return is_round and not is_obstacle and not rigid_body.jointed

@@ -7,6 +7,7 @@ Until ground control has adopted it, its commands are moved by the difference.
 import math
 from functools import partial
 
+from rig_nodes.anatomy.dynamics import STILL
 from rig_nodes.anatomy.joints import ARMS
 from rig_nodes.physics.drive.rig_drive import RigDrive
 from rig_nodes.physics.drive.stale_command import moved_command
@@ -57,15 +58,21 @@ class Warps:
         """Returns False if there is no free place, and the body stays where it is."""
         self._requested, pelvis = stance.warp, self._ragdoll.pelvis
         motion = stance.warp.compose(self._done.inverse())
-        if stance.support.grounded and (
+        velocity_m_s = quat.rotate(motion.rotation, self._ragdoll.velocity.linear)
+        stands_up = stance.support.grounded and (
             not was_grounded or _is_toppled(motion.compose(pelvis), stance.pelvis)
-        ):
-            # A teleport stands the body up.
+        )
+        if stands_up:
             motion = stance.pelvis.compose(pelvis.inverse())
         placement = self._search.nearest(motion, _floor_z_m(stance))
         if placement is None:
             return False
         self._place(motion, placement, stance.warp)
+        if stands_up:  # It stops tumbling, and its fall is not turned into a sideways speed.
+            ragdoll = self._ragdoll
+            ragdoll.set_motion(
+                ragdoll.pelvis, ragdoll.angles_rad, STILL._replace(linear=velocity_m_s)
+            )
         return True
 
     def corrected(self, command: MuscleCommand) -> MuscleCommand:

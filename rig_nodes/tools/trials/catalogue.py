@@ -172,6 +172,8 @@ ROUGH_PLAY = _by_name(
     underfoot.creeps_up_to_step,
     underfoot.squats_at_edge,
     underfoot.falls_past_ladder,
+    underfoot.walks_between_tables,
+    underfoot.steps_over_barrel,
     underfoot.teleports_off_board,
     underfoot.walks_on_light_board,
     underfoot.drops_things_underfoot,

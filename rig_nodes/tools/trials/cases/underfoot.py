@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 
 from rig_nodes.runner.embedded import Rig
-from rig_nodes.scene.model import Scene
+from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.spatial import quat, vec
 from rig_nodes.spatial.pose import Pose
+from rig_nodes.spatial.shapes import Cylinder
 from rig_nodes.tools.trials.equipment import ladder, rod
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most
@@ -106,3 +107,26 @@ def walks_on_light_board(harness: Harness) -> Iterator[Metric]:
     run = harness.play(harness.script().sticks(1.0, left=FORWARD).wait(1.5), on_floor(board))
     yield at_most("stops within", spread(run.room[during(1.0)]), 70, "cm")
     yield at_most("the board slides by", spread(run.path(FIRST_PROP)), 10, "cm")
+
+
+def walks_between_tables(harness: Harness) -> Iterator[Metric]:
+    """Through an aisle of 44 cm, which is narrow enough to stand across."""
+    player = harness.script()
+    player.move(0.0, hands=player.hands((0.3, 0.12, 1.3))).sticks(2.5, left=(0.0, 0.6))
+    table = block("table", (1.0, 2.0), (0.0, 0.75 * player.scale), 1.0)
+    tables = [
+        replace(table, id=name, pose=table.pose.moved((0.0, y_m, 0.0)))
+        for name, y_m in (("left", 0.72), ("right", -0.72))
+    ]
+    run = harness.play(player, on_floor(*tables))
+    yield at_least("ends past them by", run.pelvis[-1, 0] - 2.0, 0, "m")
+    yield at_most("the room rises by", run.room[:, 2].max(), 1, "cm")
+
+
+def steps_over_barrel(harness: Harness) -> Iterator[Metric]:
+    """Walks over a barrel that lies on its side, and stops. It then rolls under the player."""
+    lying = Pose((1.2, 0.0, 0.12), quat.about(vec.X, math.pi / 2))
+    barrel = SceneBody("barrel", "dynamic", lying, (Cylinder(0.12, 0.8),), 30.0)
+    player = harness.script().sticks(1.15, left=(0.0, 0.6)).wait(3.0)
+    run = harness.play(player, on_floor(barrel))
+    yield at_most("once stopped, the room is carried", spread(run.room[during(1.6), :2]), 20, "cm")
