@@ -90,13 +90,12 @@ class Terrain:
         self._least_normal_z = math.cos(max_slope_rad)
         self._steepest = math.tan(max_slope_rad)
         self._side_rays: list[Ray] = []
-        self._thighs: Vec3 = vec.ZERO
         self._path_start: Vec3 = vec.ZERO
         self._last_hits: Sequence[ProbeHit] = ()
         self._first_on_face: Sequence[ProbeHit] = ()
         """For each ray, its first hit on the face that it hits now."""
 
-        self._base_z_m = 0.0
+        self._base_z_m = self._hips_z_m = 0.0
         self._stands = self._squats = False
 
     def rays(
@@ -104,7 +103,7 @@ class Terrain:
     ) -> tuple[Ray, ...]:
         """Down from the hips' height, which is sure to be in the open even under a low roof."""
         x, y, z = base
-        self._base_z_m = z
+        self._base_z_m, self._hips_z_m = z, hips_z_m
         path_m = vec.norm(path)
         places = [(x, y, 0.0)] + [(x + dx, y + dy, 0.0) for dx, dy, _ in _RING]
         behind = vec.level(vec.sub(self._path_start, base))
@@ -118,12 +117,8 @@ class Terrain:
         ]
         height_m = self._height_m
         self._squats = hips_z_m - z < _SQUATTING_HIPS * height_m
-        self._thighs = (
-            x,
-            y,
-            min(z + _THIGH_HEIGHT * height_m, hips_z_m - _UNDER_THE_HIPS * height_m),
-        )
-        down += [self._for_knee((x, y, hips_z_m), hold), Ray(self._thighs, self._thighs)]
+        thighs = (x, y, min(z + _THIGH_HEIGHT * height_m, hips_z_m - _UNDER_THE_HIPS * height_m))
+        down += [self._for_knee((x, y, hips_z_m), hold), Ray(thighs, thighs)]
         return tuple(down + self._side_rays)
 
     def _for_knee(self, hips: Vec3, hold: Vec3 | None) -> Ray:
@@ -192,7 +187,7 @@ class Terrain:
     ) -> list[Obstacle]:
         """The nearest surface, if it is more than a step above all the ground round the body."""
         nearest = hits[_NEAREST]
-        if nearest.body == NO_BODY or nearest.point[2] > self._thighs[2] + _LEVEL_M:
+        if nearest.body == NO_BODY or nearest.point[2] > self._hips_z_m + _LEVEL_M:
             return []
         near = [hit for hit in hits[_AROUND] if self._leads_to(ground, hit)]
         highest_z_m = max([hit.point[2] for hit in [ground, *list(near), *list(path)]])

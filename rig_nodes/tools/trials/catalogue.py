@@ -179,6 +179,7 @@ ROUGH_PLAY = _by_name(
     underfoot.drops_things_underfoot,
     terrain.clears_stair_edges,
     obstacles.stops_at_wall,
+    obstacles.stops_at_railing,
     walking.turns_while_crouching,
     strength.heaves_too_much,
     things.stands_by_jointed_bodies,

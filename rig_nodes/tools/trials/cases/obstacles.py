@@ -10,6 +10,7 @@ from rig_nodes.scene.model import Scene, SceneBody
 from rig_nodes.spatial import vec
 from rig_nodes.spatial.pose import ORIGIN
 from rig_nodes.spatial.shapes import capsule_between
+from rig_nodes.tools.trials.equipment import rod
 from rig_nodes.tools.trials.harness import Harness
 from rig_nodes.tools.trials.metric import Metric, at_least, at_most, between, never
 from rig_nodes.tools.trials.scene_parts import BACK, FIRST_PROP, FORWARD, block, on_floor
@@ -154,3 +155,14 @@ def stops_at_wall(harness: Harness) -> Iterator[Metric]:
     run = harness.play(player, on_floor(block("wall", (1.0, 2.0), (0.0, 0.8 * player.scale))))
     toes_m = run.ankles[-1, :, 0].max() + ANKLE_TO_TOE * harness.person.height_m
     yield at_most("the toes end in it by", toes_m - 1.0, 3, "cm")
+
+
+def stops_at_railing(harness: Harness) -> Iterator[Metric]:
+    """Full stick at a thin rail, with the hands over it: at the thighs, and just under the hips."""
+    player = harness.script()
+    player.move(0.0, hands=player.hands((0.25, 0.15, 1.35))).sticks(1.6, left=FORWARD)
+    for how, height_m in (("thighs", 0.75), ("hips", 0.9)):
+        z_m = height_m * player.scale
+        run = harness.play(player, on_floor(rod("rail", (1.5, -3.0, z_m), (1.5, 3.0, z_m))))
+        yield at_most(f"{how}: the hips pass it by", run.pelvis[:, 0].max() - 1.5, 0, "cm")
+        yield at_most(f"{how}: the room rises by", run.room[:, 2].max(), 5, "cm")
