@@ -43,9 +43,7 @@ _LEGS_RADIUS_M = 0.11
 _CLAMBER_HEIGHT = 0.35
 """As a fraction of the body's height."""
 
-_BRAKING_M_S2, _HARDEST_BRAKING_M_S2 = 9.0, 14.0
-"""The second is for an obstacle that is found late. Any harder, the body would leave the view."""
-
+_BRAKING_M_S2 = 9.0
 _FASTEST_PUSH_BACK_M_S, _STEPPING_ASIDE_M_S = 2.8, 1.2
 """The second is for an obstacle that has come to the legs, such as a box that has been dropped."""
 
@@ -202,14 +200,9 @@ class LowObstacles:
             if obstacle.top_z_m - base[2] < _NEARLY_UP_M:
                 continue
             # No contact would stop the hips, so the legs must, and in good time.
-            most_m_s = math.sqrt(2.0 * _BRAKING_M_S2 * max(-depth_m, 0.0))
+            room.brake(obstacle.normal, self._most_m_s(obstacle, max(-depth_m, 0.0)))
             if depth_m < -_TOUCHING_M:
-                least_m_s = (
-                    -vec.dot(self._last_m_s, obstacle.normal) - _HARDEST_BRAKING_M_S2 * TICK_S
-                )
-                room.brake(obstacle.normal, max(most_m_s, least_m_s))
                 continue
-            room.brake(obstacle.normal, most_m_s)
             depth_m = clamp(depth_m, 0.0, spare_m)
             spare_m -= depth_m
             room.push_out(obstacle.normal, depth_m)
@@ -226,3 +219,9 @@ class LowObstacles:
             self._top_z_m, self._clamber_left_s = pressed.top_z_m, _CLAMBER_S
         elif ground_z_m > self._top_z_m - _NEARLY_UP_M:
             self._clamber_left_s = 0.0
+
+    def _most_m_s(self, obstacle: Obstacle, gap_m: float) -> float:
+        """For one that is found late the braking is harder, but even, so the body keeps up."""
+        last_m_s = max(-vec.dot(self._last_m_s, obstacle.normal), 0.0)
+        even_m_s2 = last_m_s**2 / (2.0 * (gap_m + last_m_s * TICK_S)) if last_m_s else 0.0
+        return math.sqrt(2.0 * max(_BRAKING_M_S2, even_m_s2) * gap_m)

@@ -32,7 +32,7 @@ _BACKLASH_M = 0.04
 
 _UNDER_THE_EDGE_M = 0.01
 _LEVEL_M = 0.02
-_ROLLING_RAD_S, _ROLLING_STEPS = 2.0, 1.5
+_FALLING_M_S, _ROLLING_RAD_S, _ROLLING_STEPS = 1.0, 2.0, 1.5
 _SAME_FACE_COS, _LEAST_FACE_M = math.cos(math.radians(5)), 0.005
 
 # The order of the rays. Those that look for the sides of obstacles come last, as needed.
@@ -134,7 +134,7 @@ class Terrain:
     def read(self, hits: Sequence[ProbeHit]) -> Footing:
         if len(hits) <= _FOR_KNEE:  # They answer the rays of another publisher's stance.
             return self.read(self._last_hits) if self._last_hits else Footing(None)
-        hits = self._without_rolling(hits)
+        hits = self._without_unsteady(hits)
         ground = self._ground(hits[_CENTRE], hits[_AROUND]) or self._under_the_feet(hits)
         self._stands = ground is not None
         self._last_hits, self._side_rays = hits, []
@@ -164,22 +164,19 @@ class Terrain:
         footholds = [hit if self._leads_to(ground, hit) else None for hit in hits[_AT_FEET]]
         return Footing(ground, path_z_m, tuple(obstacles), tuple(footholds), ledge)
 
-    def _without_rolling(self, hits: Sequence[ProbeHit]) -> Sequence[ProbeHit]:
-        """A low, loose thing that rolls or tumbles is replaced by the fixed ground beside it."""
-        rolling = [
-            index
-            for index, hit in enumerate(hits[:_FOR_KNEE])
-            if hit.mass_kg and vec.norm(vec.level(hit.spin_rad_s)) > _ROLLING_RAD_S
-        ]
-        if not rolling:
-            return hits
-        floors = [hit for hit in hits[_AROUND] if self._walkable(hit) and not hit.mass_kg]
+    def _without_unsteady(self, hits: Sequence[ProbeHit]) -> Sequence[ProbeHit]:
+        """A loose thing that falls, or is low and rolls, is replaced by the floor beside it."""
         kept = list(hits)
-        for index in rolling:
-            x, y, z = hits[index].point
-            for floor in floors:
-                if 0.0 < z - floor.point[2] < _ROLLING_STEPS * self.step_m:
-                    kept[index] = floor._replace(point=(x, y, floor.point[2]))
+        for index, hit in enumerate(hits[:_FOR_KNEE]):
+            if not hit.mass_kg:
+                continue
+            falls = hit.velocity_m_s[2] < -_FALLING_M_S
+            rolls = vec.norm(vec.level(hit.spin_rad_s)) > _ROLLING_RAD_S
+            for floor in hits[_AROUND] if falls or rolls else ():
+                rise_m = hit.point[2] - floor.point[2]
+                is_below = rise_m > 0.0 and (falls or rise_m < _ROLLING_STEPS * self.step_m)
+                if is_below and self._walkable(floor) and not floor.mass_kg:
+                    kept[index] = floor._replace(point=(hit.point[0], hit.point[1], floor.point[2]))
         return kept
 
     def _post(

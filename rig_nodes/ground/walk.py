@@ -23,8 +23,6 @@ from rig_nodes.spatial.vec import Vec3
 
 _STEADY_M, _STUMBLING_M, _STUMBLING_PACE = 0.12, 0.3, 0.3
 _ONTO_LEDGE_M_S = 0.7
-_FALLING_PAST_M_S = 1.0
-"""A loose thing that falls past the legs this fast is not stepped up onto."""
 
 
 class Walk:
@@ -68,8 +66,6 @@ class Walk:
         height_m, rising_m_s = footing.path_z_m, self._carried_m_s[2]
         if self.wanted_m_s == vec.ZERO and self._support.mode is SupportMode.STANDING:
             height_m = max(height_m, footing.lower_foot_z_m)  # The hips may overhang a step.
-        if ground.mass_kg and rising_m_s < self._room.velocity_m_s[2] - _FALLING_PAST_M_S:
-            height_m = min(height_m, self._room.base[2])
         height_m += rising_m_s * age_ticks * TICK_S
         height_m = min(max(height_m, self.obstacles.clambering_to_z_m), highest_z_m)
         self._room.settle(height_m, self._rider.coupling(ground) * rising_m_s, self._gravity_m_s2)

@@ -13,7 +13,7 @@ NO_BODY = -1
 FASTEST_LANDING_M_S = 8.0
 """Legs absorb this much. Physics takes any more out of the body just before it lands."""
 
-NEAREST_WITHIN_M = 0.55
+NEAREST_WITHIN_M = 0.7
 
 
 class Ray(NamedTuple):
