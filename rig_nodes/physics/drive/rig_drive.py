@@ -32,7 +32,6 @@ from rig_nodes.signals.clock import TICK_S
 from rig_nodes.signals.muscle_command import MOST_LATE_TICKS, Floats, MuscleCommand
 from rig_nodes.signals.stance import Support
 from rig_nodes.spatial import quat, vec
-from rig_nodes.spatial.scalar import clamp
 
 # Without friction, a limp joint would never rest.
 _JOINT_FRICTION_NM_PER_KG = 1.5 / 65
@@ -45,7 +44,6 @@ _LOAD_MARGIN = 2.0
 
 # After a gap in the commands, errors are closed slowly for a while.
 _STALLED_TICKS, _RECOVERY_TICKS, _RECOVERY_RAD_S = 2 * MOST_LATE_TICKS, 36, 2.5
-_STARTING_PACE = 0.2
 
 _TILTED_RAD = math.radians(0.5)
 _OFF_BALANCE_M = 0.15
@@ -71,7 +69,7 @@ class RigDrive:
         self._fast_motion = FastMotion()
         self._whole_body = WholeBodyControl(ragdoll, dynamics, skeleton)
         self._fist = skeleton.proportions.hand_from_grip.position
-        self._gentle_ticks = 0
+        self._gentle_ticks, self._pace = 0, 1.0
         self.is_fast = False
         """Whether the last step was under whole-body control."""
 
@@ -86,6 +84,11 @@ class RigDrive:
     def move_gently(self) -> None:
         """Limits for a while how fast joints close their errors, when those are large."""
         self._gentle_ticks = 3 * _RECOVERY_TICKS
+
+    def start_slowly(self) -> None:
+        """For an arm that has been drawn in, and so may be right beside a wall."""
+        self.move_gently()
+        self._pace = 0.0
 
     def before_step(
         self,
@@ -219,8 +222,8 @@ class RigDrive:
         max_rad_s = math.inf
         if self._gentle_ticks > 0:
             max_rad_s = _RECOVERY_RAD_S * max(2 * _RECOVERY_TICKS / self._gentle_ticks, 1.0)
-            # It starts slowly, since an arm may have been put down right beside a wall.
-            max_rad_s *= clamp(3.0 - self._gentle_ticks / _RECOVERY_TICKS, _STARTING_PACE, 1.0)
+            max_rad_s *= self._pace
+            self._pace = min(self._pace + 1.0 / _RECOVERY_TICKS, 1.0)
         actual = self._ragdoll.velocity
         columns = [error.hinges, planned.hinges, actual.hinges, beyond_hinges_kg_m2]
         hinge: HingeDrive

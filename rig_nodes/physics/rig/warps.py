@@ -91,7 +91,7 @@ class Warps:
             self._grabbing.warp(motion, fits=partial(self._search.rider_fits, motion))
         changed = placement.angles_rad != ragdoll.angles_rad
         if changed.any():
-            self._drive.move_gently()
+            self._drive.start_slowly()
             before = ragdoll.segments
             velocity = ragdoll.velocity._replace(hinges=ragdoll.velocity.hinges * ~changed)
             ragdoll.set_motion(ragdoll.pelvis, placement.angles_rad, velocity)
