@@ -1,7 +1,5 @@
 """Keeps the view of a standing player near the simulated head, whatever holds the body back."""
 
-import math
-
 from rig_nodes.anatomy.segments import HEAD, PELVIS
 from rig_nodes.ground.room import Room
 from rig_nodes.signals.body_state import BodyState
@@ -44,7 +42,9 @@ class ViewOffset:
         self, room: Room, target: BodyTarget, state: BodyState, head_offset: Vec3, most_m: float
     ) -> None:
         """Moves the room by as much of the head's offset from the view as exceeds `most_m`."""
-        room.body_m_s, thrown_m_s = self._motion(state)
+        room.body_m_s, head_m_s = self._motion(state)
+        comes_back = self._lifting_s > 0.0 and vec.dot(head_m_s, head_offset) < 0.0
+        thrown_m_s = 0.0 if comes_back else max(vec.norm(head_m_s) - _OWN_HEAD_M_S, 0.0)
         most_m += (state.tick - state.command_tick) * TICK_S * vec.norm(room.velocity_m_s)
         # A head that is thrown goes further before the room can answer.
         most_m -= min(_THROWN_HEAD_S * thrown_m_s, 0.5 * most_m)
@@ -56,15 +56,15 @@ class ViewOffset:
         if any(excess := (x, y, z)):
             room.push_out(vec.unit(excess), vec.norm(excess))
 
-    def _motion(self, state: BodyState) -> tuple[Vec3, float]:
-        """The body's velocity, and the head's speed relative to the hips beyond a person's own."""
+    def _motion(self, state: BodyState) -> tuple[Vec3, Vec3]:
+        """The body's velocity, and the head's relative to the hips."""
         before, self._before = self._before, state
         if before is None or before.warp != state.warp or before.tick >= state.tick:
-            return vec.ZERO, 0.0
+            return vec.ZERO, vec.ZERO
         then, now = (
             vec.sub(each.segments[HEAD].position, each.segments[PELVIS].position)
             for each in (before, state)
         )
         per_s = 1.0 / ((state.tick - before.tick) * TICK_S)
         body_m_s = vec.scale(vec.sub(state.centre_of_mass, before.centre_of_mass), per_s)
-        return body_m_s, max(math.dist(then, now) * per_s - _OWN_HEAD_M_S, 0.0)
+        return body_m_s, vec.scale(vec.sub(now, then), per_s)

@@ -30,6 +30,9 @@ _CLOSING_TICKS = 43
 """A hand that closes up to this early still grabs. After that it is a fist."""
 
 _QUERY_EVERY_TICKS, _QUERY_EVERY_M = 8, 0.02
+_HEAVIEST_STOWED_FROM_AFAR = 0.4
+"""As a share of the body's mass."""
+
 _SLOWEST_THROW_M_S = 1.0
 _PULLED_TO_M, _PULL_QUERY_M = 0.03, 0.5
 _NEAR_THE_ARM = 0.25
@@ -250,8 +253,8 @@ class Hand:
         assert grip is not None
         self.let_go()
         holster = self._holsters.empty_at(fist)
-        if holster is None:
-            # A long thing may keep the hand from getting there.
+        if holster is None and grip.mass_kg < _HEAVIEST_STOWED_FROM_AFAR * context.ragdoll.mass_kg:
+            # A long thing may keep the hand from getting there. One too heavy to lift is dropped.
             holster = self._holsters.empty_at(tracked.position)
         moving = vec.sub(
             context.physics_scene.velocity(grip.body, fist)[0], context.ragdoll.velocity.linear

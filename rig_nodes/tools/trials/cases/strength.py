@@ -202,4 +202,5 @@ def heaves_too_much(harness: Harness) -> Iterator[Metric]:
         held_s = (run.holding(RIGHT) == FIRST_PROP).sum() * TICK_S
         yield at_least(f"{kg} kg: held for", held_s, 0.5, "s")
         yield at_most(f"{kg} kg: the room is carried", spread(run.room), 50, "cm")
+        yield never(f"{kg} kg: stowed", sum(bool(tick.state.holstered) for tick in run.ticks))
         yield from every_tick_metrics(run)
