@@ -3,12 +3,13 @@
 import math
 
 from rig_nodes.anatomy.segments import PELVIS
-from rig_nodes.ground.blocking import Contacts, LowObstacles
+from rig_nodes.ground.blocking import Contacts
 from rig_nodes.ground.climbing import Climbing
 from rig_nodes.ground.gait import Gait
 from rig_nodes.ground.getting_up import GettingUp
 from rig_nodes.ground.handover import ground_underfoot, place_room
 from rig_nodes.ground.lean_over import LeanOver, Limit
+from rig_nodes.ground.low_obstacles import LowObstacles
 from rig_nodes.ground.room import SETTLE_S, Room
 from rig_nodes.ground.settings import GroundSettings
 from rig_nodes.ground.sitting import Sitting

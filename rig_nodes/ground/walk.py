@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from rig_nodes.anatomy.segments import PELVIS
 from rig_nodes.ground.being_led import BeingLed
-from rig_nodes.ground.blocking import Contacts, LowObstacles
+from rig_nodes.ground.blocking import Contacts
+from rig_nodes.ground.low_obstacles import LowObstacles
 from rig_nodes.ground.riding import Rider
 from rig_nodes.ground.room import Room, velocity_under
 from rig_nodes.ground.settings import GroundSettings
