@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rig_nodes.anatomy.segments import ABDOMEN, ARM_SEGMENTS, CHEST, FINGERS, HEAD, NECK, PELVIS
 from rig_nodes.anatomy.skeleton import Skeleton
-from rig_nodes.ground.lean_over import Limit
+from rig_nodes.ground.lean_over import LIMIT_SPARE_M, Limit
 from rig_nodes.ground.room import Room
 from rig_nodes.signals.body_state import BodyState, Contact
 from rig_nodes.signals.body_target import BodyTarget
@@ -35,8 +35,6 @@ _PART_OF_SEGMENT = {
     **dict.fromkeys((CHEST, ARM_SEGMENTS[0][0], ARM_SEGMENTS[1][0]), CHEST),
     **dict.fromkeys((NECK, HEAD, *_ARM_BELOW_SHOULDER), HEAD),
 }
-
-_SPARE_M = 0.003
 
 
 class Contacts:
@@ -72,7 +70,7 @@ class Contacts:
     def hip_limits(self, state: BodyState) -> list[Limit]:
         hips = state.segments[PELVIS].position
         return [
-            (vec.add_scaled(hips, c.normal, -_FIRM_SLACK_M - c.gap_m + _SPARE_M), c.normal)
+            (vec.add_scaled(hips, c.normal, -_FIRM_SLACK_M - c.gap_m + LIMIT_SPARE_M), c.normal)
             for c in state.contacts
             if c.segment == PELVIS and c.static and abs(c.normal[2]) < _UPWARD
         ]
@@ -96,7 +94,7 @@ class Contacts:
             self._braced_normal = None
         elif hardest and hardest.static and push_n > _STOPS_WALK_N_PER_KG * mass_kg:
             self._braced_normal = vec.unit(vec.level(hardest.normal))
-        elif push_n and not _any_faces(arms, self._braced_normal or vec.ZERO):
+        elif push_n and self._braced_normal and not _any_faces(arms, self._braced_normal):
             self._braced_normal = None  # They press on something else now.
         # A body that has shoved itself off a wall takes the room along, though it touches nothing.
         contacts = [*touching, *self._bracing] if self.arms_braced else touching

@@ -40,8 +40,11 @@ _MOST_OFF_WALL_M, _OFF_WALL_M = 0.25, 0.02
 _TOUCHDOWN_S, _BELOW_LEDGE_M = 0.2, 0.25
 _COMMITTED_S, _UNDECIDED_S, _RETARGET_PER_TICK = 0.03, 0.3, 0.25
 _VELOCITY_SMOOTHING_PER_TICK = 0.12
-_FOOTHOLD_M_S, _LEAST_TRAVELLED, _TREAD_CHOSEN_AT = 1.0, 0.05, 0.1
+_FOOTHOLD_M_S, _LEAST_TRAVELLED = 1.0, 0.05
 """A change of foothold moves the foot this fast at most. Any faster, the hip would overshoot."""
+
+_TREAD_CHOSEN_AT = 0.1
+"""Past this share of its way, a foot no longer changes to a lower tread."""
 
 _STEP_CLEARANCE = 0.12
 """As a fraction of the body's height, since the toes of a longer foot reach over higher steps."""
@@ -51,6 +54,7 @@ _RISER_MARGIN_M = 0.04
 """A heel lands at least this far from a riser, because it swings back as it lifts."""
 
 _TOE_MARGIN_S = 0.02
+"""The toes land this much travel short of a riser, because a fast foot overshoots."""
 
 _CRAWLING_HIPS = 0.42
 """Under lower hips, a knee has no room to step, and slides."""

@@ -22,6 +22,9 @@ _SHIFT_M_S, _RETURN_M_S = 2.0, 0.4
 Limit = tuple[Vec3, Vec3]
 """A point and a level normal, in the world: the hips must stay on the normal's side."""
 
+LIMIT_SPARE_M = 0.003
+"""A limit lies this far outside the place where the room would be pushed back."""
+
 
 class LeanOver:
     def __init__(self, skeleton: Skeleton) -> None:

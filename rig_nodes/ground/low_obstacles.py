@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from rig_nodes.ground.lean_over import Limit
+from rig_nodes.ground.lean_over import LIMIT_SPARE_M, Limit
 from rig_nodes.ground.room import Room
 from rig_nodes.ground.terrain import Obstacle
 from rig_nodes.signals.clock import TICK_S
@@ -11,7 +11,6 @@ from rig_nodes.spatial import vec
 from rig_nodes.spatial.scalar import clamp
 from rig_nodes.spatial.vec import Vec3
 
-_SPARE_M = 0.003
 _LEGS_RADIUS_M = 0.11
 _CLAMBER_HEIGHT = 0.35
 """As a fraction of the body's height."""
@@ -43,7 +42,7 @@ class LowObstacles:
 
     @staticmethod
     def hip_limits(obstacles: Sequence[Obstacle]) -> list[Limit]:
-        clear_m = _LEGS_RADIUS_M + _SPARE_M
+        clear_m = _LEGS_RADIUS_M + LIMIT_SPARE_M
         return [(vec.add_scaled(o.point, o.normal, clear_m), o.normal) for o in obstacles]
 
     def walls(self, obstacles: Sequence[Obstacle]) -> list[Limit]:

@@ -1,8 +1,7 @@
 """Which dynamic bodies can be stood on. Feet, ground probes and fingers ignore the others."""
 
+from rig_nodes.physics.bodies.bounds import bounding_radius_m
 from rig_nodes.physics.bodies.rigid_body import RigidBody
-from rig_nodes.spatial import vec
-from rig_nodes.spatial.shapes import outer_radius_m
 
 _LIGHTEST_GROUND_KG = 10.0
 _SHORTEST_GROUND_M, _NARROWEST_GROUND_M = 0.6, 0.12
@@ -23,8 +22,7 @@ def can_be_stood_on(rigid_body: RigidBody) -> bool:
 
 def _is_loose_ball(rigid_body: RigidBody) -> bool:
     """It would roll away with the player on it."""
-    radii_m = (vec.norm(each.pose.position) + outer_radius_m(each) for each in rigid_body.shapes)
-    radius_m = max(radii_m, default=0.0)
+    radius_m = bounding_radius_m(rigid_body.shapes)
     is_round = rigid_body.width_m**2 / 12.0 > _ROUND * radius_m**2
     is_obstacle = radius_m >= _LARGEST_BALL_RADIUS_M and rigid_body.mass_kg >= _LIGHTEST_GROUND_KG
     return is_round and not is_obstacle and not rigid_body.jointed
